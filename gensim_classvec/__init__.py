@@ -1,0 +1,40 @@
+"""Class-specific word embeddings, and a fast drop-in for gensim's Word2Vec and Doc2Vec."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ._engine.tables import instruction_set, instruction_sets
+    from .callbacks import EarlyStopping
+    from .class_word2vec import ClassWord2Vec
+    from .classifier import ClassVecClassifier as ClassVecClassifier
+    from .doc2vec import Doc2Vec
+    from .sentences import TaggedSentence
+    from .word2vec import Word2Vec
+
+__version__ = "0.1.0"
+# Without the classifier, so that `import *` needs no extra.
+__all__ = ["ClassWord2Vec", "Doc2Vec", "EarlyStopping", "TaggedSentence", "Word2Vec", "instruction_set",
+           "instruction_sets"]
+
+# Names are imported on first use: `classvec --help` need not wait for gensim, nor anyone for TensorFlow.
+_HOMES = {
+    "ClassVecClassifier": "classifier",
+    "ClassWord2Vec": "class_word2vec",
+    "Doc2Vec": "doc2vec",
+    "EarlyStopping": "callbacks",
+    "TaggedSentence": "sentences",
+    "Word2Vec": "word2vec",
+    "instruction_set": "_engine.tables",
+    "instruction_sets": "_engine.tables",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f".{_HOMES[name]}", __name__), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

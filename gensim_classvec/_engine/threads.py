@@ -1,0 +1,132 @@
+"""Runs the kernel's workers on threads: an error reaches the caller, and Ctrl-C stops them all."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._kernel.arrays import Text
+from .._kernel.train import Jobs, Objective, Worker
+from .corpus import Encoded
+
+SHUFFLED_JOB_WORDS = 256  # small, so that a corpus sorted by label is well mixed
+
+
+def thread_count(workers: int) -> int:
+    """`workers`, in which -1 means every core that this process may use."""
+    if workers == -1:
+        return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if workers < 1:
+        raise ValueError(f"workers must be at least 1, or -1 for all cores, not {workers}")
+    return workers
+
+
+class Task(NamedTuple):
+    """`work` is what each thread does with its worker; `share` is the task's part of the progress shown."""
+
+    goal: Objective
+    text: Text
+    jobs: Jobs
+    work: Callable[[Worker], None]
+    share: float
+
+
+@dataclass
+class Totals:
+    sentences: int = 0
+    tokens: int = 0
+    trained: int = 0
+    predictions: float = 0
+    loss: float = 0
+
+    def __add__(self, other: "Totals") -> "Totals":
+        return Totals(*(mine + theirs for mine, theirs in zip(vars(self).values(), vars(other).values(), strict=True)))
+
+
+def _work(task: Task) -> Totals:
+    worker = Worker(task.goal, task.text, task.jobs)
+    task.work(worker)
+    return Totals(trained=worker.trained, predictions=worker.predictions, loss=worker.loss)
+
+
+def run(tasks: Iterable[Task], workers: int, tick: Callable[[float], Any] = lambda done: None) -> Totals:
+    """Run the tasks in order. The caller's thread prepares the next one while the others train."""
+    running: deque[tuple[Task, list[Future[Totals]]]] = deque()
+    totals, done = Totals(), 0.0
+
+    def finish_oldest() -> None:
+        nonlocal totals, done
+        task, futures = running[0]
+        while wait(futures, timeout=0.1).not_done:
+            tick(done + task.share * task.jobs.taken / task.jobs.count)
+        totals, done = sum((future.result() for future in futures), totals), done + task.share
+        running.popleft()
+        tick(done)
+
+    with ThreadPoolExecutor(workers, "classvec") as pool:
+        try:
+            for task in tasks:
+                if len(running) == 2:
+                    finish_oldest()
+                running.append((task, []))  # before any thread starts, so that an interruption finds it
+                running[-1][1].extend(pool.submit(_work, task) for _ in range(min(workers, task.jobs.count)))
+            while running:
+                finish_oldest()
+        finally:
+            for task, _ in running:
+                task.jobs.stop()
+    return totals
+
+
+@dataclass
+class Epoch:
+    """One pass: the learning rate falls from `alpha` to `end_alpha` over the sentences, or else the tokens."""
+
+    seed: int
+    alpha: float
+    end_alpha: float
+    sentences: int | None
+    tokens: int | None
+    job_words: int
+    shuffle: bool
+
+    def train(self, goals: list[Objective], parts: Iterable[Encoded], workers: int,
+              tick: Callable[[float], Any] = lambda done: None) -> Totals:
+        seen = Totals()
+        trained = run(self._tasks(goals, parts, seen), workers, tick)
+        return seen + trained
+
+    def _fraction(self, seen: Totals) -> float:
+        return min(seen.sentences / self.sentences if self.sentences else seen.tokens / (self.tokens or np.inf), 1)
+
+    def _tasks(self, goals: list[Objective], parts: Iterable[Encoded], seen: Totals) -> Iterator[Task]:
+        job_words = min(self.job_words, SHUFFLED_JOB_WORDS) if self.shuffle else self.job_words
+        for part in parts:
+            origin, start = seen.tokens, self._fraction(seen)
+            seen.sentences += part.sentences
+            seen.tokens += len(part.words)
+            stop, count, text = self._fraction(seen), -(-len(part.words) // job_words), part.text()
+            alpha, end_alpha = (self.alpha + (self.end_alpha - self.alpha) * at for at in (start, stop))
+            order = np.random.default_rng([self.seed, origin]).permutation(count) if self.shuffle else None
+            work = partial(Worker.train, seed=self.seed, origin=origin, alpha=alpha, end_alpha=end_alpha,
+                           job_words=job_words, order=order)
+            for goal in goals:
+                yield Task(goal, text, Jobs(count), work, (stop - start) / len(goals))
+
+
+def each_sentence(goal: Objective, part: Encoded, workers: int, seed: int, alpha: float, end_alpha: float,
+                  epochs: int) -> np.ndarray:
+    """Run every sentence apart from the others, and return their losses."""
+    losses = np.zeros(part.sentences)
+    work = partial(Worker.each_sentence, seed=seed, alpha=alpha, end_alpha=end_alpha, epochs=epochs, losses=losses)
+    task = Task(goal, part.text(), Jobs(part.sentences), work, 1)
+    if len(part.words) * epochs < 50_000:  # over in milliseconds, so threads would only add to it
+        _work(task)
+    else:
+        run([task], workers)
+    return losses

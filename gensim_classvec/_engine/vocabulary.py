@@ -1,0 +1,70 @@
+"""From word counts to a vocabulary in gensim's layout and by gensim's rules, an array at a time."""
+
+from collections.abc import Callable, Mapping
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from gensim.models import KeyedVectors
+from gensim.utils import keep_vocab_item
+
+from .._kernel.arrays import huffman
+from .chunks import ids_in
+
+NULL_WORD = "\0"
+
+
+def effective_min_count(raw: Mapping[Any, int], min_count: int, max_words: int | None) -> int:
+    """The lowest count, not below `min_count`, that keeps at most `max_words`."""
+    if max_words is None:
+        return min_count
+    return max(min_count, sorted(raw.values(), reverse=True)[max_words] + 1 if max_words < len(raw) else 1)
+
+
+def retained(raw: Mapping[Any, int], min_count: int, trim_rule: Callable[..., int] | None) -> dict[Any, int]:
+    if trim_rule is None:
+        return {word: count for word, count in raw.items() if count >= min_count}
+    return {word: count for word, count in raw.items() if keep_vocab_item(word, count, min_count, trim_rule)}
+
+
+def keep_probability(counts: np.ndarray, sample: float) -> np.ndarray:
+    """The chance that subsampling keeps each word. A `sample` of 1 or more is a count, not a share."""
+    if not sample:
+        return np.ones(len(counts))
+    threshold = sample * counts.sum() if sample < 1 else int(sample * (3 + np.sqrt(5)) / 2)
+    counts = np.maximum(counts, 1e-9)
+    return np.minimum((np.sqrt(counts / threshold) + 1) * (threshold / counts), 1)
+
+
+def sample_ints(probability: np.ndarray) -> np.ndarray:
+    return (probability * (2**32 - 1)).astype(np.uint32)
+
+
+def add_keys(kv: KeyedVectors, keys: list[Any]) -> np.ndarray:
+    """Append the keys that are new, each with a count of 0, and return the rows of all."""
+    old = len(kv)
+    rows = ids_in(kv.key_to_index, keys, grow=True)
+    kv.index_to_key.extend(keys[at] for at in np.flatnonzero(rows >= old))
+    kv.expandos.setdefault("count", np.zeros(old, np.int64))
+    kv.allocate_vecattrs()
+    return rows
+
+
+def add_words(wv: KeyedVectors, words: list[Any], raw: Mapping[Any, int], probability: np.ndarray) -> None:
+    """Add `words`. A word that was there already gains its new count, even one too low for a new word."""
+    wv.expandos.setdefault("sample_int", sample_ints(np.ones(len(wv))))
+    rows = add_keys(wv, words)
+    wv.expandos["count"] = wv.expandos["count"] + np.array([raw.get(word, 0) for word in wv.index_to_key] or [0])
+    wv.expandos["sample_int"][rows] = sample_ints(probability)
+
+
+def cum_table(counts: np.ndarray, exponent: float, domain: int) -> np.ndarray:
+    mass = np.cumsum(np.where(counts > 0, np.maximum(counts, 1e-9) ** float(exponent), 0))
+    return np.round(mass / mass[-1:] * domain).astype(np.uint32)
+
+
+def set_codes(wv: KeyedVectors) -> None:
+    """Give each word its `point`s and `code`s in a Huffman tree."""
+    start, node, code = huffman(wv.expandos.get("count", np.zeros(0)))
+    for name, flat in (("point", node.view(np.uint32)), ("code", code)):
+        wv.expandos[name] = np.fromiter((flat[lo:hi] for lo, hi in pairwise(start.tolist())), object, len(wv))

@@ -1,0 +1,48 @@
+from collections.abc import Sequence
+
+import numpy as np
+
+from .arrays import Classes, Paths, Table, Text
+
+def supports(form: str) -> bool: ...
+
+class Objective:
+    def __init__(
+        self,
+        *,
+        form: str,
+        hidden: str,
+        words: Table,
+        window: int,
+        shrink: bool = True,
+        keep: np.ndarray | None = None,
+        outputs: Table | None = None,
+        negative: int = 0,
+        nodes: Table | None = None,
+        paths: Paths | None = None,
+        shared: bool = True,
+        attributes: Sequence[Table] = (),
+        tags: Table | None = None,
+        tags_as_attribute: bool = False,
+        words_predict: bool = True,
+        null_word: int = 0,
+        contexts: Table | None = None,
+        classes: Classes | None = None,
+        want_loss: bool = False,
+    ) -> None: ...
+
+class Jobs:
+    count: int
+    taken: int
+    def __init__(self, count: int) -> None: ...
+    def stop(self) -> None: ...
+
+class Worker:
+    trained: int
+    predictions: float
+    loss: float
+    def __init__(self, goal: Objective, text: Text, jobs: Jobs) -> None: ...
+    def train(
+        self, seed: int, origin: int, alpha: float, end_alpha: float, job_words: int, order: np.ndarray | None = None
+    ) -> None: ...
+    def each_sentence(self, seed: int, alpha: float, end_alpha: float, epochs: int, losses: np.ndarray) -> None: ...
