@@ -58,6 +58,8 @@ class ClassWord2Vec(Word2Vec):
         polarity: For each label, a word or several that stand for it. A class left out gets a V(class) of zeros.
             None finds the words by weighted log-odds.
         polarity_topn: V(class) is the mean of this many general vectors nearest to the polarity words.
+        class_rate: With "joint", the learning rate of the classes' rows as a multiple of `alpha`. None is 1 for
+            skip-gram and 4 for CBOW, which updates a row less often and would keep the other classes' senses.
 
     Attributes:
         classes: The labels, in the order first seen.
@@ -67,12 +69,14 @@ class ClassWord2Vec(Word2Vec):
     _shuffles = True
 
     def __init__(self, sentences: Iterable[Any] | None = None, *args: Any, method: str = "joint",
-                 polarity: Mapping[Any, Any] | None = None, polarity_topn: int = 100, **kwargs: Any) -> None:
+                 polarity: Mapping[Any, Any] | None = None, polarity_topn: int = 100,
+                 class_rate: float | None = None, **kwargs: Any) -> None:
         _settings.one_of(("joint", "shift", "split"), method=method)
         _settings.at_least(1, Integral, polarity_topn=polarity_topn)
+        _settings.at_least(0, class_rate=class_rate or 0)
         if polarity is not None and not isinstance(polarity, Mapping):
             raise TypeError(f"polarity maps labels to words, as in {{'on-topic': 'hurricane'}}; it is {polarity!r}")
-        self.method, self.polarity_topn = method, polarity_topn
+        self.method, self.polarity_topn, self.class_rate = method, polarity_topn, class_rate
         self.polarity = None if polarity is None else {label: present(words) for label, words in polarity.items()}
         self._forget_classes()
         super().__init__(sentences, *args, **kwargs)
@@ -117,7 +121,7 @@ class ClassWord2Vec(Word2Vec):
         return sparse.csr_matrix((self.pair_count, self.pair_word, self.pair_start), (len(self.classes), len(self.wv)))
 
     def _pair_class(self) -> np.ndarray:
-        return np.repeat(np.arange(len(self.classes)), np.diff(self.pair_start))
+        return np.repeat(np.arange(len(self.pair_start) - 1), np.diff(self.pair_start))
 
     def _add_tables(self, found: Found) -> None:
         super()._add_tables(found)
@@ -228,7 +232,8 @@ class ClassWord2Vec(Word2Vec):
         shape, apart = (len(self.pair_word), self.vector_size), self.method == "split"
         locks = tables.locks_of(self.wv, "wv")
         if not apart:
-            locks = tables.UNLOCKED  # frozen general vectors are the start from which classes differ
+            rate = (1 if self.sg else 4) if self.class_rate is None else self.class_rate
+            locks = np.full(1, rate, np.float32)  # frozen general vectors are only where classes start
         rows = tables.table("pair_vectors", self.pair_vectors, shape, locks if len(locks) == 1 else locks[self.pair_word])
         shifts = None
         if not self.sg and not apart:
@@ -310,11 +315,9 @@ class ClassWord2Vec(Word2Vec):
         chosen = list(dict.fromkeys(numbers[label] for label in (self.classes if classes is None else present(classes))))
         if len(chosen) < 2:
             raise ValueError("a shift needs two classes or more")
-        words = [self.pair_word[self._pairs(at)] for at in chosen]
-        rows = [self._class_table(at)[own] for at, own in zip(chosen, words, strict=True)]
-        scores = _shifts.scores(words, rows, [self.pair_count[self._pairs(at)] for at in chosen], len(self.wv))
-        order = np.argsort(-scores, kind="stable")[:topn]
-        return [(self.wv.index_to_key[row], float(scores[row])) for row in order if np.isfinite(scores[row])]
+        rows = [self._class_table(at)[self.pair_word[self._pairs(at)]] for at in chosen]
+        ranked = _shifts.most_shifted(self.class_counts[chosen], rows, topn)
+        return [(self.wv.index_to_key[row], score) for row, score in ranked]
 
     def export(self, folder: FilePath, format: str = "kv") -> dict[Any, Path]:
         """Write a file for each class, and `manifest.json`. Returns each label's path.

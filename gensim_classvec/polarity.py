@@ -6,13 +6,15 @@ from scipy import sparse
 from ._attributes import unit
 
 PRIOR_SHARE = 0.01  # of the corpus, as the weight of the prior
+FLOOR = 0.25  # of the variance: words come in bursts, so no count makes a small ratio certain
 
 
 def log_odds(counts: sparse.csr_matrix, totals: np.ndarray, label: int) -> tuple[np.ndarray, np.ndarray]:
     """A class's words, and how typical of it each is against the rest of the corpus.
 
     This is the z-score of a log-odds ratio with the corpus as a Dirichlet prior (Monroe, Colaresi and Quinn 2008),
-    so a rare word needs a far more lopsided count than a common one.
+    so a rare word needs a far more lopsided count than a common one. A floor under the variance keeps out words
+    such as "the", which are common and only a little lopsided.
 
     Args:
         counts: Classes x words.
@@ -28,7 +30,7 @@ def log_odds(counts: sparse.csr_matrix, totals: np.ndarray, label: int) -> tuple
     def logit(count: np.ndarray, n: float) -> np.ndarray:
         return np.log((count + prior) / np.maximum(n + n_prior - count - prior, 0.01))
 
-    spread = np.sqrt(1 / (inside + prior) + 1 / (outside + prior))
+    spread = np.sqrt(1 / (inside + prior) + 1 / (outside + prior) + FLOOR)
     return words, (logit(inside, n_inside) - logit(outside, n_outside)) / spread
 
 

@@ -115,7 +115,7 @@ def second_pass_error(rows: Any) -> TypeError:
                      "pass a list, or an object whose __iter__ starts again")
 
 
-def _cannot_change(rows: Any) -> bool:
+def cannot_change(rows: Any) -> bool:
     is_array = hasattr(rows, "dtype") and hasattr(rows, "__len__")
     return isinstance(rows, Sequence) or is_array or type(rows) in FILE_READERS or getattr(rows, "repeatable", False)
 
@@ -127,7 +127,7 @@ class Corpus:
                  folder: FilePath | None) -> None:
         check_source(rows, path)
         self.rows, self.path, self.schema, self.workers, self.folder = rows, path, schema, workers, folder
-        self.cache = (path is not None or _cannot_change(rows)) if cache is None else cache
+        self.cache = (path is not None or cannot_change(rows)) if cache is None else cache
         self._store = Store(folder)
         self._census: Census | None = None  # whose ids the store holds, until the model's rows are known
         self._encoded: Encoded | None = None

@@ -35,6 +35,7 @@ typedef struct {
     float **h;            /* scratch: a row of PADDED(size) for each hidden vector */
     float *g;             /* scratch: SCORES(n) for each hidden vector */
     double loss;          /* grows by -log p of the labels, if want_loss */
+    float **o_copy;       /* scratch: a row of PADDED(size) for each output, unless pooled or m < 3 */
 } Block;
 
 typedef void (*Step)(Block *);

@@ -144,6 +144,15 @@ INLINE void prefetch_rows(const Block *b, int from, int to)
     }
 }
 
+INLINE void copy_rows(float **to, float **from, int count, int slot, int last, vec fresh)
+{
+    for (int i = 0; i < count; i++) {
+        float *copy = to[i], *row = from[i];
+        for (int at = 0; at < slot; at += W) v_store(copy + at, v_load(row + at));
+        v_store(copy + slot, v_mul(v_load(row + last), fresh));
+    }
+}
+
 void STEP(Block *b)
 {
     const int m = b->pooled ? 1 : b->m, n = b->n, stride = SCORES(n);
@@ -155,18 +164,19 @@ void STEP(Block *b)
     if (b->pooled)
         multiply(ASSIGN, (Product){h, b->x, NULL, b->weight, 1, b->m, 0, 0, 1, slot, last}, vecs, fresh);
     else
-        for (int i = 0; i < m; i++) {
-            float *to = h[i], *from = b->x[i];
-            for (int at = 0; at < slot; at += W) v_store(to + at, v_load(from + at));
-            v_store(to + slot, v_mul(v_load(from + last), fresh));
-        }
+        copy_rows(h, b->x, m, slot, last, fresh);
+
+    /* A vector as wide as a cache line straddles two, unless aligned: copy the outputs if they are read often. */
+    const int copied = W == LANES && last != slot && m > 2, o_last = copied ? slot : last;
+    float **outputs = copied ? b->o_copy : b->o;
+    if (copied) copy_rows(outputs, b->o, n, slot, last, fresh);
 
     for (int j = 0; j < n; j += OUTPUTS) {
         float *o[OUTPUTS];
         int i = 0;
-        for (int k = 0; k < OUTPUTS; k++) o[k] = b->o[j + k < n ? j + k : j];
-        for (; i + 2 <= m; i += 2) score(2, h + i, o, g + i * stride + j, stride, slot, last);
-        if (i < m) score(1, h + i, o, g + i * stride + j, stride, slot, last);
+        for (int k = 0; k < OUTPUTS; k++) o[k] = outputs[j + k < n ? j + k : j];
+        for (; i + 2 <= m; i += 2) score(2, h + i, o, g + i * stride + j, stride, slot, o_last);
+        if (i < m) score(1, h + i, o, g + i * stride + j, stride, slot, o_last);
     }
     prefetch_rows(b, b->n_ahead / 2, b->n_ahead);
 
@@ -180,7 +190,7 @@ void STEP(Block *b)
         }
     }
 
-    Product inputs = {b->dx, b->o, b->lock, g, b->m, n, 1, stride, 1, last, last};
+    Product inputs = {b->dx, outputs, b->lock, g, b->m, n, 1, stride, 1, last, o_last};
     if (m == 1)
         multiply(SHARED, inputs, vecs, fresh);
     else

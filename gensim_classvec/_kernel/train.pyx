@@ -27,6 +27,7 @@ cdef extern from "block.h" nogil:
         float** h
         float* g
         double loss
+        float** o_copy
     ctypedef void (*Step)(Block*) noexcept nogil
     Step find_step(const char* form, int size)
     int64_t PADDED(int64_t n)
@@ -253,10 +254,8 @@ cdef class Worker:
         self.block.weight = <float*>self.allocate(m, sizeof(float))
         self.block.lock = <float*>self.allocate(m, sizeof(float))
         self.block.g = <float*>self.allocate(MAX_SHARED * SCORES(n), sizeof(float))
-        self.block.h = <float**>self.allocate(MAX_SHARED, sizeof(void*))
-        cdef float* h = <float*>self.allocate(MAX_SHARED * width, sizeof(float))
-        for i in range(MAX_SHARED):
-            self.block.h[i] = h + i * width
+        self.block.h = self.scratch_rows(MAX_SHARED, width)
+        self.block.o_copy = self.scratch_rows(n if goal.hidden == SKIP_GRAM else 0, width)
         self.block.size, self.block.learn_outputs, self.block.want_loss = goal.size, goal.learn_outputs, goal.want_loss
 
     cdef void* allocate(self, int64_t count, int64_t size) except NULL:
@@ -264,6 +263,14 @@ cdef class Worker:
         cdef uint8_t[::1] memory = np.zeros(count * size + 128, np.uint8)
         self.memory.append(memory)
         return <void*>((<uintptr_t>&memory[0] + 63) & ~(<uintptr_t>63))
+
+    cdef float** scratch_rows(self, int64_t count, int64_t width) except NULL:
+        cdef float** rows = <float**>self.allocate(count, sizeof(void*))
+        cdef float* data = <float*>self.allocate(count * width, sizeof(float))
+        cdef int64_t i
+        for i in range(count):
+            rows[i] = data + i * width
+        return rows
 
     @property
     def loss(self):

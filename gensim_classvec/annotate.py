@@ -1,0 +1,210 @@
+"""From raw text to tagged sentences: tokens, lemmas and topics.
+
+`add_lemmas` and `add_topics` return corpora that can be read again and again, that keep what their rows carry, and
+that annotate new text when called on it.
+"""
+
+import copy
+import itertools
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from ._engine.corpus import cannot_change, check_source, is_one_shot, second_pass_error
+from ._engine.threads import thread_count
+from ._notices import needs, progress_bar
+from ._settings import at_least
+from .sentences import TaggedSentence, labels_of, words_of
+from .tokens import tokenize
+
+__all__ = ["Annotated", "add_lemmas", "add_topics", "tokenize", "wordnet_lemma"]
+
+BATCH_ROWS = 1000
+
+
+class Annotated:
+    """A corpus of `TaggedSentence`s with one more attribute. Call it on other sentences to annotate those alike."""
+
+    def __init__(self, sentences: Iterable[Any], name: str, progress: bool | None) -> None:
+        check_source(sentences, None)
+        self.sentences, self.name, self.progress = sentences, name, progress
+
+    def _values(self, batch: list[list[Any]], first: int) -> Iterable[list[Any]]:
+        """The attribute's values for these sentences, the first of which is row `first`."""
+        raise NotImplementedError
+
+    @property
+    def repeatable(self) -> bool:
+        """Whether every pass is the same, so that a model may encode it once."""
+        return cannot_change(self.sentences) or is_one_shot(self.sentences)
+
+    def _rows(self) -> Iterator[TaggedSentence]:
+        for at, row in enumerate(self.sentences):
+            source = getattr(row, "words", row)
+            words = tokenize(source) if isinstance(source, str) else words_of(row, at)
+            yield TaggedSentence(words, labels=labels_of(row), attributes=getattr(row, "attributes", None),
+                                 tags=getattr(row, "tags", None))
+
+    def __iter__(self) -> Iterator[TaggedSentence]:
+        rows, done = self._rows(), 0
+        total = len(self.sentences) if hasattr(self.sentences, "__len__") else None  # type: ignore[arg-type]
+        with progress_bar(self.progress, self.name, total=total, unit=" rows", leave=False) as bar:
+            while batch := list(itertools.islice(rows, BATCH_ROWS)):
+                for row, values in zip(batch, self._values([row.words for row in batch], done), strict=True):
+                    row.attributes[self.name] = values
+                    yield row
+                done += len(batch)
+                bar.update(len(batch))
+        if not done and is_one_shot(self.sentences):
+            raise second_pass_error(self.sentences)
+
+    def __call__(self, sentences: Iterable[Any]) -> "Annotated":
+        check_source(sentences, None)
+        other = copy.copy(self)
+        other.sentences = sentences
+        return other
+
+
+@cache
+def _wordnet() -> Any:
+    from nltk.corpus import wordnet
+
+    try:
+        wordnet.ensure_loaded()
+    except LookupError:
+        raise LookupError("lemmas need WordNet; install it with: python -m nltk.downloader wordnet") from None
+    return wordnet
+
+
+def wordnet_lemma(word: Any) -> Any:
+    """A word's lemma without a tagger: the first reading that changes it, of verb, noun and adjective."""
+    if not isinstance(word, str):
+        return word
+    wordnet, lower = _wordnet(), word.lower()
+    for part in "" if lower.endswith("ss") else "vna":  # "boss" is not the plural of "bos"
+        # The public `morphy` gives one form, and stops at a word that is a lemma too, such as "better" or "years".
+        for lemma in wordnet._morphy(lower, part):
+            if lemma != lower and len(lemma) > 1:
+                return lemma
+    return lower
+
+
+class _Lemmas(dict[Any, Any]):
+    def __init__(self, lemmatize: Callable[[Any], Any]) -> None:
+        self.lemmatize = lemmatize
+
+    def __missing__(self, word: Any) -> Any:
+        return self.setdefault(word, self.lemmatize(word))
+
+
+class Lemmatized(Annotated):
+    """What `add_lemmas` returns."""
+
+    lemmas: _Lemmas
+
+    def _values(self, batch: list[list[Any]], first: int) -> Iterable[list[Any]]:
+        return (list(map(self.lemmas.__getitem__, words)) for words in batch)
+
+
+def add_lemmas(sentences: Iterable[Any], lemmatizer: Callable[[Any], Any] | None = None, *, name: str = "lemma",
+               progress: bool | None = None) -> Lemmatized:
+    """Give each word its lemma. Each distinct word is looked up once.
+
+    Args:
+        sentences: Token lists, `TaggedSentence`s, `TaggedDocument`s, or strings, which are tokenised.
+        lemmatizer: A function from a word to its lemma, or an object with a `lemmatize` method. By default,
+            `wordnet_lemma`.
+        name: The attribute's name.
+        progress: Show a bar. None: on a terminal or in a notebook.
+    """
+    corpus = Lemmatized(sentences, name, progress)
+    if lemmatizer is None:
+        _wordnet()
+    corpus.lemmas = _Lemmas(getattr(lemmatizer, "lemmatize", lemmatizer) or wordnet_lemma)
+    return corpus
+
+
+class Topical(Annotated):
+    """What `add_topics` returns. `lda` is the fitted tomotopy model."""
+
+    lda: Any
+    _known: frozenset[str]
+    _fitted_rows: list[int] | None  # each row's document in `lda`, or -1; None for new text
+
+    def topic_words(self, topic: int, topn: int = 10) -> list[tuple[str, float]]:
+        """LDA's likeliest words of a topic, with their probabilities."""
+        if not 0 <= topic < self.lda.k:
+            raise KeyError(f"there is no topic {topic!r}; they run from 0 to {self.lda.k - 1}")
+        return self.lda.get_topic_words(topic, topn)
+
+    def _values(self, batch: list[list[Any]], first: int) -> Iterable[list[Any]]:
+        for at, words in enumerate(batch, first):
+            keys = _keys(words)
+            row = self._fitted_rows[at] if self._fitted_rows and at < len(self._fitted_rows) else -1
+            document = self.lda.docs[row] if row >= 0 else None
+            if document is None or list(document) != keys:  # new text, or a source that has changed
+                yield self._infer(keys)
+            else:
+                yield [topic if topic >= 0 else None for topic in document.topics.tolist()]
+
+    def _infer(self, keys: list[str]) -> list[int | None]:
+        known = [key for key in keys if key in self._known]
+        if not known:
+            return [None] * len(keys)
+        document = self.lda.make_doc(known)
+        self.lda.infer(document, iterations=30, workers=1)
+        topics = iter(document.topics.tolist())
+        return [next(topics) if key in self._known else None for key in keys]
+
+    def __call__(self, sentences: Iterable[Any]) -> "Annotated":
+        other: Any = super().__call__(sentences)
+        other._fitted_rows = None
+        return other
+
+
+def _keys(words: list[Any]) -> list[str]:
+    """tomotopy takes strings only, and drops empty ones."""
+    return [str(word) or " " for word in words]
+
+
+def add_topics(sentences: Iterable[Any], num_topics: int = 100, *, iterations: int = 200, min_count: int = 1,
+               seed: int = 1, workers: int = 1, name: str = "topic", progress: bool | None = None,
+               **options: Any) -> Topical:
+    """Fit LDA by collapsed Gibbs sampling, a row being a document, and give each token its sampled topic.
+
+    It needs the `topics` extra. The sampler holds every token in memory.
+
+    Args:
+        sentences: As for `add_lemmas`. It is read more than once.
+        num_topics: Topics are the integers below this.
+        iterations: Sweeps of the sampler.
+        min_count: A rarer word gets no topic.
+        seed: With `workers=1`, one seed gives one result.
+        workers: The sampler's threads; -1 for all cores.
+        name: The attribute's name.
+        progress: Show a bar. None: on a terminal or in a notebook.
+        options: For `tomotopy.LDAModel`, such as `alpha`, `eta` and `rm_top`.
+    """
+    with needs("topics"):
+        import tomotopy
+    at_least(1, Integral, num_topics=num_topics, iterations=iterations)
+    if num_topics >= 2**15:
+        raise ValueError(f"num_topics must be below {2**15}, not {num_topics}")
+    corpus = Topical(sentences, name, progress)
+    if is_one_shot(sentences):
+        raise second_pass_error(sentences)
+    corpus.lda = lda = tomotopy.LDAModel(k=num_topics, min_cf=min_count, seed=seed, **options)
+    corpus._fitted_rows = [lda.add_doc(_keys(row.words)) if row.words else -1 for row in corpus._rows()]
+    if len(lda.docs):
+        lda.train(0, workers=1)
+    corpus._known = frozenset(lda.used_vocabs) if len(lda.docs) else frozenset()
+    if not corpus._known:
+        raise ValueError(f"there are no words to find topics in (min_count={min_count})")
+    with progress_bar(progress, "LDA", total=iterations, unit=" sweeps") as bar:
+        for sweeps in map(len, np.array_split(range(iterations), -(-iterations // 10))):
+            lda.train(sweeps, workers=thread_count(workers))
+            bar.update(sweeps)
+    return corpus

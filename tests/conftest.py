@@ -1,0 +1,35 @@
+import os
+
+import numpy as np
+import pytest
+from hypothesis import settings
+
+from gensim_classvec import TaggedSentence
+
+os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+TOPICS = {
+    "storm": ["flood", "rain", "wind", "surge", "coast", "levee"],
+    "recipe": ["flour", "salt", "boil", "dough", "oven", "stir"],
+}
+COMMON = ["water", "the", "and", "some", "more"]
+
+
+def labelled_rows(n=400, seed=0):
+    """Two classes that share a few words, "water" among them, and have the rest to themselves."""
+    rng = np.random.default_rng(seed)
+    labels = [list(TOPICS)[at % 2] for at in range(n)]
+    return [TaggedSentence(rng.choice(TOPICS[label] * 2 + COMMON, 10).tolist(), label=label, tags=[at])
+            for at, label in enumerate(labels)]
+
+
+@pytest.fixture
+def labelled():
+    return labelled_rows()
+
+
+@pytest.fixture
+def sentences(labelled):
+    return [row.words for row in labelled]
