@@ -28,8 +28,6 @@ _derived: WeakKeyDictionary[Any, dict[str, tuple[Any, Any]]] = WeakKeyDictionary
 class Trainer(Base):
     """gensim's training interface, on our engine."""
 
-    _shuffles = False
-
     def _start(self, rows: Any, path: Any, trim_rule: TrimRule, callbacks: Iterable[Any]) -> None:
         """The rest of a constructor, after gensim's has run without a corpus."""
         self.workers = thread_count(self.workers)
@@ -101,6 +99,10 @@ class Trainer(Base):
         return weights | {name: getattr(self, name) for name, used in layer.items() if used}
 
     # The epochs.
+
+    def _shuffles(self) -> bool:
+        """Whether jobs are taken in random order, so that rows sorted by label do no harm."""
+        return False
 
     def _phases(self) -> list[str]:
         return ["general"]
@@ -195,7 +197,8 @@ class Trainer(Base):
         job_words = int(np.clip(self.batch_words, 64, 10_000))  # no larger, or threads idle at an epoch's end
         began = time.perf_counter()
         try:
-            totals = run_epoch(Epoch(seed, alpha, end_alpha, sentences, tokens, job_words, self._shuffles), progress.tick)
+            totals = run_epoch(Epoch(seed, alpha, end_alpha, sentences, tokens, job_words, self._shuffles()),
+                               progress.tick)
         finally:
             self._clear_post_train()
         for name, weights in self._weights().items():

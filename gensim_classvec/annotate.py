@@ -132,7 +132,7 @@ class Topical(Annotated):
 
     lda: Any
     _known: frozenset[str]
-    _fitted_rows: list[int] | None  # each row's document in `lda`, or -1; None for new text
+    _fitted: list[Any]  # for each row, its document in `lda` or None; empty for new text
 
     def topic_words(self, topic: int, topn: int = 10) -> list[tuple[str, float]]:
         """LDA's likeliest words of a topic, with their probabilities."""
@@ -143,8 +143,7 @@ class Topical(Annotated):
     def _values(self, batch: list[list[Any]], first: int) -> Iterable[list[Any]]:
         for at, words in enumerate(batch, first):
             keys = _keys(words)
-            row = self._fitted_rows[at] if self._fitted_rows and at < len(self._fitted_rows) else -1
-            document = self.lda.docs[row] if row >= 0 else None
+            document = self._fitted[at] if at < len(self._fitted) else None
             if document is None or list(document) != keys:  # new text, or a source that has changed
                 yield self._infer(keys)
             else:
@@ -161,7 +160,7 @@ class Topical(Annotated):
 
     def __call__(self, sentences: Iterable[Any]) -> "Annotated":
         other: Any = super().__call__(sentences)
-        other._fitted_rows = None
+        other._fitted = []
         return other
 
 
@@ -197,7 +196,7 @@ def add_topics(sentences: Iterable[Any], num_topics: int = 100, *, iterations: i
     if is_one_shot(sentences):
         raise second_pass_error(sentences)
     corpus.lda = lda = tomotopy.LDAModel(k=num_topics, min_cf=min_count, seed=seed, **options)
-    corpus._fitted_rows = [lda.add_doc(_keys(row.words)) if row.words else -1 for row in corpus._rows()]
+    added = [bool(row.words) and lda.add_doc(_keys(row.words)) is not None for row in corpus._rows()]
     if len(lda.docs):
         lda.train(0, workers=1)
     corpus._known = frozenset(lda.used_vocabs) if len(lda.docs) else frozenset()
@@ -207,4 +206,6 @@ def add_topics(sentences: Iterable[Any], num_topics: int = 100, *, iterations: i
         for sweeps in map(len, np.array_split(range(iterations), -(-iterations // 10))):
             lda.train(sweeps, workers=thread_count(workers))
             bar.update(sweeps)
+    documents = iter(lda.docs)
+    corpus._fitted = [next(documents) if is_added else None for is_added in added]
     return corpus

@@ -66,8 +66,6 @@ class ClassWord2Vec(Word2Vec):
         polarity_words: For each label, the words given or found.
     """
 
-    _shuffles = True
-
     def __init__(self, sentences: Iterable[Any] | None = None, *args: Any, method: str = "joint",
                  polarity: Mapping[Any, Any] | None = None, polarity_topn: int = 100,
                  class_rate: float | None = None, **kwargs: Any) -> None:
@@ -205,6 +203,9 @@ class ClassWord2Vec(Word2Vec):
             if unknown := [word for word in words if word not in self.wv.key_to_index]:
                 raise ValueError(f"the polarity word {unknown[0]!r} of {label!r} is not in the vocabulary "
                                  f"(min_count={self.min_count})")
+
+    def _shuffles(self) -> bool:
+        return True
 
     def _phases(self) -> list[str]:
         if self.method == "joint" and self._settled < len(self.classes):

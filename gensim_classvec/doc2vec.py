@@ -140,6 +140,9 @@ class Doc2Vec(Model, models.Doc2Vec):
 
     # Training.
 
+    def _shuffles(self) -> bool:
+        return self.objective == "dw"  # "pv" reads in gensim's order, and so gives gensim's results
+
     def _trains_words(self) -> bool:
         return bool(self.dm or self.dbow_words or self.objective == "dw")
 
@@ -151,6 +154,10 @@ class Doc2Vec(Model, models.Doc2Vec):
         if not len(self.dv) and (self.objective == "dw" or not self._trains_words()):
             raise ValueError("the model has no document tags: call build_vocab on tagged documents")
 
+    def _document_rate(self) -> float:
+        """Skip-gram's DW updates a document once for each pair of a window; at the full rate it learns noise."""
+        return 1 / (2 * self.window) if self.objective == "dw" and not self.dm else 1
+
     def _terms(self, learn: bool) -> dict[str, Any]:
         terms, dw = super()._terms(learn), self.objective == "dw"
         terms |= {"tags_as_attribute": dw, "words_predict": bool(self.dm) or (learn and self._trains_words())}
@@ -160,7 +167,8 @@ class Doc2Vec(Model, models.Doc2Vec):
             terms |= {"hidden": "concat", "null_word": self.wv.key_to_index[NULL_WORD]}
         if learn:
             noise = tables.count_noise(self.dv.expandos["word_count"], self.ns_exponent) if dw and self.dm else None
-            terms["tags"] = tables.keyed_table("dv", self.dv, self.vector_size, learn, noise)
+            locks = tables.locks_of(self.dv, "dv") * self._document_rate()
+            terms["tags"] = tables.table("dv.vectors", self.dv.vectors, (len(self.dv), self.vector_size), locks, noise)
         return terms
 
     def _weights(self) -> dict[str, np.ndarray]:
@@ -207,7 +215,7 @@ class Doc2Vec(Model, models.Doc2Vec):
             results.append(np.zeros((n, self.vector_size), np.float32))
             part = part._replace(tags=np.arange(n, dtype=np.int32).repeat(slots),
                                  tag_offsets=np.arange(n + 1, dtype=np.int64) * slots)
-            goal = Objective(**terms, tags=Table(results[-1], tables.UNLOCKED))
+            goal = Objective(**terms, tags=Table(results[-1], tables.UNLOCKED * self._document_rate()))
             each_sentence(goal, part, thread_count(self.workers), seed % 2**64, alpha, min_alpha, epochs)
         return np.concatenate(results)
 

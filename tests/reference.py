@@ -124,7 +124,9 @@ class Reference:
                 inputs = words if not isinstance(model, Doc2Vec) or model.dbow_words or self.dw else []
                 for column in zip(*(self.values(sentence, t.at) for t in window if not alone), strict=True):
                     inputs += [(weights[name][row], 1) for name, row in column if row is not None]
-                inputs += [document for document in documents for _ in range(len(window) if self.dw else 1)]
+                if self.dw:
+                    documents = [(vector, 1 / (2 * model.window)) for vector, _ in documents for _ in window]
+                inputs += documents
                 size = 16 if model.shared_negatives else 1
                 for block in (inputs[at : at + size] for at in range(0, len(inputs), size)):
                     outputs, key = self.word_outputs(token.target, key, label)
@@ -170,7 +172,7 @@ class Reference:
         """`passes` says, for each pass, whether it trains the classes."""
         model, seed = self.model, int.from_bytes(self.model.random.bytes(8), "little")
         starts = np.cumsum([0, *map(len, corpus)]).tolist()
-        assert not isinstance(model, ClassWord2Vec) or starts[-1] <= 256, "more would be shuffled"
+        assert not (isinstance(model, ClassWord2Vec) or self.dw) or starts[-1] <= 256, "more would be shuffled"
 
         def rate(position):
             return model.alpha - (model.alpha - model.min_alpha) * (number + position / starts[-1]) / model.epochs

@@ -1,0 +1,141 @@
+"""Kuang and Davison's parallel CNN in Keras, over plain KeyedVectors. It needs the `keras` extra."""
+
+import itertools
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from numbers import Integral
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from gensim.models import KeyedVectors
+
+from ._engine.chunks import ids_in
+from ._files import FilePath, replacing
+from ._notices import needs
+from ._saving import check_version
+from ._settings import at_least
+from .sentences import words_of
+
+with needs("keras"):
+    import keras
+
+__all__ = ["PADDING", "UNKNOWN", "SequenceEncoder", "build_cnn", "embedding_layer"]
+
+PADDING, UNKNOWN = 0, 1
+
+
+class SequenceEncoder:
+    """Token lists to a padded int32 array: 0 is padding, 1 is unknown, and row i of the vectors is i + 2.
+
+    Args:
+        kv: KeyedVectors, or their list of words.
+        max_length: If given, every row is cut or padded to this length; otherwise to the longest of its call.
+    """
+
+    def __init__(self, kv: KeyedVectors | Iterable[Any], max_length: int | None = None) -> None:
+        if max_length is not None:
+            at_least(1, Integral, max_length=max_length)
+        self.words, self.max_length = list(getattr(kv, "index_to_key", kv)), max_length
+        self._index = {word: row for row, word in enumerate(self.words)}
+
+    def __call__(self, token_lists: Iterable[Any]) -> np.ndarray:
+        rows = [words_of(row, at)[: self.max_length] for at, row in enumerate(token_lists)]
+        lengths = np.array([len(row) for row in rows], int)
+        ids = np.full((len(rows), self.max_length or lengths.max(initial=1)), PADDING, np.int32)
+        ids[np.arange(ids.shape[1]) < lengths[:, None]] = ids_in(self._index, list(itertools.chain(*rows))) + 2
+        return ids
+
+    def save(self, path: FilePath) -> None:
+        """Write JSON, to keep beside a saved network. The words must be strings or numbers."""
+        if odd := [word for word in self.words if not isinstance(word, str | int | float)]:
+            raise TypeError(f"JSON cannot hold the word {odd[0]!r}: pickle the encoder instead")
+        with replacing(path) as staged:
+            staged.write_text(json.dumps({"format_version": 1, "max_length": self.max_length, "words": self.words}))
+
+    @classmethod
+    def load(cls, path: FilePath) -> "SequenceEncoder":
+        """Read what `save` wrote."""
+        saved = json.loads(Path(path).read_bytes())
+        check_version(saved["format_version"], 1)
+        return cls(saved["words"], saved["max_length"])
+
+
+def embedding_layer(kv: KeyedVectors, trainable: bool = True, **options: Any) -> Any:
+    """A Keras `Embedding` for a `SequenceEncoder`'s ids. Padding starts as zeros, and unknown as the mean vector."""
+    if not len(kv):
+        raise ValueError("the KeyedVectors hold no words")
+    table = np.vstack([np.zeros(kv.vector_size), kv.vectors.mean(axis=0), kv.vectors], dtype=np.float32)
+    return keras.layers.Embedding(*table.shape, embeddings_initializer="zeros", weights=[table], trainable=trainable,
+                                  **options)
+
+
+class Parts:
+    """Makes the layers of a network, each with a seed of its own, and leaves Keras's global seed alone."""
+
+    def __init__(self, seed: int | None, widths: Sequence[int], filters: int) -> None:
+        at_least(1, Integral, filters=filters, widths=min(widths, default=0))
+        self._rng, self.widths, self.filters = None if seed is None else np.random.default_rng(seed), widths, filters
+
+    def _seed(self) -> int | None:
+        return None if self._rng is None else int(self._rng.integers(2**30))
+
+    def convolutions(self) -> list[Any]:
+        return [keras.layers.Conv1D(self.filters, width, padding="same", activation="relu",
+                                    kernel_initializer=keras.initializers.GlorotUniform(self._seed()))
+                for width in self.widths]
+
+    def dropout(self, rate: float, **options: Any) -> Any:
+        return keras.layers.Dropout(rate, seed=self._seed(), **options)
+
+    def dense(self, units: int, activation: str | None) -> Any:
+        return keras.layers.Dense(units, activation, kernel_initializer=keras.initializers.GlorotUniform(self._seed()))
+
+
+def tower(ids: Any, vectors: Any, convolutions: list[Any]) -> list[Any]:
+    """Each filter's strongest response to a text.
+
+    Conv1D drops Keras's masks, so ours is arithmetic. Padding is zero going in, as beyond a text's ends, and zero
+    coming out, which no ReLU response is below.
+    """
+    mask = keras.ops.expand_dims(keras.ops.cast(keras.ops.not_equal(ids, PADDING), "float32"), -1)
+    vectors = vectors * mask
+    return [keras.layers.GlobalMaxPooling1D()(convolution(vectors) * mask) for convolution in convolutions]
+
+
+def build_cnn(tables: Iterable[KeyedVectors], n_classes: int = 2, *, trainable: bool = True,
+              widths: Sequence[int] = (1, 3, 5), filters: int = 64, dropout: float = 0.5, share_towers: bool = False,
+              learning_rate: float = 2e-3, seed: int | None = None) -> Any:
+    """A compiled `keras.Model` with one input and one tower for each table, and a softmax over integer labels.
+
+    It is made of stock layers, so `keras.saving.load_model` reads it without this package.
+
+    Args:
+        tables: KeyedVectors, or a model's `class_wv`. Each input takes the ids of its table's `SequenceEncoder`.
+        n_classes: The labels run from 0 to this less one.
+        trainable: Tune the tables, or keep them frozen.
+        widths: The widths of the filters, in words.
+        filters: How many there are of each width.
+        dropout: The share of pooled features dropped in training.
+        share_towers: Use one set of filters for all tables, which suits many classes.
+        learning_rate: Adam's.
+        seed: For the first weights and for dropout. None uses Keras's global seed.
+    """
+    if isinstance(tables, KeyedVectors):
+        tables = [tables]
+    tables = list(tables.values() if isinstance(tables, Mapping) else tables)
+    if not tables or not all(isinstance(kv, KeyedVectors) for kv in tables):
+        raise TypeError("tables must be one or more KeyedVectors, such as model.class_wv[label]")
+    at_least(2, Integral, n_classes=n_classes)
+    if share_towers and len({kv.vector_size for kv in tables}) > 1:
+        raise ValueError("towers can be shared only by tables of one vector_size")
+    parts = Parts(seed, widths, filters)
+    inputs, pooled, shared = [], [], parts.convolutions() if share_towers else None
+    for at, kv in enumerate(tables):
+        inputs.append(keras.Input((None,), dtype="int32", name=f"ids_{at}"))
+        ids = keras.ops.pad(inputs[-1], ((0, 0), (0, 1)))  # so that a batch of empty texts has a position to pool
+        pooled += tower(ids, embedding_layer(kv, trainable, name=f"table_{at}")(ids), shared or parts.convolutions())
+    features = parts.dropout(dropout)(keras.ops.concatenate(pooled, axis=-1))
+    network = keras.Model(inputs, parts.dense(n_classes, "softmax")(features), name="parallel_cnn")
+    network.compile(keras.optimizers.Adam(learning_rate), "sparse_categorical_crossentropy", metrics=["accuracy"])
+    return network
