@@ -85,8 +85,8 @@ class Parts:
                                     kernel_initializer=keras.initializers.GlorotUniform(self._seed()))
                 for width in self.widths]
 
-    def dropout(self, rate: float, **options: Any) -> Any:
-        return keras.layers.Dropout(rate, seed=self._seed(), **options)
+    def dropout(self, rate: float) -> Any:
+        return keras.layers.Dropout(rate, seed=self._seed())
 
     def dense(self, units: int, activation: str | None) -> Any:
         return keras.layers.Dense(units, activation, kernel_initializer=keras.initializers.GlorotUniform(self._seed()))
@@ -103,9 +103,20 @@ def tower(ids: Any, vectors: Any, convolutions: list[Any]) -> list[Any]:
     return [keras.layers.GlobalMaxPooling1D()(convolution(vectors) * mask) for convolution in convolutions]
 
 
+def finish(inputs: list[Any], pooled: list[Any], parts: Parts, n_classes: int, multilabel: bool, dropout: float = 0.5,
+           learning_rate: float = 2e-3) -> Any:
+    """The compiled network that classifies by the towers' features."""
+    features = parts.dropout(dropout)(keras.ops.concatenate(pooled, axis=-1))
+    network = keras.Model(inputs, parts.dense(n_classes, "sigmoid" if multilabel else "softmax")(features), name="parallel_cnn")
+    network.compile(keras.optimizers.Adam(learning_rate),
+                    "binary_crossentropy" if multilabel else "sparse_categorical_crossentropy",
+                    metrics=["binary_accuracy" if multilabel else "accuracy"])
+    return network
+
+
 def build_cnn(tables: Iterable[KeyedVectors], n_classes: int = 2, *, trainable: bool = True,
               widths: Sequence[int] = (1, 3, 5), filters: int = 64, dropout: float = 0.5, share_towers: bool = False,
-              learning_rate: float = 2e-3, seed: int | None = None) -> Any:
+              multilabel: bool = False, learning_rate: float = 2e-3, seed: int | None = None) -> Any:
     """A compiled `keras.Model` with one input and one tower for each table, and a softmax over integer labels.
 
     It is made of stock layers, so `keras.saving.load_model` reads it without this package.
@@ -118,6 +129,7 @@ def build_cnn(tables: Iterable[KeyedVectors], n_classes: int = 2, *, trainable: 
         filters: How many there are of each width.
         dropout: The share of pooled features dropped in training.
         share_towers: Use one set of filters for all tables, which suits many classes.
+        multilabel: End in a sigmoid for each class, trained on a 0/1 matrix.
         learning_rate: Adam's.
         seed: For the first weights and for dropout. None uses Keras's global seed.
     """
@@ -135,7 +147,4 @@ def build_cnn(tables: Iterable[KeyedVectors], n_classes: int = 2, *, trainable: 
         inputs.append(keras.Input((None,), dtype="int32", name=f"ids_{at}"))
         ids = keras.ops.pad(inputs[-1], ((0, 0), (0, 1)))  # so that a batch of empty texts has a position to pool
         pooled += tower(ids, embedding_layer(kv, trainable, name=f"table_{at}")(ids), shared or parts.convolutions())
-    features = parts.dropout(dropout)(keras.ops.concatenate(pooled, axis=-1))
-    network = keras.Model(inputs, parts.dense(n_classes, "softmax")(features), name="parallel_cnn")
-    network.compile(keras.optimizers.Adam(learning_rate), "sparse_categorical_crossentropy", metrics=["accuracy"])
-    return network
+    return finish(inputs, pooled, parts, n_classes, multilabel, dropout, learning_rate)

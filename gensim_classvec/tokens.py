@@ -8,16 +8,22 @@ LONGEST = 500  # characters without a space that are tokenised at once: NLTK's p
 
 
 @cache
-def _tweet_tokenizer(lowercase: bool) -> Any:
-    from nltk.tokenize import TweetTokenizer  # NLTK takes a second to import
+def _casual() -> Any:
+    from nltk.tokenize import casual  # NLTK takes a second to import
 
-    return TweetTokenizer(preserve_case=not lowercase, match_phone_numbers=False)
+    return casual
 
 
 @lru_cache(1 << 16)
-def _split(run: str, lowercase: bool) -> list[str]:
-    pieces = (run[at : at + LONGEST] for at in range(0, len(run), LONGEST))
-    return [token for piece in pieces for token in _tweet_tokenizer(lowercase).tokenize(piece)]
+def _split(run: str) -> list[str]:
+    tokenizer = _casual().TweetTokenizer(match_phone_numbers=False)
+    return [token for at in range(0, len(run), LONGEST) for token in tokenizer.tokenize(run[at : at + LONGEST])]
+
+
+@lru_cache(1 << 16)
+def fold_case(token: str) -> str:
+    """Lower case, except where `:D` would become `:d`, or a link would break."""
+    return token if _casual().EMOTICON_RE.search(token) else token.lower()
 
 
 def tokenize(text: str, lowercase: bool = True) -> list[str]:
@@ -27,10 +33,7 @@ def tokenize(text: str, lowercase: bool = True) -> list[str]:
     """
     if not isinstance(text, str):
         raise TypeError(f"tokenize takes a string, not a {type(text).__name__} ({text!r:.40})")
-    tokens = []
+    tokens: list[str] = []
     for run in unicodedata.normalize("NFC", text).replace("\u2019", "'").replace("\ufeff", "").split():
-        if run.isalpha():
-            tokens.append(run.lower() if lowercase else run)
-        else:
-            tokens += _split(run, lowercase)
-    return tokens
+        tokens += [run] if run.isalpha() else _split(run)
+    return list(map(fold_case, tokens)) if lowercase else tokens

@@ -17,7 +17,7 @@ class Evidence(NamedTuple):
     counts: sparse.csr_matrix
 
     @classmethod
-    def count(cls, presence: sparse.csr_matrix, targets: np.ndarray, weights: np.ndarray) -> "Evidence":
+    def of(cls, presence: sparse.csr_matrix, targets: np.ndarray, weights: np.ndarray) -> "Evidence":
         columns = sparse.csr_matrix(np.c_[targets, np.ones(len(targets))] * weights[:, None], dtype=np.float32)
         return cls(sparse.csr_matrix(presence.T @ columns))
 
@@ -51,6 +51,6 @@ def out_of_fold(grams: Ngrams, presence: sparse.csr_matrix, targets: np.ndarray,
     token_folds = folds[np.searchsorted(grams.offsets, tokens, side="right") - 1]
     result = np.zeros((len(tokens), 5, targets.shape[1] + 1), np.float16)
     for fold in np.unique(token_folds):
-        others = Evidence.count(presence, targets, weights * (folds != fold))
+        others = Evidence.of(presence, targets, weights * (folds != fold))
         result[token_folds == fold] = others.at(grams, tokens[token_folds == fold])
     return result

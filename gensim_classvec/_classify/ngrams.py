@@ -13,6 +13,7 @@ from .._engine.chunks import ids_in
 
 CHAR_KEYS = 2**30  # keys below this are character n-grams, and the rest word n-grams
 LONGEST_WORD = 40
+MOST_KEYS = 1 << 20
 _CHARS = HashingVectorizer(analyzer="char_wb", ngram_range=(2, 5), n_features=CHAR_KEYS, alternate_sign=False,
                            lowercase=False, norm=None, binary=True, dtype=np.float32)
 
@@ -57,6 +58,15 @@ class Ngrams(NamedTuple):
                                   (chars.shape[0], len(keys)))
         chars.eliminate_zeros()
         return cls(keys, offsets, _places(keys, slots), types, chars)
+
+    @classmethod
+    def commonest(cls, texts: Sequence[list[str]]) -> tuple["Ngrams", sparse.csr_matrix]:
+        """The n-grams and their presence. Where there are too many, the rarest go, which bounds a model's size."""
+        grams = cls.of(texts)
+        if len(grams.keys) > MOST_KEYS:
+            uses = grams.presence().getnnz(axis=0)
+            grams = cls.of(texts, grams.keys[uses > np.sort(uses)[-MOST_KEYS - 1]])
+        return grams, grams.presence()
 
     def presence(self) -> sparse.csr_matrix:
         """Texts x columns: 1 where a text has the n-gram."""

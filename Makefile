@@ -1,0 +1,48 @@
+# Each target makes its own virtual environment, and needs only Python 3.10 or later and a C compiler.
+PYTHON ?= python3
+VENV ?= .venv
+BIN = $(VENV)/bin
+KERNEL = gensim_classvec/_kernel
+SOURCES = pyproject.toml setup.py $(wildcard $(KERNEL)/*.pyx $(KERNEL)/*.pxd $(KERNEL)/*.c $(KERNEL)/*.h)
+export TF_CPP_MIN_LOG_LEVEL ?= 3
+
+.PHONY: demo test sanitize emulate docs dist benchmarks
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+.PRECIOUS: $(VENV)/has-%
+$(VENV)/has-%: $(SOURCES) | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable ".[$*]"
+	touch $@
+
+demo: $(VENV)/has-all
+	$(BIN)/python examples/$(if $(DATA),hurricane_sandy.py "$(DATA)",demo.py)
+
+test: $(VENV)/has-test
+	$(BIN)/ruff check .
+	$(BIN)/mypy
+	$(BIN)/pytest -q -n 2 --dist loadfile
+
+# The kernel's tests on a copy of the package built with AddressSanitizer and UBSan. It needs gcc.
+SANITIZE = -fsanitize=address,undefined -fno-sanitize-recover=all
+sanitize: $(VENV)/has-test
+	rm -rf build/sanitize
+	CFLAGS="$(SANITIZE) -fno-wrapv" LDFLAGS="$(SANITIZE)" $(BIN)/python setup.py -q build -j2 -b build/sanitize --build-lib build/sanitize
+	cp -r tests build/sanitize
+	cd build/sanitize && LD_PRELOAD="$$(gcc -print-file-name=libasan.so) $$(gcc -print-file-name=libstdc++.so)" \
+		ASAN_OPTIONS=detect_leaks=0 $(abspath $(BIN))/python -m pytest -q -c /dev/null --capture=sys \
+		-p no:cacheprovider tests/test_kernel.py tests/test_reference.py
+
+# NEON, and x86 processors without AVX-512 or AVX2. It needs qemu-user and the other architecture's gcc.
+emulate: $(VENV)/has-test
+	CLASSVEC_EMULATE=1 $(BIN)/pytest -q tests/test_emulated.py
+
+docs: $(VENV)/has-test
+	$(BIN)/mkdocs build --strict
+
+dist: $(VENV)/has-test
+	$(BIN)/python -m build
+
+benchmarks: $(VENV)/has-benchmarks
+	@echo "Run, for instance: $(BIN)/python benchmarks/speed.py --data FOLDER"

@@ -1,0 +1,35 @@
+"""The classifier's embeddings, which the command also trains alone."""
+
+import warnings
+from collections import Counter
+from typing import Any
+
+from gensim.models import KeyedVectors
+
+from .._pretrained import load_vectors
+from ..class_word2vec import ClassWord2Vec
+from ..sentences import TaggedSentence
+
+DEFAULTS = {"sg": 1, "epochs": 10, "workers": 1, "compute_loss": True}  # one worker: one seed, one result
+MOST_PRETRAINED_WORDS = 100_000
+
+
+def learn(rows: list[TaggedSentence], size: int, pretrained: Any, /, **options: Any) -> tuple[ClassWord2Vec, KeyedVectors]:
+    """The model, and the commonest pretrained words that its vocabulary lacks."""
+    uses = Counter(word for row in rows if row.labels for word in row.words)
+    if not uses:
+        raise ValueError("the labelled texts hold no words")
+    defaults = {**DEFAULTS, "vector_size": size, "min_count": min(2, max(uses.values()))}
+    if pretrained is not None:
+        pretrained = load_vectors(pretrained)
+        defaults |= {"vector_size": pretrained.vector_size, "pretrained": pretrained, "freeze_words": True}
+    with warnings.catch_warnings():  # a class of one text may have no repeated word, and its evidence carries it
+        warnings.filterwarnings("ignore", "the class .* has no word")
+        model = ClassWord2Vec(rows, **defaults | options)
+    extra = KeyedVectors(model.vector_size)
+    if pretrained is not None:
+        words = [word for word in pretrained.index_to_key[:MOST_PRETRAINED_WORDS]
+                 if isinstance(word, str) and word not in model.wv.key_to_index]
+        extra.index_to_key, extra.key_to_index = words, {word: row for row, word in enumerate(words)}
+        extra.vectors = pretrained.vectors[[pretrained.key_to_index[word] for word in words]].astype("float32")
+    return model, extra

@@ -1,0 +1,106 @@
+"""Labels as users give them, to a matrix of texts x classes and back."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from ..sentences import as_list, is_missing, is_several, present
+
+
+def _plain(label: Any) -> Any:
+    label = label.item() if isinstance(label, np.generic) else label
+    if not isinstance(label, str | int | float):
+        raise TypeError(f"a label must be a string, a number or a boolean, not {label!r:.40}")
+    return label
+
+
+def label_rows(y: Any) -> tuple[list[list[Any] | None], str, int]:
+    """Each row's labels, or None where it is unlabelled; the form of `y`; and an indicator matrix's width."""
+    if not is_several(y):
+        raise TypeError(f"y must hold a label for each text, and {y!r:.40} does not")
+    y = y.toarray() if sparse.issparse(y) else y
+    is_table = getattr(y, "ndim", 1) == 2
+    rows = np.asarray(y).tolist() if is_table else as_list(y)
+    if is_table and y.shape[1] == 1:
+        rows = [row[0] for row in rows]
+    if not any(map(is_several, rows)):
+        return [None if is_missing(label) else [_plain(label)] for label in rows], "single", 0
+    widths = {len(row) if isinstance(row, list | np.ndarray) else 0 for row in rows}
+    if len(widths) == 1 and min(widths) > 1 and all(value in (0, 1) for row in rows for value in row):
+        return [np.flatnonzero(row).tolist() for row in rows], "indicator", min(widths)
+    return [list(map(_plain, present(row))) if is_several(row) or not is_missing(row) else None for row in rows], "sets", 0
+
+
+class Labels(NamedTuple):
+    """The classes, and the form in which they came: "single", "sets" or "indicator"."""
+
+    classes: list[Any]
+    form: str
+
+    @classmethod
+    def of(cls, rows: list[Any], form: str, width: int) -> "Labels":
+        found = {label for row in rows for label in row or ()} | set(range(width))
+        classes = sorted(found, key=lambda label: (isinstance(label, str), label))
+        if len(classes) < 2:
+            raise ValueError(f"a classifier needs two classes or more, and the labels hold only {classes}")
+        if len(classes) > max(100, len(rows) / 2):
+            raise ValueError(f"{len(rows)} texts have {len(classes)} different labels: are those really the classes?")
+        return cls(classes, form)
+
+    @property
+    def several(self) -> bool:
+        return self.form != "single"
+
+    def array(self) -> np.ndarray:
+        return np.array(self.classes, object if len(set(map(type, self.classes))) > 1 else None)
+
+    def matrix(self, rows: list[Any]) -> np.ndarray:
+        column, result = {label: at for at, label in enumerate(self.classes)}, np.zeros((len(rows), len(self.classes)))
+        for at, row in enumerate(rows):
+            result[at, [column[label] for label in row]] = 1
+        return result.astype(np.float32)
+
+    def decide(self, probabilities: np.ndarray) -> np.ndarray:
+        """The predictions, as a matrix."""
+        if self.several:
+            return probabilities >= 0.5
+        return probabilities.argmax(axis=1)[:, None] == np.arange(len(self.classes))
+
+    def as_given(self, chosen: np.ndarray) -> Any:
+        if self.form == "sets":
+            return [self.array()[row].tolist() for row in chosen]
+        return chosen.astype(int) if self.several else self.array()[chosen.argmax(axis=1)]
+
+    def weights(self, targets: np.ndarray, class_weight: Any) -> np.ndarray:
+        """Each row's weight: the mean of its classes'."""
+        if class_weight is None:
+            return np.ones(len(targets))
+        if isinstance(class_weight, Mapping):
+            if unknown := [label for label in class_weight if label not in self.classes]:
+                raise ValueError(f"class_weight names {unknown[0]!r}, which is not among {self.classes}")
+            each = np.array([class_weight.get(label, 1) for label in self.classes], float)
+        elif class_weight == "balanced":
+            each = targets.sum() / len(self.classes) / np.maximum(targets.sum(axis=0), 1)
+        else:
+            raise ValueError(f"class_weight must be None, 'balanced' or a dict, not {class_weight!r}")
+        count = targets.sum(axis=1)
+        return checked_weights(np.where(count, targets @ each / np.maximum(count, 1), 1), len(targets), "class_weight")
+
+
+def checked_weights(weights: Any, n: int, name: str) -> np.ndarray:
+    weights = np.ones(n) if weights is None else np.asarray(weights, float)
+    if weights.shape != (n,) or not np.isfinite(weights).all() or weights.min(initial=0) < 0 or not weights.any():
+        raise ValueError(f"{name} must give each of the {n} texts a finite weight, none negative and not all zero")
+    return weights
+
+
+def held_out(targets: np.ndarray, share: float, rng: np.random.Generator) -> np.ndarray:
+    """A stratified choice of rows, by each row's rarest class. A class always keeps a row to train on."""
+    strata = np.where(targets.any(axis=1), np.where(targets, targets.sum(axis=0), np.inf).argmin(axis=1), -1)
+    chosen = np.zeros(len(targets), bool)
+    for stratum in np.unique(strata):
+        rows = rng.permutation(np.flatnonzero(strata == stratum))
+        chosen[rows[: min(round(share * len(rows)), len(rows) - 1)]] = True
+    return chosen

@@ -1,0 +1,62 @@
+"""The rows that workers changed in a round, and the rules that make one change of them."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+FAN_IN = 8
+
+
+class Change(NamedTuple):
+    """Sums over workers, so that they can be added up in any grouping."""
+
+    rows: np.ndarray
+    total: np.ndarray  # of the rows' changes
+    squares: np.ndarray  # of their squared lengths
+    workers: np.ndarray  # that touched each row
+
+    @classmethod
+    def between(cls, before: np.ndarray, after: np.ndarray) -> "Change":
+        rows = np.flatnonzero((before != after).any(axis=1)).astype(np.int32)
+        total = after[rows]
+        total -= before[rows]
+        return cls(rows, total, _squares(total), np.ones(len(rows), np.float32))
+
+
+Changes = dict[str, Change]  # by table
+
+
+def _squares(rows: np.ndarray) -> np.ndarray:
+    return np.einsum("ij,ij->i", rows, rows)
+
+
+def size(changes: Changes) -> int:
+    return sum(array.nbytes for change in changes.values() for array in change)
+
+
+def add(*parts: Changes) -> Changes:
+    result = {}
+    for name in parts[0]:
+        changes = [part[name] for part in parts]
+        rows = np.unique(np.concatenate([change.rows for change in changes]))
+        result[name] = Change(rows, *(np.zeros((len(rows), *array.shape[1:]), np.float32) for array in changes[0][1:]))
+        for change in changes:
+            at = np.searchsorted(rows, change.rows)
+            for total, array in zip(result[name][1:], change[1:], strict=True):
+                total[at] += array
+    return result
+
+
+def _overlap(change: Change) -> np.ndarray:
+    """1 where the workers' changes are at right angles, and 1/n where n of them are the same."""
+    return np.minimum(change.squares / np.maximum(_squares(change.total), 1e-30), 1)
+
+
+# What the sum of a row's changes is multiplied by. docs/distributed.md compares them.
+RULES: dict[str, Callable[[Change], np.ndarray]] = {
+    "overlap": _overlap,
+    "root": lambda change: np.sqrt(_overlap(change)),
+    "mean": lambda change: 1 / change.workers,
+    "sum": lambda change: np.ones_like(change.workers),
+}

@@ -1,0 +1,145 @@
+"""What runs on a worker: reading and encoding its partitions, and training its copy of the model."""
+
+import pickle
+from collections.abc import Iterable
+from contextlib import closing
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from gensim.models import KeyedVectors
+
+from .._engine.census import Census
+from .._engine.chunks import Chunk, Column, Schema, read_rows
+from .._engine.corpus import Encoded, Index, Store
+from .._engine.threads import Epoch, Totals
+from .._kernel.train import Objective
+from . import merge
+
+LOSS_SAMPLE = 8  # without compute_loss, the loss is taken from one round in this many
+
+
+class Read(NamedTuple):
+    """A partition after its one pass, in its census's numbering."""
+
+    census: Census
+    chunk: Chunk
+
+
+def read(rows: Iterable[Any], schema: Schema, folder: str | None) -> list[Read]:
+    census = Census(schema)
+    with closing(Store(folder)) as store:
+        for chunk in map(census.add, read_rows(rows, schema)):
+            store.append(chunk.words.ids, chunk.offsets, chunk.tags.ids, chunk.tag_offsets,
+                         {name: column.ids for name, column in chunk.values.items()})
+        stored = store.encoded(census.values)
+        words, offsets, tags, tag_offsets = map(np.array, stored[:4])
+        values = {name: Column(list(tally.index), np.array(ids))
+                  for (name, tally), ids in zip(census.values.items(), stored.values, strict=True)}
+    words, tags = Column(list(census.words.index), words), Column(list(census.tags.index), tags)
+    return [Read(census, Chunk(words, offsets, tags, tag_offsets, values))]
+
+
+def census_of(partition: list[Read]) -> Census:
+    return partition[0].census
+
+
+def outline(partition: list[Read]) -> tuple[int, list[Any]]:
+    """A partition's number of tokens, and its tags."""
+    return partition[0].census.n_tokens, partition[0].chunk.tags.keys
+
+
+def add_censuses(*parts: Census) -> Census:
+    total = Census(Schema())
+    for part in parts:
+        total.merge(part)
+    return total
+
+
+def encode(partition: list[Read], index: bytes, tag_rows: np.ndarray) -> Encoded:
+    words, values = pickle.loads(index)
+    return Index(words, lambda tags: tag_rows, values).encode(partition[0].chunk)
+
+
+class Documents(NamedTuple):
+    """A partition's own `dv`. Its rows `ours` are tags that others have too: the rows `theirs` of the model's."""
+
+    dv: KeyedVectors
+    ours: np.ndarray
+    theirs: np.ndarray
+
+    def copy(self) -> "Documents":
+        return pickle.loads(pickle.dumps(self, 5))
+
+
+def _slice(part: Encoded, at: int, count: int) -> Encoded:
+    """One of `count` runs of whole sentences, about equal in tokens."""
+    lo, hi = np.searchsorted(part.offsets, [len(part.words) * edge // count for edge in (at, at + 1)])
+    offsets, tag_offsets = part.offsets[lo : hi + 1], part.tag_offsets[lo : hi + 1]
+    tokens = slice(offsets[0], offsets[-1])
+    return Encoded(part.words[tokens], offsets - offsets[0], part.tags[tag_offsets[0] : tag_offsets[-1]],
+                   tag_offsets - tag_offsets[0], [values[tokens] for values in part.values])
+
+
+class Replica:
+    """One worker's model, for one epoch. Each task returns it, so that Dask orders the tasks."""
+
+    def __init__(self, model: bytes, numbers: list[int], documents: list[Documents | None], rounds: int,
+                 threads: int) -> None:
+        self.model, self.numbers, self.rounds, self.threads = pickle.loads(model), numbers, rounds, threads
+        self.documents = [own and own.copy() for own in documents]  # the originals serve if the epoch starts again
+        self.agreed = {name: weights.copy() for name, weights in self.model._weights().items()}
+        self.totals, self.sampled, self.sent, self.received = Totals(), Totals(), 0, 0
+
+    def train(self, parts: list[Encoded], epoch: Epoch, at: int) -> "Replica":
+        """Round `at`: a slice of every partition, so that all of them train at every learning rate."""
+        model, shared = self.model, getattr(self.model, "dv", None)
+        alpha, end_alpha = (epoch.alpha + (epoch.end_alpha - epoch.alpha) * r / self.rounds for r in (at, at + 1))
+        want_loss = model.compute_loss or at % LOSS_SAMPLE == min(self.rounds, LOSS_SAMPLE) // 2
+        for number, part, own in zip(self.numbers, parts, self.documents, strict=True):
+            order = np.random.default_rng([epoch.seed, number]).permutation(self.rounds)
+            part = _slice(part, order[at] if epoch.shuffle else at, self.rounds)
+            if own and shared is not None:
+                model.dv, own.dv.vectors[own.ours] = own.dv, shared.vectors[own.theirs]
+            goals = [Objective(**terms, want_loss=want_loss) for terms in model._phase_terms()]
+            seed = int(np.random.default_rng([epoch.seed, number, at]).integers(2**63))
+            totals = replace(epoch, seed=seed, alpha=alpha, end_alpha=end_alpha, sentences=part.sentences).train(
+                goals, [part], self.threads)
+            self.totals += totals
+            self.sampled += totals if want_loss else Totals()
+            if own and shared is not None:
+                model.dv, shared.vectors[own.theirs] = shared, own.dv.vectors[own.ours]
+        return self
+
+    def changes(self) -> merge.Changes:
+        changes = {name: merge.Change.between(self.agreed[name], now) for name, now in self.model._weights().items()}
+        self.sent += merge.size(changes)
+        return changes
+
+    def agree(self, changes: merge.Changes, rule: str) -> "Replica":
+        """Replace this worker's changes by the merge of everyone's."""
+        self.received += merge.size(changes)
+        for name, weights in self.model._weights().items():
+            change = changes[name]
+            rows = change.total * merge.RULES[rule](change)[:, None]
+            rows += self.agreed[name][change.rows]
+            weights[change.rows] = self.agreed[name][change.rows] = rows
+        return self
+
+    def results(self, with_weights: bool) -> tuple[Totals, Totals, int, int, dict[str, np.ndarray]]:
+        return self.totals, self.sampled, self.sent, self.received, self.agreed if with_weights else {}
+
+    def documents_of(self, at: int) -> Documents | None:
+        return self.documents[at]
+
+
+def catch_up(model: bytes, number: int, part: Encoded, documents: Documents, epochs: list[Epoch], rounds: int,
+             threads: int) -> Documents | None:
+    """Learn again the document vectors that a lost worker held. What the rest of the model learns is dropped."""
+    replica = Replica(model, [number], [documents], rounds, threads)
+    for epoch in epochs:
+        for at in range(rounds):
+            replica.train([part], epoch, at)
+            for name, weights in replica.model._weights().items():
+                weights[:] = replica.agreed[name]
+    return replica.documents[0]

@@ -1,0 +1,217 @@
+"""The client's side of a run: where partitions live, an epoch as Dask tasks, and starting again after a loss.
+
+The client's model changes only when a whole epoch has succeeded. An epoch that loses a worker is dropped and run
+again, so no partition counts twice or not at all.
+"""
+
+import asyncio
+import copy
+import pickle
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import CancelledError
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import cloudpickle
+import numpy as np
+from distributed import Client, KilledWorker, wait
+from gensim.models import KeyedVectors
+
+from .._engine import tables
+from .._engine.census import Census
+from .._engine.threads import Epoch, Totals
+from .._notices import warn
+from . import merge, replica
+from .replica import Documents, Replica
+
+ROUND_WORDS = 1_000_000  # the most that a worker trains between merges, by default
+ROUNDS_A_WORKER, SMALLEST_ROUND = 4, 20_000
+ATTEMPTS, WAIT_SECONDS = 5, 120
+
+
+class WorkerLost(RuntimeError):
+    pass
+
+
+@dataclass
+class Partition:
+    number: int
+    source: Any  # a Delayed, which can read it again
+    read: Any  # futures, from here on
+    tokens: int = 0
+    tags: Any = None  # at first the tags, and then their rows in the model
+    worker: str | None = None
+    encoded: Any = None
+    documents: Any = None
+
+
+def _reduce(submit: Callable[..., Any], futures: list[Any]) -> Any:
+    while len(futures) > 1:
+        futures = [submit(at, *futures[at : at + merge.FAN_IN]) for at in range(0, len(futures), merge.FAN_IN)]
+    return futures[0]
+
+
+def _rows_of(dv: KeyedVectors, rows: np.ndarray) -> KeyedVectors:
+    part, locks = KeyedVectors(dv.vector_size), tables.locks_of(dv, "dv")
+    part.index_to_key, part.vectors = list(range(len(rows))), dv.vectors[rows]
+    part.expandos = {"word_count": dv.expandos["word_count"][rows]}
+    part.vectors_lockf = locks if len(locks) == 1 else locks[rows]
+    return part
+
+
+class Run:
+    def __init__(self, model: Any, bag: Any, client: Client, rule: str, rounds: int | None) -> None:
+        self.model, self.client, self.rule, self.rounds = model, client, rule, rounds
+        self._await_workers()
+        sources = bag.map_partitions(replica.read, model._schema(), model.cache_dir).to_delayed()
+        self.partitions = [Partition(at, *both) for at, both in enumerate(zip(sources, client.compute(sources), strict=True))]
+        self.has_documents = model._schema().tags == "documents"
+        self._uncollected: list[Epoch] = []  # the epochs since the client's document vectors were current
+
+    def _await_workers(self) -> dict[str, int]:
+        """Each worker's number of threads."""
+        deadline = time.monotonic() + WAIT_SECONDS
+        while not (workers := self.client.nthreads()):
+            if time.monotonic() > deadline:
+                raise RuntimeError(f"the cluster has had no worker for {WAIT_SECONDS} seconds")
+            time.sleep(0.1)
+        return workers
+
+    def _wait(self, futures: Sequence[Any], needed: Sequence[str] = ()) -> None:
+        """Wait, raising a task's error, or WorkerLost: a task tied to a dead worker would wait for ever."""
+        while True:
+            with suppress(asyncio.TimeoutError):
+                wait(futures, timeout=0.25)
+            if not self._await_workers().keys() >= set(needed):
+                raise WorkerLost
+            for future in futures:
+                if future.status in ("error", "cancelled"):
+                    future.result()
+            if all(future.status == "finished" for future in futures):
+                return
+
+    def census(self) -> Census:
+        reads = [part.read for part in self.partitions]
+        total = _reduce(lambda _, *parts: self.client.submit(replica.add_censuses, *parts),
+                        self.client.map(replica.census_of, reads))
+        outlines = self.client.map(replica.outline, reads)
+        self._wait([total, *outlines])
+        for part, (tokens, tags) in zip(self.partitions, self.client.gather(outlines), strict=True):
+            part.tokens, part.tags = tokens, tags
+        return total.result()
+
+    def start(self) -> None:
+        """Once the model has its vocabulary."""
+        self.partitions = [part for part in self.partitions if part.tokens]
+        for part in self.partitions:
+            part.tags = self.model._tag_rows(part.tags)
+        self._shared_tags = np.flatnonzero(np.bincount(np.concatenate([part.tags for part in self.partitions])) > 1)
+
+    def _submit(self, worker: str | None, function: Callable[..., Any], *args: Any) -> Any:
+        return self.client.submit(function, *args, workers=[worker], pure=False)
+
+    def _scatter(self, value: Any, worker: str | None) -> Any:
+        return self.client.scatter([value], workers=[worker], hash=False)[0]
+
+    def _place(self, workers: dict[str, int], model: Any, rounds: int) -> None:
+        """Encode each partition that has no worker on the least busy one, by choice where it was read."""
+        load, index = dict.fromkeys(workers, 0.0), None
+        for part in self.partitions:
+            if part.worker in workers and all(f is None or f.status == "finished" for f in (part.encoded, part.documents)):
+                load[part.worker] += part.tokens / workers[part.worker]
+            else:
+                part.worker = part.encoded = part.documents = None
+        for part in sorted((part for part in self.partitions if not part.worker), key=lambda part: -part.tokens):
+            holders = self.client.who_has([part.read])[part.read.key] if part.read else ()
+            part.worker = worker = min(load, key=lambda worker: (load[worker], worker not in holders))
+            load[worker] += part.tokens / workers[worker]
+            words, _, values = self.model._index()
+            index = index or self._scatter(pickle.dumps((words, values)), worker)
+            rows = np.arange(len(part.tags)) if self.has_documents else part.tags
+            part.encoded = self._submit(worker, replica.encode, part.read or self.client.compute(part.source), index, rows)
+            part.read = None
+            if self.has_documents:
+                ours = np.flatnonzero(np.isin(part.tags, self._shared_tags))
+                own = Documents(_rows_of(self.model.dv, part.tags), ours, self._shared_tags.searchsorted(part.tags[ours]))
+                part.documents = self._submit(worker, replica.catch_up, model, part.number, part.encoded,
+                                              self._scatter(own, worker), self._uncollected, rounds, workers[worker])
+
+    def _rounds(self, workers: int) -> int:
+        """More workers drift further apart, so they merge more often."""
+        tokens = sum(part.tokens for part in self.partitions)
+        often = min(ROUNDS_A_WORKER * workers, tokens // SMALLEST_ROUND)
+        return self.rounds or max(-(-tokens // (workers * ROUND_WORDS)), often, 1)
+
+    def _prepare(self, workers: dict[str, int]) -> tuple[Any, int]:
+        """Send the model, without the documents that one partition owns, and see that each partition has a worker."""
+        shared, rounds = copy.copy(self.model), self._rounds(min(len(workers), len(self.partitions)))
+        if self.has_documents:
+            shared.dv = _rows_of(self.model.dv, self._shared_tags)
+        model = self._scatter(cloudpickle.dumps(shared), next(iter(workers)))
+        self._place(workers, model, rounds)
+        return model, rounds
+
+    def _attempt(self, epoch: Epoch, tick: Callable[[float], None], workers: dict[str, int]) -> Totals:
+        model, rounds = self._prepare(workers)
+        held = {worker: parts for worker in workers if (parts := [p for p in self.partitions if p.worker == worker])}
+        busy = list(held)
+        replicas = {worker: self._submit(worker, Replica, model, [part.number for part in parts],
+                                         [part.documents for part in parts], rounds, workers[worker])
+                    for worker, parts in held.items()}
+        previous: list[Any] = []
+        for at in range(rounds):
+            replicas = {worker: self._submit(worker, Replica.train, replicas[worker], [p.encoded for p in parts], epoch, at)
+                        for worker, parts in held.items()}
+            changes = [self._submit(worker, Replica.changes, replicas[worker]) for worker in busy]
+            merged = _reduce(lambda first, *parts: self._submit(busy[first], merge.add, *parts), changes)
+            replicas = {worker: self._submit(worker, Replica.agree, replicas[worker], merged, self.rule) for worker in busy}
+            self._wait(previous, busy)  # one round behind, so that workers never wait for the client
+            previous = [merged]
+            tick(at / rounds)
+        results = [self._submit(worker, Replica.results, replicas[worker], worker == busy[0]) for worker in busy]
+        documents = [(part, self._submit(worker, Replica.documents_of, replicas[worker], at))
+                     for worker, parts in held.items() for at, part in enumerate(parts) if self.has_documents]
+        self._wait([*results, *(future for _, future in documents)], busy)
+        totals, sampled, sent, received, weights = zip(*self.client.gather(results), strict=True)
+
+        for name, mine in self.model._weights().items():
+            mine[self._shared_tags if name == "dv" else slice(None)] = weights[0][name]
+        for part, future in documents:
+            part.documents = future
+        self._uncollected = [*self._uncollected, epoch]
+        total, sample = sum(totals, Totals()), sum(sampled, Totals())
+        total.loss, total.sentences = sample.loss * total.predictions / max(sample.predictions, 1), epoch.sentences or 0
+        self.model.add_lifecycle_event("distributed_epoch", workers=len(busy), rounds=rounds, words=total.tokens,
+                                       bytes_sent=sum(sent), bytes_received=sum(received))
+        tick(1)
+        return total
+
+    def _surviving(self, action: Callable[[dict[str, int]], Any]) -> Any:
+        for _ in range(ATTEMPTS):
+            workers = self._await_workers()
+            try:
+                return action(workers)
+            except (WorkerLost, KilledWorker, CancelledError, OSError, asyncio.TimeoutError) as error:
+                if not isinstance(error, WorkerLost | KilledWorker) and self._await_workers().keys() >= workers.keys():
+                    raise
+                warn("a worker was lost: its partitions move to the others, and its unfinished work is done again")
+        raise RuntimeError(f"workers were lost {ATTEMPTS} times in one epoch: see whether they run out of memory")
+
+    def epoch(self, epoch: Epoch, tick: Callable[[float], None]) -> Totals:
+        return self._surviving(lambda workers: self._attempt(epoch, tick, workers))
+
+    def collect(self) -> None:
+        """Bring the document vectors to the client."""
+        if self.has_documents and self._uncollected:
+            self._surviving(self._collect)
+
+    def _collect(self, workers: dict[str, int]) -> None:
+        self._prepare(workers)
+        futures = [part.documents for part in self.partitions]
+        self._wait(futures, [str(part.worker) for part in self.partitions])
+        for part, own in zip(self.partitions, self.client.gather(futures), strict=True):
+            alone = np.delete(np.arange(len(part.tags)), own.ours)
+            self.model.dv.vectors[part.tags[alone]] = own.dv.vectors[alone]
+        self.model.dv.norms, self._uncollected = None, []

@@ -1,0 +1,211 @@
+"""`ClassVecClassifier`: a scikit-learn text classifier on class-specific embeddings. It needs the `keras` extra."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from numbers import Integral
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from scipy.special import logsumexp
+
+from ._classify import artefact
+from ._classify.inputs import Text, read_texts
+from ._classify.targets import Labels, checked_weights, label_rows
+from ._files import FilePath
+from ._notices import needs, warn
+from ._saving import check_version
+from ._settings import at_least, one_of
+from .class_word2vec import ClassWord2Vec
+
+with needs("keras"):
+    from sklearn.base import BaseEstimator, ClassifierMixin
+    from sklearn.utils.validation import check_is_fitted, check_random_state
+
+if TYPE_CHECKING:  # it imports Keras, which waits until it is needed
+    from ._classify.fitted import Fitted
+
+
+class ClassVecClassifier(ClassifierMixin, BaseEstimator):
+    """Classifies raw strings or token lists, with one label or several a text.
+
+    Args:
+        recipe: "blend" is a CNN over general and class-specific vectors with class evidence, blended with a linear
+            model on n-grams. "paper" is Kuang and Davison's recipe alone: a tuned tower for each class's table.
+        method: `ClassWord2Vec`'s method.
+        vector_size: The embeddings' dimensions. `pretrained` brings its own.
+        pretrained: KeyedVectors or a path. Its words keep their general vectors, and are known in new texts too.
+        embedding_options: More arguments for `ClassWord2Vec`, such as `{"polarity": ..., "sg": 0}`.
+        evidence: Whether the blend's network sees class evidence.
+        class_tables: Whether its second tower reads the class tables; if not, it reads the general one.
+        linear: Whether the linear model joins the blend.
+        widths: The widths of the filters, in words.
+        filters: How many each tower has of each width.
+        epochs: The most that the network trains.
+        patience: Training stops after this many epochs without a lower validation loss.
+        batch_size: Texts a step.
+        validation_fraction: The share held out, by class, to choose the epoch and to calibrate.
+        max_length: The network reads this many tokens of a text. The linear model reads them all.
+        lowercase: Lower-case the tokens of strings. Token lists are never changed.
+        class_weight: None, "balanced", or a weight for each label.
+        random_state: One integer gives one result.
+        progress: Show bars. None: on a terminal or in a notebook.
+    """
+
+    _fitted: "Fitted"
+
+    def __init__(
+        self, *, recipe: str = "blend", method: str = "joint", vector_size: int = 50, pretrained: Any = None,
+        embedding_options: Mapping[str, Any] | None = None, evidence: bool = True, class_tables: bool = True,
+        linear: bool = True, widths: Sequence[int] = (1, 3, 5), filters: int = 96, epochs: int = 12, patience: int = 2,
+        batch_size: int = 64, validation_fraction: float = 0.1, max_length: int = 256, lowercase: bool = True,
+        class_weight: Any = None, random_state: Any = None, progress: bool | None = None,
+    ) -> None:
+        self.recipe, self.method, self.vector_size, self.pretrained = recipe, method, vector_size, pretrained
+        self.embedding_options, self.evidence, self.class_tables = embedding_options, evidence, class_tables
+        self.linear, self.widths, self.filters, self.epochs, self.patience = linear, widths, filters, epochs, patience
+        self.batch_size, self.validation_fraction, self.max_length = batch_size, validation_fraction, max_length
+        self.lowercase, self.class_weight = lowercase, class_weight
+        self.random_state, self.progress = random_state, progress
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string, tags.input_tags.two_d_array, tags.classifier_tags.multi_label = True, False, True
+        return tags
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "_fitted" in vars(self)
+
+    def _check_params(self) -> None:
+        one_of(("blend", "paper"), recipe=self.recipe)
+        at_least(1, Integral, epochs=self.epochs, patience=self.patience, batch_size=self.batch_size,
+                 max_length=self.max_length, filters=self.filters, widths=min(self.widths, default=0))
+        if not 0 <= self.validation_fraction < 1:
+            raise ValueError(f"validation_fraction must be from 0 to below 1, not {self.validation_fraction}")
+
+    def fit(self, X: Iterable[Any], y: Iterable[Any], sample_weight: Any = None, *,
+            unlabelled: Iterable[Any] = ()) -> "ClassVecClassifier":
+        """Fit every stage.
+
+        Args:
+            X: Strings, or lists of tokens.
+            y: A string, number or boolean for each text; or a list or set of them; or a 0/1 matrix. A text whose
+                label is None or NaN counts as unlabelled.
+            sample_weight: A weight for each text.
+            unlabelled: More texts, which train the general vectors.
+        """
+        self._check_params()
+        texts, (rows, form, width) = read_texts(X, self.lowercase), label_rows(y)
+        if len(texts) != len(rows) or not texts:
+            raise ValueError(f"there are {len(texts)} texts and {len(rows)} labels: each text needs one")
+        weights = checked_weights(sample_weight, len(texts), "sample_weight")
+        used = np.array([row is not None for row in rows]) & (weights > 0)
+        extra = [texts[at] for at in np.flatnonzero(~used)] + read_texts(unlabelled, self.lowercase)
+        if missing := rows.count(None):
+            warn(f"{missing} of {len(rows)} texts have no label, so they train only the general word vectors")
+        texts, rows = ([values[at] for at in np.flatnonzero(used)] for values in (texts, rows))
+        labels = Labels.of(rows, form, width)
+
+        from ._classify.fitted import Fit, Settings
+
+        settings = Settings(self.recipe, self.evidence, self.class_tables, tuple(self.widths), self.filters,
+                            self.max_length, self.lowercase)
+        seed = int(check_random_state(self.random_state).randint(2**30))
+        self._fitted = Fit(self, settings, labels, texts, labels.matrix(rows), weights[used], extra, seed).run()
+        return self
+
+    @property
+    def _model(self) -> "Fitted":
+        check_is_fitted(self)
+        return self._fitted
+
+    @property
+    def classes_(self) -> np.ndarray:
+        """The labels, sorted: the columns of `predict_proba`."""
+        return self._model.labels.array()
+
+    @property
+    def embeddings_(self) -> ClassWord2Vec:
+        """The class-specific embeddings."""
+        return self._model.tables.model
+
+    @property
+    def network_(self) -> Any:
+        """The `keras.Model`."""
+        return self._model.network
+
+    @property
+    def validation_(self) -> dict[str, np.ndarray]:
+        """The held-out rows' `targets`, `predicted` and `probabilities`, each rows x classes, from before they taught."""
+        return self._model.validation
+
+    def predict_proba(self, X: Iterable[Any]) -> np.ndarray:
+        """Calibrated probabilities, texts x classes. With several labels a text, each class's is its own."""
+        model = self._model
+        return model.blend.probabilities(model.logits(read_texts(X, model.settings.lowercase)))
+
+    def predict_log_proba(self, X: Iterable[Any]) -> np.ndarray:
+        """The logarithm of `predict_proba`."""
+        return np.log(self.predict_proba(X))
+
+    def predict(self, X: Iterable[Any]) -> Any:
+        """Labels in the form that `fit` was given. With several a text, those of probability 0.5 or more."""
+        labels = self._model.labels
+        return labels.as_given(labels.decide(self.predict_proba(X)))
+
+    def score(self, X: Iterable[Any], y: Iterable[Any], sample_weight: Any = None) -> float:
+        """The share of labelled texts whose labels are predicted exactly."""
+        labels, truth = self._model.labels, label_rows(y)[0]
+        chosen = labels.decide(self.predict_proba(X))
+        if len(chosen) != len(truth):
+            raise ValueError(f"there are {len(chosen)} texts and {len(truth)} labels: each text needs one")
+        right = [{labels.classes[at] for at in np.flatnonzero(row)} == set(true or ())
+                 for row, true in zip(chosen, truth, strict=True)]
+        weights = checked_weights(sample_weight, len(truth), "sample_weight") * [true is not None for true in truth]
+        return float(np.average(right, weights=weights))
+
+    def explain(self, text: str | Iterable[Any], topn: int = 10, label: Any = None) -> list[tuple[str, float]]:
+        """The words that drove a prediction, strongest first, of the text's first `max_length` tokens.
+
+        A word's weight is how far the log-odds of `label` (by default the likeliest) fall when it is taken out.
+        A negative one speaks against the label.
+        """
+        model = self._model
+        if label is not None and label not in model.labels.classes:
+            raise KeyError(f"there is no class {label!r}; the classes are {model.labels.classes}")
+        whole = Text(*(part[: model.settings.max_length] for part in read_texts([text], model.settings.lowercase)[0]))
+        words = list(dict.fromkeys(whole.words))
+        kept = ([at for at, other in enumerate(whole.words) if other != word] for word in words)
+        logits = model.logits([whole, *(Text(*([part[at] for at in places] for part in whole)) for places in kept)])
+        column = logits[0].argmax() if label is None else model.labels.classes.index(label)
+        odds = logits[:, column] - (0 if model.labels.several else logsumexp(np.delete(logits, column, 1), axis=1))
+        return sorted(zip(words, (odds[0] - odds[1:]).tolist(), strict=True), key=lambda pair: -pair[1])[:topn]
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = super().__getstate__() | {"format_version": artefact.FORMAT_VERSION}
+        return state | {"_fitted": self._fitted.state()} if "_fitted" in state else state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        state = dict(state)
+        check_version(state.pop("format_version"), artefact.FORMAT_VERSION)
+        if "_fitted" in state:
+            from ._classify.fitted import Fitted
+
+            state["_fitted"] = Fitted.restore(state["_fitted"])
+        super().__setstate__(state)
+
+    def save(self, path: FilePath) -> None:
+        """Write one file, which `load` reads without unpickling. If this fails, an earlier file stays whole."""
+        params = self.get_params(deep=False)
+        if not isinstance(self.pretrained, str | os.PathLike):  # what was used of the vectors is in the tables
+            params["pretrained"] = None
+        artefact.write(path, {"params": params, "fitted": self._model.state()})
+
+    @classmethod
+    def load(cls, path: FilePath) -> "ClassVecClassifier":
+        """Read what `save` wrote."""
+        from ._classify.fitted import Fitted
+
+        saved = artefact.read(path)
+        classifier = cls(**saved["params"])
+        classifier._fitted = Fitted.restore(saved["fitted"])
+        return classifier

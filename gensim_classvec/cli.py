@@ -1,0 +1,363 @@
+"""The `classvec` command: a thin layer over the library. Imports wait for their command, so that --help is quick."""
+
+import io
+import os
+import pickle
+import sys
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+import click
+
+from . import __version__
+from ._console import say, show_json, show_scores, show_table, start_keras_quietly
+from ._files import replacing
+
+MODEL = click.argument("model", type=click.Path(exists=True, dir_okay=False))
+FILE = click.argument("file", type=click.Path(exists=True, allow_dash=True))
+JSON = click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
+COUNT = click.IntRange(min=1)
+
+
+def reading(labels: bool) -> Callable[[Any], Any]:
+    """The options of a command that reads FILE."""
+    options = [
+        click.option("--text", metavar="COLUMN", help="The column of texts, by name or number."),
+        *[click.option("--label", metavar="COLUMN", help="The column of labels, by name or number."),
+          click.option("--label-separator", metavar="TEXT", help="Between several labels in one cell.")] * labels,
+        click.option("--format", help="csv, tsv, xlsx, jsonl, parquet, fasttext, label-first, lines or folder. "
+                                      "By default the suffix decides."),
+        click.option("--encoding", default="utf-8", show_default=True, help="Such as cp1252, latin-1 or utf-16."),
+        click.option("--separator", metavar="CHARACTER", help="Between cells. By default it is found."),
+        click.option("--header/--no-header", default=True, help="Whether a row names the columns."),
+        click.option("--quotes/--no-quotes", default=True, help="Whether double quotes enclose cells."),
+        click.option("--sheet", metavar="NAME", help="A workbook's sheet. By default the first."),
+    ]
+
+    def decorate(command: Any) -> Any:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+def check_output(output: str, *inputs: str) -> None:
+    """Before the work, not after it."""
+    if output == "-":
+        return
+    folder = Path(output).resolve().parent
+    if os.path.isdir(output):
+        raise ValueError(f"{output} is a folder: name a file with -o")
+    if not folder.is_dir() or not os.access(output if os.path.exists(output) else folder, os.W_OK):
+        raise ValueError(f"{output} cannot be written: its folder is missing or read-only")
+    if os.path.exists(output) and any(path != "-" and os.path.samefile(output, path) for path in inputs):
+        raise ValueError(f"{output} is an input too, and would be lost: name another file with -o")
+
+
+@contextmanager
+def writing(output: str) -> Iterator[IO[str]]:
+    if output == "-":
+        sys.stdout.flush()
+        stream = io.TextIOWrapper(sys.stdout.buffer, "utf-8", "backslashreplace", newline="")
+        yield stream
+        stream.detach()
+    else:
+        with replacing(output) as staged, staged.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+            yield file
+
+
+def load_classifier(path: str) -> Any:
+    from ._classify.artefact import is_artefact
+    from .classifier import ClassVecClassifier
+
+    if not is_artefact(path):
+        raise ValueError(f"{path} is not a classifier: make one with `classvec train`, without --embeddings-only")
+    start_keras_quietly()
+    return ClassVecClassifier.load(path)
+
+
+def load_embeddings(path: str, by_class: bool = True) -> tuple[Any, dict[str, Any] | None]:
+    """Any saved model's embeddings, and a classifier's held-out scores, without TensorFlow."""
+    from ._classify import artefact, scores
+    from .word2vec import Word2Vec
+
+    if artefact.is_artefact(path):
+        saved = artefact.read(path)
+        if "embeddings" in saved:
+            return saved["embeddings"], None
+        fitted = saved["fitted"]
+        return fitted["embeddings"], scores.validation_summary(fitted["labels"][0], fitted["validation"])
+    with open(path, "rb") as file:
+        if not file.read(2).startswith((pickle.PROTO, b"\x1f\x8b", b"BZ")):
+            raise ValueError(f"{path} is not a saved model: make one with `classvec train`")
+    try:
+        model = Word2Vec.load(path)
+    except AttributeError as error:
+        raise ValueError(error) from error
+    if by_class and not hasattr(model, "classes"):
+        raise ValueError(f"{path} holds a {type(model).__name__}, which has no classes")
+    return model, None
+
+
+def class_named(model: Any, name: str) -> Any:
+    """Labels that were saved as numbers are typed as text."""
+    return next((label for label in model.classes if str(label) == name), name)
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(__version__, prog_name="classvec")
+def cli() -> None:
+    """Classify labelled text, and see how each class uses a word.
+
+    \b
+    Examples:
+      classvec train tweets.csv -o model
+      classvec predict model new.csv -o out.csv
+      classvec compare model water
+      classvec report model -o report.html
+
+    A FILE or an output named - is standard input or output.
+    """
+
+
+@cli.command()
+@FILE
+@click.option("-o", "--output", required=True, metavar="MODEL", help="The file to save.")
+@click.option("--embeddings-only", is_flag=True, help="Train no classifier. This needs no TensorFlow.")
+@click.option("--method", type=click.Choice(["joint", "shift", "split"]), default="joint", show_default=True)
+@click.option("--vector-size", type=COUNT, default=50, show_default=True, help="The embeddings' dimensions.")
+@click.option("--pretrained", type=click.Path(exists=True, dir_okay=False), help="Word vectors to start from.")
+@click.option("--balanced", is_flag=True, help="Give small classes as much weight as large ones.")
+@click.option("--seed", type=click.IntRange(0, 2**30), default=0, show_default=True)
+@reading(labels=True)
+@JSON
+def train(file: str, output: str, embeddings_only: bool, method: str, vector_size: int, pretrained: str | None,
+          balanced: bool, seed: int, as_json: bool, **options: Any) -> None:
+    """Fit a classifier and its embeddings to FILE, and print held-out scores.
+
+    \b
+    Examples:
+      classvec train tweets.csv -o model
+      classvec train survey.xlsx --text Answer --label Region --embeddings-only -o model
+    """
+    from ._classify import artefact, embeddings, scores
+    from .readers import read_labelled
+
+    if output == "-":
+        raise ValueError("a model is saved to a file: name one with -o")
+    check_output(output, file)
+    texts, labels = read_labelled(file, **options)
+    if not any(labels):
+        raise ValueError(f"{file} has no row with a label")
+    if embeddings_only:
+        from ._classify.inputs import read_texts
+        from .sentences import TaggedSentence
+
+        rows = [TaggedSentence(text.words, labels=label) for text, label in zip(read_texts(texts, True), labels, strict=True)]
+        model, held_out = embeddings.learn(rows, vector_size, pretrained, method=method, seed=seed)[0], None
+        artefact.write(output, {"embeddings": model})
+    else:
+        from .classifier import ClassVecClassifier
+
+        start_keras_quietly()
+        classifier = ClassVecClassifier(method=method, vector_size=vector_size, pretrained=pretrained, random_state=seed,
+                                        class_weight="balanced" if balanced else None).fit(texts, labels)
+        classifier.save(output)
+        model, held_out = classifier.embeddings_, scores.validation_summary(classifier.classes_.tolist(),
+                                                                            classifier.validation_)
+    if as_json:
+        return show_json({"model": output, "texts": len(texts), "words": len(model.wv), "labels": model.classes,
+                          **(held_out or {})})
+    click.echo(f"Saved {output}: {len(texts)} texts, {len(model.wv)} words, {len(model.classes)} classes.")
+    if held_out:
+        show_scores(held_out, "held-out rows")
+    elif not embeddings_only:
+        say("there were too few rows to hold any out for scoring")
+
+
+@cli.command()
+@MODEL
+@FILE
+@click.option("-o", "--output", default="-", metavar="OUT.csv", help="By default, standard output.")
+@click.option("--escape-formulas/--no-escape-formulas", default=True,
+              help="Put an apostrophe before a cell that a spreadsheet would run. Turn it off for programs.")
+@reading(labels=False)
+@click.option("--json", "as_json", is_flag=True, help="Write a JSON list of the rows, in place of CSV.")
+def predict(model: str, file: str, output: str, escape_formulas: bool, as_json: bool, text: str | None,
+            **options: Any) -> None:
+    """Write FILE's rows with two more columns: `predicted` and its `probability`.
+
+    \b
+    Examples:
+      classvec predict model new.csv -o out.csv
+      echo "the water is rising" | classvec predict model - --format lines
+    """
+    import json
+
+    from .readers import read_table, texts_in, write_csv
+
+    if output.lower().endswith((".xlsx", ".xls", ".parquet", ".gz")):
+        raise ValueError(f"predictions are written as CSV, or TSV if so named, and {output} names another format")
+    check_output(output, model, file)
+    table = read_table(file, expect=[text] if text else [], **options)
+    texts, classifier = texts_in(table, text), load_classifier(model)
+    probabilities, labels = classifier.predict_proba(texts), classifier._model.labels
+    chosen = labels.decide(probabilities)
+    columns = {"predicted": [labels.array()[row].tolist() for row in chosen],
+               "probability": [p[row].round(4).tolist() for p, row in zip(probabilities, chosen, strict=True)]}
+    for name, values in columns.items():
+        while name in table.columns:
+            say(f"the input has a column {name}, so the new one is {name}_new")
+            name += "_new"
+        table[name] = values if labels.several else [value for (value,) in values]
+    with writing(output) as stream:
+        if as_json:
+            stream.write(json.dumps(table.to_dict("records"), ensure_ascii=False) + "\n")
+        else:
+            write_csv(table, stream, separator="\t" if output.lower().endswith(".tsv") else ",",
+                      escape_formulas=escape_formulas)
+
+
+@cli.command()
+@MODEL
+@FILE
+@reading(labels=True)
+@JSON
+def evaluate(model: str, file: str, as_json: bool, **options: Any) -> None:
+    """Score a classifier on the labelled rows of FILE.
+
+    \b
+    Example:
+      classvec evaluate model test.csv --json
+    """
+    import numpy as np
+
+    from ._classify.scores import summary
+    from ._classify.targets import Labels
+    from .readers import read_labelled
+    from .sentences import present
+
+    texts, given = read_labelled(file, **options)
+    labelled = [(text, present(label)) for text, label in zip(texts, given, strict=True) if label is not None]
+    if not labelled:
+        raise ValueError(f"{file} has no row with a label")
+    classifier, (texts, truth) = load_classifier(model), map(list, zip(*labelled, strict=True))
+    known = [str(label) for label in classifier.classes_.tolist()]
+    new = sorted({label for row in truth for label in row} - set(known))
+    if new:
+        say(f"warning: the model has no class {', '.join(map(repr, new[:5]))}, so those rows count as errors")
+    predicted = np.pad(classifier._model.labels.decide(classifier.predict_proba(texts)), ((0, 0), (0, len(new))))
+    scores = summary(known + new, Labels(known + new, "sets").matrix(truth) > 0, predicted)
+    return show_json(scores) if as_json else show_scores(scores, "rows")
+
+
+@cli.command()
+@MODEL
+@click.argument("word")
+@click.option("-n", "--topn", type=COUNT, default=10, show_default=True, help="How many neighbours.")
+@JSON
+def compare(model: str, word: str, topn: int, as_json: bool) -> None:
+    """Show WORD's nearest neighbours in each class.
+
+    \b
+    Example:
+      classvec compare model water
+    """
+    from itertools import zip_longest
+
+    embeddings = load_embeddings(model)[0]
+    near = embeddings.compare(word if word in embeddings.wv.key_to_index else word.lower(), topn)
+    if as_json:
+        return show_json({str(label): [{"word": other, "cosine": cosine} for other, cosine in found]
+                          for label, found in near.items()})
+    columns = ([f"{cosine:.2f} {other}" for other, cosine in found] for found in near.values())
+    show_table(list(map(str, near)), zip_longest(*columns, fillvalue=""))
+
+
+@cli.command()
+@MODEL
+@click.option("-n", "--topn", type=COUNT, default=20, show_default=True, help="How many words.")
+@click.option("--class", "classes", multiple=True, metavar="LABEL", help="Compare only these. Give it twice or more.")
+@JSON
+def shifts(model: str, topn: int, classes: tuple[str, ...], as_json: bool) -> None:
+    """List the words whose meaning differs most by class.
+
+    \b
+    Example:
+      classvec shifts model --class storm --class recipe
+    """
+    embeddings = load_embeddings(model)[0]
+    found = embeddings.most_shifted(topn, [class_named(embeddings, name) for name in classes] or None)
+    if as_json:
+        return show_json([{"word": word, "score": score} for word, score in found])
+    show_table(["word", "score"], found)
+
+
+@cli.command()
+@MODEL
+@click.option("-o", "--output", required=True, metavar="FOLDER", help="Made if it is missing.")
+@click.option("--format", type=click.Choice(["kv", "word2vec", "word2vec-binary", "projector"]), default="kv",
+              show_default=True)
+@JSON
+def export(model: str, output: str, format: str, as_json: bool) -> None:
+    """Write each class's vectors, and a manifest of the files.
+
+    \b
+    Example:
+      classvec export model -o vectors --format word2vec
+    """
+    paths = load_embeddings(model)[0].export(output, format)
+    if as_json:
+        return show_json({str(label): path for label, path in paths.items()})
+    show_table(["class", "file"], paths.items())
+
+
+@cli.command()
+@MODEL
+@click.option("-o", "--output", default="report.html", show_default=True, metavar="FILE")
+@click.option("--title", help="By default, the model's file name.")
+@JSON
+def report(model: str, output: str, title: str | None, as_json: bool) -> None:
+    """Write one HTML page, which works offline, for exploring the model.
+
+    \b
+    Example:
+      classvec report model -o report.html
+    """
+    from .report import render
+
+    check_output(output, model)
+    embeddings, scores = load_embeddings(model, by_class=False)
+    page = render(embeddings, title or Path(model).name, scores)
+    with writing(output) as stream:
+        stream.write(page)
+    if output != "-":
+        return show_json({"report": output}) if as_json else click.echo(f"Saved {output}.")
+
+
+def run(arguments: list[str] | None = None) -> None:
+    """Run the command. A user's mistake gets one line; `CLASSVEC_DEBUG=1` shows its traceback."""
+    warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        sys.exit(cli.main(arguments, "classvec", standalone_mode=False))
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        sys.exit(2)
+    except click.ClickException as error:
+        say(f"{error.format_message()} See --help.")
+        sys.exit(2)
+    except click.Abort:
+        say("interrupted")
+        sys.exit(130)
+    except (ValueError, TypeError, LookupError, OSError, RuntimeError, ImportError, ArithmeticError, MemoryError,
+            pickle.UnpicklingError) as error:
+        if os.environ.get("CLASSVEC_DEBUG"):
+            raise
+        say(error.args[0] if isinstance(error, KeyError) else str(error) or type(error).__name__)
+        sys.exit(1)

@@ -1,0 +1,113 @@
+"""Training on a Dask cluster. It needs the `distributed` extra."""
+
+import os
+from collections.abc import Iterable
+from numbers import Integral
+from typing import Any, TypeVar
+
+from gensim.models.callbacks import CallbackAny2Vec
+
+from ._base import TrimRule
+from ._cluster.merge import RULES
+from ._files import FilePath
+from ._model import Model
+from ._notices import logger, needs
+from ._settings import at_least, check_model, one_of
+
+with needs("distributed"):
+    from dask.bag import Bag
+    from distributed import Client, default_client
+
+    from ._cluster.run import Run
+
+__all__ = ["fit"]
+
+M = TypeVar("M", bound=Model)
+SETTINGS = ("vector_size", "window", "sg", "hs", "negative", "epochs", "alpha", "min_alpha", "min_count", "sample",
+            "seed", "attributes", "method", "polarity", "objective", "dm_concat", "dbow_words", "cbow_mean")
+
+
+class _Keeper(CallbackAny2Vec):
+    """Saves a checkpoint after each epoch, with how far the run has come, and collects the documents at the end."""
+
+    def __init__(self, path: FilePath | None, run: Run, phases: list[str], done: int) -> None:
+        self.path, self.run, self.phases, self.done = path, run, phases, done
+
+    def on_train_end(self, model: Any) -> None:
+        self.run.collect()
+
+    def on_epoch_end(self, model: Any) -> None:
+        if self.path is None:
+            return
+        self.done = max(self.done, self.phases.index(model.phase) * model.epochs) + 1  # a phase may have been cut short
+        self.run.collect()
+        model._resume = {"phases": self.phases, "done": self.done}
+        try:
+            model.save(self.path)
+        finally:
+            del model._resume
+
+
+def _saved(model: Model, path: FilePath) -> Any:
+    saved = type(model).load(path)
+    if type(saved) is not type(model) or not hasattr(saved, "_resume"):
+        raise ValueError(f"{os.fspath(path)} exists, and is not a checkpoint of a {type(model).__name__}")
+    for name in SETTINGS:
+        if getattr(saved, name, None) != getattr(model, name, None):
+            raise ValueError(f"the checkpoint {os.fspath(path)} has {name}={getattr(saved, name)!r}, but the model has "
+                             f"{getattr(model, name)!r}: remove it to start afresh")
+    return saved
+
+
+def fit(model: M, bag: Bag, client: Client | None = None, *, checkpoint: FilePath | None = None,
+        rounds: int | None = None, merge: str = "overlap", callbacks: Iterable[Any] = (),
+        trim_rule: TrimRule = None) -> M:
+    """Train an untrained `Word2Vec`, `ClassWord2Vec` or `Doc2Vec` on a Dask bag of sentences, and return it.
+
+    Each worker trains with all its threads. `model.loss_history` gets each epoch's loss, which without
+    `compute_loss=True` is estimated from a sample of the rounds.
+
+    Args:
+        model: It holds the settings, and is trained in place.
+        bag: Rows as the model's constructor takes them. It needs at least as many partitions as there are workers.
+        client: By default, the current one.
+        checkpoint: A file on the client, written after each epoch. If it exists, the run goes on from it.
+        rounds: Merges an epoch. None chooses by the numbers of words and workers.
+        merge: How workers' changes to one row combine: "overlap", "root", "mean" or "sum".
+        callbacks: As for `train`. They run on the client, whose document vectors are current only at the end.
+        trim_rule: As for `build_vocab`.
+    """
+    if not isinstance(model, Model):
+        raise TypeError(f"model must be one of gensim_classvec's, not a {type(model).__module__}.{type(model).__name__}")
+    if not isinstance(bag, Bag):
+        raise TypeError(f"bag must be a dask.bag.Bag of sentences, not a {type(bag).__name__}")
+    if model.train_count:
+        raise ValueError("fit builds a vocabulary, and would discard what this model has learned: pass a new one")
+    if model.max_vocab_size:
+        raise ValueError("max_vocab_size depends on the order of one pass: on a cluster, use max_final_vocab")
+    if checkpoint is not None and not os.path.isdir(os.path.dirname(os.path.abspath(checkpoint))):
+        raise FileNotFoundError(f"the folder of the checkpoint {os.fspath(checkpoint)} does not exist")
+    one_of(tuple(RULES), merge=merge)
+    at_least(1, Integral, epochs=model.epochs, rounds=1 if rounds is None else rounds)
+    check_model(model)
+    saved = _saved(model, checkpoint) if checkpoint is not None and os.path.exists(checkpoint) else None
+
+    run = Run(model, bag, client or default_client(), merge, rounds)
+    census = run.census()
+    if saved is None:
+        model.corpus_total_words, model.corpus_count = model._take_census(census)
+        model.prepare_vocab(trim_rule=trim_rule)
+        model.prepare_weights()
+        phases, done = model._phases(), 0
+    elif (saved.corpus_total_words, saved.corpus_count) == (census.n_tokens, census.n_sentences):
+        vars(model).update(vars(saved), progress=model.progress)
+        phases, done = vars(model).pop("_resume").values()
+        logger.info("resuming from %s after %i epochs", checkpoint, done)
+    else:
+        raise ValueError(f"the checkpoint {checkpoint} is of a corpus of {saved.corpus_total_words} words, but the bag "
+                         f"has {census.n_tokens}: remove it to start afresh")
+    model._check_trainable()
+    run.start()
+    callbacks = [_Keeper(checkpoint, run, phases, done), *callbacks]
+    model._run(run.epoch, model.corpus_count, model.corpus_total_words, callbacks, done=done, phases=phases)
+    return model

@@ -1,0 +1,48 @@
+"""One self-contained HTML page for exploring a model. It needs the `report` extra."""
+
+from importlib import resources
+from typing import Any
+
+from .._classify.scores import validation_summary
+from .._files import FilePath, replacing
+from .._notices import needs
+from ..class_word2vec import ClassWord2Vec
+from . import content
+
+with needs("report"):
+    import jinja2
+    from plotly.offline import get_plotlyjs
+
+    from . import figures
+
+__all__ = ["render", "write_report"]
+
+
+def render(model: Any, title: str = "Word meanings by class", scores: dict[str, Any] | None = None) -> str:
+    """The page for a `ClassWord2Vec`, `Word2Vec`, `Doc2Vec` or fitted `ClassVecClassifier`.
+
+    `scores` are as `classvec evaluate --json` prints them; by default, a classifier's own on its held-out rows.
+    """
+    if hasattr(model, "predict_proba"):
+        scores = scores or validation_summary(model.classes_.tolist(), model.validation_)
+        model = model.embeddings_
+    if not len(getattr(model, "wv", ())):
+        raise ValueError("a report needs a trained model")
+    classes = content.classes(model) if isinstance(model, ClassWord2Vec) else []
+    shifted = content.shifted(model) if len(classes) > 1 and model.method == "joint" else []
+    plots = {"map": figures.moves(model, shifted), "loss": figures.loss(model), "confusion": figures.confusion(scores)}
+    plots = {name: plot for name, plot in plots.items() if plot}
+    files = {name: resources.files(__name__).joinpath(f"page.{name}").read_text("utf-8") for name in ("html", "css", "js")}
+    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
+    return environment.from_string(files["html"]).render(
+        title=title, model=model, classes=classes, shifted=shifted, topics=content.topics(model), scores=scores,
+        plots=plots, search=content.search(model), colours=figures.COLOURS, css=files["css"], js=files["js"],
+        plotly=get_plotlyjs() if plots else "",
+    )
+
+
+def write_report(model: Any, path: FilePath, title: str = "Word meanings by class") -> None:
+    """Write `render`'s page. If this fails, an earlier file stays whole."""
+    page = render(model, title)
+    with replacing(path) as staged:
+        staged.write_text(page, "utf-8", "backslashreplace")

@@ -1,0 +1,70 @@
+"""The report's plots, as Plotly's JSON."""
+
+import html
+import json
+from typing import Any
+
+import numpy as np
+from plotly import colors
+from plotly import graph_objects as go
+
+COLOURS = ["#2563eb", "#d9480f", "#0f8a5f", "#9333ea", "#b7791f", "#0e7490", *colors.qualitative.Dark24]
+MAPPED_WORDS = 14
+Figure = dict[str, Any] | None
+
+
+def _text(value: Any) -> str:
+    """Plotly reads tags in its labels."""
+    text = str(value)
+    return html.escape(text if len(text) <= 28 else text[:27] + "…", quote=False)
+
+
+def _finished(figure: go.Figure, **layout: Any) -> Figure:
+    figure.update_layout(template="plotly_white", margin={"l": 10, "r": 10, "t": 10, "b": 10},
+                         font={"family": "system-ui, sans-serif", "size": 13}, **layout)
+    return json.loads(figure.update_xaxes(automargin=True).update_yaxes(automargin=True).to_json())
+
+
+def moves(model: Any, shifted: list[dict[str, Any]]) -> Figure:
+    """The shifted words in the plane of their two principal components, with a line between each word's classes."""
+    points = [(i, at, vector) for i, item in enumerate(shifted[:MAPPED_WORDS]) for at, vector in item["vectors"].items()]
+    if not points or model.vector_size < 2:
+        return None
+    words, classes, vectors = map(np.array, zip(*points, strict=True))
+    vectors -= vectors.mean(axis=0)
+    x, y = (vectors @ np.linalg.svd(vectors, full_matrices=False)[2][:2].T).T
+    figure = go.Figure()
+    for word in np.unique(words):
+        first, *others = np.flatnonzero(words == word)
+        path = [end for other in others for end in (first, other)]
+        figure.add_scatter(x=x[path].tolist(), y=y[path].tolist(), mode="lines", line={"color": "#d5dae2", "width": 1},
+                           hoverinfo="skip", showlegend=False)
+    for at in np.unique(classes):
+        own, colour = np.flatnonzero(classes == at), COLOURS[at % len(COLOURS)]
+        names = [shifted[word]["word"] for word in words[own]]
+        figure.add_scatter(x=x[own].tolist(), y=y[own].tolist(), mode="markers+text", text=list(map(_text, names)),
+                           customdata=list(map(str, names)), name=_text(model.classes[at]), textposition="top center",
+                           marker={"color": colour, "size": 9}, textfont={"color": colour}, hoverinfo="text+name",
+                           cliponaxis=False)
+    hidden = {"visible": False}
+    return _finished(figure, xaxis=hidden, yaxis=hidden, legend={"orientation": "h"}, height=480)
+
+
+def loss(model: Any) -> Figure:
+    if not model.loss_history:
+        return None
+    figure = go.Figure(go.Scatter(x=list(range(1, len(model.loss_history) + 1)), y=model.loss_history,
+                                  mode="lines+markers", line={"color": COLOURS[0]}))
+    return _finished(figure, xaxis_title="epoch", yaxis_title="mean loss", height=320)
+
+
+def confusion(scores: dict[str, Any] | None) -> Figure:
+    if not scores or "confusion" not in scores:
+        return None
+    counts, names = np.array(scores["confusion"]), [_text(row["label"]) for row in scores["classes"]]
+    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    figure = go.Figure(go.Heatmap(z=shares.tolist(), text=counts.tolist(), texttemplate="%{text}", colorscale="Blues",
+                                  zmin=0, zmax=1, showscale=False, xgap=2, ygap=2, hoverinfo="text"))
+    ticks = {"tickvals": list(range(len(names))), "ticktext": names, "showgrid": False, "zeroline": False}
+    return _finished(figure, xaxis=ticks | {"title": "predicted"}, yaxis=ticks | {"title": "true", "autorange": "reversed"},
+                     height=min(260 + 24 * len(names), 900))
