@@ -1,8 +1,8 @@
 """The whole constructor call beside gensim's and fastText's, with memory and quality.
 
-gensim is timed on a list and on `corpus_file`, and the faster path is repeated and compared with ours on the same
-input. With several sizes, its path is chosen on the first, which should be the smallest; fastText and the next
-narrower form of our kernel run on that one too, and on the others only skip-gram and CBOW are repeated.
+The libraries take turns on one input. gensim gets `corpus_file`, then a list, then whichever was faster, and its time
+is the faster one's. Sizes after the first repeat only skip-gram and CBOW; their other modes run once, on the input that
+was faster at the first size. fastText and the next narrower form of our kernel run at the first size.
 """
 
 import json
@@ -78,7 +78,8 @@ def documents_run(library, source, path, labels, test_labels, form="", **options
 class Runs(list):
     """Every run's settings and results, written to `path` as they come."""
 
-    def __init__(self, path):
+    def __init__(self, path, resume):
+        super().__init__(json.loads(path.read_text()) if resume else [])
         self.path = path
 
     def add(self, function, case, library, source, *args, **options):
@@ -86,29 +87,34 @@ class Runs(list):
         self.append({"case": case, "library": library, "source": source, "form": options.get("form", "")} | result)
         harness.note(self[-1])
         self.path.write_text(json.dumps(self))
-        return result["seconds"]
 
     def of(self, case, library, field, form="", source=None):
         return [run[field] for run in self if (run["case"], run["library"], run["form"]) == (case, library, form)
                 and source in (None, run["source"]) and field in run]
 
+    def faster(self, case):
+        times = {source: self.of(case, "gensim", "seconds", source=source) for source in ("corpus_file", "list")}
+        return min(times, key=lambda source: statistics.median(times[source] or [float("inf")]))
+
     def compare(self, function, case, args, options, seeds, source=None):
         """Take turns, so that a slow spell of the machine falls on both. Returns gensim's faster input."""
-        times = {name: self.add(function, case, "gensim", name, *args, seed=1, **options)
-                 for name in ([source] if source else ["list", "corpus_file"])}
-        source = min(times, key=times.get)
-        for seed in range(1, seeds + 1):
-            if seed > 1:
-                self.add(function, case, "gensim", source, *args, seed=seed, **options)
-            self.add(function, case, "ours", source, *args, seed=seed, **options)
-        return source
+        for turn in range(len(self.of(case, "ours", "seconds")), seeds):
+            given = source or ("corpus_file", "list", self.faster(case))[min(turn, 2)]
+            for library in ("gensim", "ours"):
+                self.add(function, case, library, given, *args, seed=turn + 1, **options)
+        return self.faster(case)
+
+    def fill(self, count, function, case, library, *args, **options):
+        for _ in range(len(self.of(case, library, "seconds", options.get("form", ""))), count):
+            self.add(function, case, library, *args, **options)
 
     def ratio(self, case, source, field="seconds", form=""):
-        theirs, ours = self.of(case, "gensim", field, source=source), self.of(case, "ours", field, form)
+        theirs, ours = self.of(case, "gensim", field, source=source), self.of(case, "ours", field, form, source)
         return statistics.median(theirs) / statistics.median(ours)
 
     def cells(self, case, source, field, show, libraries=("ours", "gensim", "fastText")):
-        values = [self.of(case, name, field, source=source if name == "gensim" else None) for name in libraries]
+        costs = field in ("seconds", "megabytes")  # which depend on the input, as quality does not
+        values = [self.of(case, name, field, source=source if costs and name in LIBRARIES else None) for name in libraries]
         return " / ".join(show(value) if value else "–" for value in values)
 
 
@@ -119,11 +125,12 @@ def words(args, runs, folder):
         for mode in args.modes:
             case, options = f"{mode}, {articles or 'all'}", MODES[mode]
             repeats = args.seeds if not size or mode in ("skip-gram", "CBOW") else 1
-            source = sources[mode] = runs.compare(words_run, case, [path], options, repeats, sources.get(mode))
-            for form in narrower * (0 if size else args.seeds):
-                runs.add(words_run, case, "ours", source, path, form=form, score=False, **options)
+            source = runs.compare(words_run, case, [path], options, repeats, sources.get(mode) if repeats == 1 else None)
             if not size:
-                runs.add(words_run, case, "fastText", "corpus_file", path, **options)
+                sources[mode] = source
+                for form in narrower:
+                    runs.fill(args.seeds, words_run, case, "ours", source, path, form=form, score=False, **options)
+                runs.fill(1, words_run, case, "fastText", "corpus_file", path, **options)
             rows.append([mode, source, f"**{runs.ratio(case, source):.1f}**",
                          *("–" if size else f"{runs.ratio(case, source, form=form):.1f}" for form in narrower),
                          runs.cells(case, source, "seconds", lambda values: harness.median_range(values, 1)),
@@ -145,7 +152,7 @@ def documents(args, runs, folder):
     for case, options in {"PV-DBOW": {"dm": 0}, "PV-DM": {"dm": 1}}.items():
         source = runs.compare(documents_run, case, inputs, options, args.seeds)
         for form in narrower:
-            runs.add(documents_run, case, "ours", source, *inputs, form=form, **options)
+            runs.fill(1, documents_run, case, "ours", source, *inputs, form=form, **options)
         rows.append([case, source, f"**{runs.ratio(case, source):.1f}**",
                      *(f"{runs.ratio(case, source, form=form):.1f}" for form in narrower),
                      runs.cells(case, source, "seconds", lambda values: harness.median_range(values, 1), both),
@@ -176,9 +183,10 @@ def plot(runs, path):
 
 
 def main():
-    args = harness.arguments(__doc__, articles=[600, 0], modes=list(MODES), no_documents=False, out=Path("build"))
+    args = harness.arguments(__doc__, articles=[600, 0], modes=list(MODES), no_documents=False, resume=False,
+                             out=Path("build"))
     args.out.mkdir(exist_ok=True)
-    runs = Runs(args.out / "speed.json")
+    runs = Runs(args.out / "speed.json", args.resume)
     print(f"Kernel: {gensim_classvec.instruction_set()}\n")
     with tempfile.TemporaryDirectory() as folder:
         if not args.no_documents:

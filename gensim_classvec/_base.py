@@ -104,7 +104,7 @@ class Base(models.Word2Vec):
         counts = np.array(list(kept.values()))
         probability = vocabulary.keep_probability(counts, sample)
         report = {"drop_unique": len(raw) - len(kept), "retain_total": sum(kept.values()),
-                  "downsample_unique": int((probability < 1).sum()), "downsample_total": int(probability @ counts),
+                  "downsample_unique": int((probability < 1).sum()), "downsample_total": int((probability * counts).sum()),
                   "num_retained_words": len(kept)}
         self.add_lifecycle_event("prepare_vocab", msg=f"effective_min_count={self.effective_min_count} gives {report}")
         if dry_run:

@@ -64,7 +64,7 @@ class Annotated:
     def __call__(self, sentences: Iterable[Any]) -> "Annotated":
         check_source(sentences, None)
         other = copy.copy(self)
-        other.sentences = sentences
+        other.sentences = self.sentences(sentences) if isinstance(self.sentences, Annotated) else sentences
         return other
 
 
@@ -193,8 +193,11 @@ def add_topics(sentences: Iterable[Any], num_topics: int = 100, *, iterations: i
     if num_topics >= 2**15:
         raise ValueError(f"num_topics must be below {2**15}, not {num_topics}")
     corpus = Topical(sentences, name, progress)
-    if is_one_shot(sentences):
-        raise second_pass_error(sentences)
+    source = sentences
+    while isinstance(source, Annotated):
+        source = source.sentences
+    if is_one_shot(source):
+        raise second_pass_error(source)
     corpus.lda = lda = tomotopy.LDAModel(k=num_topics, min_cf=min_count, seed=seed, **options)
     added = [bool(row.words) and lda.add_doc(_keys(row.words)) is not None for row in corpus._rows()]
     if len(lda.docs):

@@ -48,8 +48,8 @@ class Totals:
         return Totals(*(mine + theirs for mine, theirs in zip(vars(self).values(), vars(other).values(), strict=True)))
 
 
-def _work(task: Task) -> Totals:
-    worker = Worker(task.goal, task.text, task.jobs)
+def _work(task: Task, threads: int = 1) -> Totals:
+    worker = Worker(task.goal, task.text, task.jobs, threads)
     task.work(worker)
     return Totals(trained=worker.trained, predictions=worker.predictions, loss=worker.loss)
 
@@ -74,7 +74,8 @@ def run(tasks: Iterable[Task], workers: int, tick: Callable[[float], Any] = lamb
                 if len(running) == 2:
                     finish_oldest()
                 running.append((task, []))  # before any thread starts, so that an interruption finds it
-                running[-1][1].extend(pool.submit(_work, task) for _ in range(min(workers, task.jobs.count)))
+                threads = min(workers, task.jobs.count)
+                running[-1][1].extend(pool.submit(_work, task, min(threads, thread_count(-1))) for _ in range(threads))
             while running:
                 finish_oldest()
         finally:

@@ -40,6 +40,7 @@ cdef enum:
     AHEAD = 2        # steps between drawing output rows and using them
     RING = 4         # a power of two above AHEAD
     MAX_SHARED = 16  # inputs to a skip-gram block: their updates add up, so more could overshoot
+    TOP_NODES = 32   # of a large tree, which each thread trains in a copy of its own
 
 cdef enum Hidden:
     SKIP_GRAM, MEAN, SUM, CONCAT
@@ -211,15 +212,17 @@ cdef class Worker:
     cdef const uint32_t* keep
     cdef float* joined
     cdef float* joined_error
-    cdef int n_attributes, unmerged
+    cdef float* top  # the copy of the tree's top, and after it that copy as it was at the last exchange
+    cdef int64_t first_top
+    cdef int n_attributes, unmerged, threads
     cdef int64_t window
     cdef bint has_classes, apart
     cdef uint64_t seed
     cdef readonly int64_t trained
     cdef readonly double predictions
 
-    def __cinit__(self, Objective goal not None, Text text not None, Jobs jobs not None):
-        self.goal, self.text, self.jobs, self.memory = goal, text, jobs, []
+    def __cinit__(self, Objective goal not None, Text text not None, Jobs jobs not None, int threads=1):
+        self.goal, self.text, self.jobs, self.threads, self.memory = goal, text, jobs, threads, []
         self.n_attributes = len(goal.attributes)
         if len(text.columns) < self.n_attributes:
             raise ValueError("the text lacks a column for each attribute")
@@ -256,6 +259,11 @@ cdef class Worker:
         self.block.g = <float*>self.allocate(MAX_SHARED * SCORES(n), sizeof(float))
         self.block.h = self.scratch_rows(MAX_SHARED, width)
         self.block.o_copy = self.scratch_rows(n if goal.hidden == SKIP_GRAM else 0, width)
+        self.first_top = self.nodes.count
+        if threads > 1 and goal.learn_outputs and not self.apart and self.nodes.count > TOP_NODES * TOP_NODES:
+            self.first_top -= TOP_NODES
+            self.top = <float*>self.allocate(2 * TOP_NODES * goal.size, sizeof(float))
+            self.exchange()
         self.block.size, self.block.learn_outputs, self.block.want_loss = goal.size, goal.learn_outputs, goal.want_loss
 
     cdef void* allocate(self, int64_t count, int64_t size) except NULL:
@@ -335,7 +343,21 @@ cdef class Worker:
             while layer < layers:  # a sentence with several labels is trained once in each class
                 self.piece(self.unpack(lo, min(lo + PIECE, hi), layer, &layers), lo, min(lo + PIECE, hi), alpha, slope)
                 layer += 1
+            self.exchange()
             lo += PIECE
+
+    cdef void exchange(self) noexcept nogil:
+        """Every word's path starts at the root, so threads would fight over its cache lines at each step.
+
+        Their changes to the top nodes are averaged: each nearly reaches the optimum, so a sum would overshoot.
+        """
+        cdef int64_t k, n = (self.nodes.count - self.first_top) * self.nodes.size
+        cdef float* shared = self.nodes.data + self.first_top * self.nodes.size
+        cdef float* own = self.top
+        cdef float share = 1.0 / max(self.threads, 1)
+        for k in range(n):
+            shared[k] += share * (own[k] - own[n + k])
+            own[k] = own[n + k] = shared[k]
 
     # From text to tokens.
 
@@ -450,7 +472,7 @@ cdef class Worker:
 
     cdef void draw(self, Outputs* out, Token* token) noexcept nogil:
         """The rows that the context of this token predicts."""
-        cdef int64_t at, lo = 0, count = self.outputs.count, target = token.target
+        cdef int64_t at, node, lo = 0, count = self.outputs.count, target = token.target
         cdef int a, n = 0
         out.n = 0
         if self.contexts.count:
@@ -458,7 +480,9 @@ cdef class Worker:
             return
         if self.nodes.data:
             for at in range(self.goal.paths.start[target], self.goal.paths.start[target + 1]):
-                out.row[n] = self.nodes.data + self.goal.paths.node[at] * self.nodes.size
+                node = self.goal.paths.node[at]
+                out.row[n] = (self.nodes.data + node * self.nodes.size if node < self.first_top
+                              else self.top + (node - self.first_top) * self.nodes.size)
                 out.label[n] = 1 - self.goal.paths.code[at]
                 n += 1
             out.n = n

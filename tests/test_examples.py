@@ -1,0 +1,62 @@
+"""The examples, the README's snippets and the manual, run as a user would."""
+
+import csv
+import re
+import runpy
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from gensim_classvec.cli import run
+
+ROOT = Path(__file__).parents[1]
+ACCURACY = r"Held-out accuracy: (\d+\.\d)%"
+EXAMPLES = {"demo": 85, "cnn_by_hand": 70, "many_classes": 50, "pretrained_vectors": 65, "hurricane_sandy": 90,
+            "from_gensim": "gensim.models.word2vec.Word2Vec", "two_corpora": "nltk:", "topics": "LDA's words"}
+
+
+def write_tweets(path, rows, header=("text", "label")):
+    path.parent.mkdir(exist_ok=True)
+    with path.open("w", newline="") as file:
+        csv.writer(file).writerows([header, *rows])
+
+
+def test_every_example_is_listed():
+    assert {path.stem for path in (ROOT / "examples").glob("*.py")} == {*EXAMPLES, "docstrings"}
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_an_example(name, labelled, tmp_path, monkeypatch, capsys):
+    write_tweets(tmp_path / "crisislex-t6" / "2012_Sandy_Hurricane-ontopic_offtopic.csv",
+                 [(" ".join(row) + " power hit" + " hurricane" * (row.label == "storm"),
+                   "on-topic" if row.label == "storm" else "off-topic") for row in labelled], (" tweet", " label"))
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(ROOT / "examples")
+    monkeypatch.setattr(sys, "argv", [name, "."][: 1 + (name == "hurricane_sandy")])
+    runpy.run_path(ROOT / "examples" / f"{name}.py", run_name="__main__")
+    out, expected = capsys.readouterr().out, EXAMPLES[name]
+    assert expected in out if isinstance(expected, str) else float(re.search(ACCURACY, out)[1]) >= expected
+
+
+@pytest.mark.filterwarnings("default")
+def test_the_readme(labelled, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("tweets.csv", "new.csv"):
+        write_tweets(tmp_path / name, [(" ".join(row), row.label) for row in labelled])
+    readme, names = (ROOT / "README.md").read_text("utf-8"), {}
+    for snippet in re.findall(r"```python\n(.*?)```", readme, re.DOTALL):
+        exec(snippet, names)
+    assert names["classifier"].predict(["flood"]).tolist() == ["storm"]
+    for line in re.findall(r"^classvec .*", readme, re.MULTILINE):
+        with pytest.raises(SystemExit) as stop:
+            run(shlex.split(line, comments=True)[1:])
+        assert not stop.value.code
+    assert (tmp_path / "out.csv").exists() and (tmp_path / "report.html").exists()
+
+
+def test_the_manual_builds(tmp_path):
+    subprocess.run([sys.executable, "-m", "mkdocs", "build", "--strict", "-q", "-d", tmp_path], cwd=ROOT, check=True)
+    assert "most_shifted" in (tmp_path / "api" / "index.html").read_text("utf-8")
