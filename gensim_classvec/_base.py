@@ -26,6 +26,8 @@ TrimRule = Callable[..., int] | None
 class Base(models.Word2Vec):
     """gensim's vocabulary hooks, on our reader."""
 
+    min_count: int
+    sample: float
     av: dict[str, KeyedVectors]
     loss_history: list[float]
     _usual: dict[str, np.ndarray]  # see _attributes.add_values

@@ -29,7 +29,7 @@ class Model(Trainer):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         _saving.check_version(state["format_version"])
-        vars(self).update(state)
+        self.__dict__.update(state)
 
     def save(self, fname_or_handle: Any, separately: list[str] | None = None, sep_limit: int = 10 * 1024**2,
              ignore: Collection[str] = frozenset(), pickle_protocol: int = utils.PICKLE_PROTOCOL) -> None:
@@ -42,16 +42,16 @@ class Model(Trainer):
                 pickle.dump(self, file, pickle_protocol)
         else:
             flat = copy.copy(self)  # only direct attributes get side files and mmap
-            vars(flat).update({f"av_{at}": av for at, av in enumerate(self.av.values())}, av=dict.fromkeys(self.av))
+            flat.__dict__.update({f"av_{at}": av for at, av in enumerate(self.av.values())}, av=dict.fromkeys(self.av))
             _saving.save(flat, os.fspath(fname_or_handle), separately, sep_limit, ignore, pickle_protocol)
 
     def _load_specials(self, fname: str, mmap: str | None, compress: bool, subname: Callable[..., str]) -> None:
-        super()._load_specials(fname, mmap, compress, _saving.side_names(subname, vars(self).pop("_side_token", None)))
-        self.av = {name: vars(self).pop(f"av_{at}", av) for at, (name, av) in enumerate(self.av.items())}
+        super()._load_specials(fname, mmap, compress, _saving.side_names(subname, self.__dict__.pop("_side_token", None)))
+        self.av = {name: self.__dict__.pop(f"av_{at}", av) for at, (name, av) in enumerate(self.av.items())}
         # These list one save's side files, and would mislead the loader of a later pickle.
         for part in (self, *self.av.values(), *filter(lambda v: isinstance(v, utils.SaveLoad), vars(self).values())):
             for name in ("__numpys", "__scipys", "__ignoreds", "__recursive_saveloads"):
-                vars(part).pop(name, None)
+                part.__dict__.pop(name, None)
 
     @classmethod
     def load(cls, fname: Any, mmap: str | None = None, rethrow: bool = False) -> Any:
@@ -76,7 +76,7 @@ class Model(Trainer):
         if isinstance(model, kind):
             return model
         ours = kind()
-        vars(ours).update({name: value for name, value in vars(model).items() if not name.startswith("__")})
+        ours.__dict__.update({name: value for name, value in vars(model).items() if not name.startswith("__")})
         if "sample_int" in ours.wv.expandos:  # gensim 3 stored "always keep" as 2**32, which gensim 4 loads as 0
             keep = ours.wv.expandos["sample_int"]
             ours.wv.expandos["sample_int"] = np.where(keep == 0, np.uint32(2**32 - 1), keep)
@@ -86,7 +86,7 @@ class Model(Trainer):
         """A copy that is a stock gensim model, with the general vectors, for use where only gensim is installed."""
         stock = self._stock()
         names = {*vars(stock), "syn1", "syn1neg", "effective_min_count"}
-        vars(stock).update(copy.deepcopy({name: value for name, value in vars(self).items() if name in names}))
+        stock.__dict__.update(copy.deepcopy({name: value for name, value in vars(self).items() if name in names}))
         for kv in filter(lambda part: isinstance(part, models.KeyedVectors), vars(stock).values()):
             kv.vectors_lockf = np.asarray(getattr(kv, "vectors_lockf", [1]), np.float32)
         return stock

@@ -4,7 +4,7 @@ import itertools
 import time
 from collections.abc import Callable, Iterable, Sized
 from numbers import Integral
-from typing import Any
+from typing import Any, cast
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -27,6 +27,11 @@ _derived: WeakKeyDictionary[Any, dict[str, tuple[Any, Any]]] = WeakKeyDictionary
 
 class Trainer(Base):
     """gensim's training interface, on our engine."""
+
+    workers: int
+    alpha: float
+    min_alpha: float
+    epochs: int
 
     def _start(self, rows: Any, path: Any, trim_rule: TrimRule, callbacks: Iterable[Any]) -> None:
         """The rest of a constructor, after gensim's has run without a corpus."""
@@ -145,7 +150,7 @@ class Trainer(Base):
             self.alpha, self.min_alpha = alpha, min_alpha
             self._check_training_sanity(epochs=epochs, total_examples=total_examples, total_words=total_words)
             _settings.at_least(1, Integral, epochs=epochs)
-            self.epochs: Any = epochs
+            self.epochs = cast(int, epochs)
             corpus.require(1 if corpus.cache else self.epochs * len(self._phases()))
 
             def run_epoch(epoch: Epoch, tick: Callable[[float], None]) -> Totals:
@@ -223,7 +228,8 @@ class Trainer(Base):
             raise RuntimeError("score needs hierarchical softmax: train with hs=1, negative=0")
         if self.layer1_size != self.vector_size:
             raise RuntimeError("score is not defined for dm_concat=1")
-        plain = Trainer._terms(self, learn=False) | {"outputs": None, "keep": None, "shrink": False}
+        plain = Trainer._terms(self, learn=False)
+        plain.update(outputs=None, keep=None, shrink=False)
         goal, index = Objective(**plain, want_loss=True), self._index()._replace(values={})
         rows = iter(sentences)
         chunks = read_rows(itertools.islice(rows, int(total_sentences)), Schema(strings=Base._schema(self).strings))

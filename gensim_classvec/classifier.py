@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import compress
 from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
@@ -102,7 +103,7 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
         extra = [texts[at] for at in np.flatnonzero(~used)] + read_texts(unlabelled, self.lowercase)
         if missing := rows.count(None):
             warn(f"{missing} of {len(rows)} texts have no label, so they train only the general word vectors")
-        texts, rows = ([values[at] for at in np.flatnonzero(used)] for values in (texts, rows))
+        texts, rows = list(compress(texts, used)), list(compress(rows, used))
         labels = Labels.of(rows, form, width)
 
         from ._classify.fitted import Fit, Settings
@@ -203,9 +204,12 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
     @classmethod
     def load(cls, path: FilePath) -> "ClassVecClassifier":
         """Read what `save` wrote."""
+        saved = artefact.read(path)
+        if "fitted" not in saved:
+            raise ValueError(f"{os.fspath(path)} is not a classifier: it was trained with --embeddings-only")
+
         from ._classify.fitted import Fitted
 
-        saved = artefact.read(path)
         classifier = cls(**saved["params"])
         classifier._fitted = Fitted.restore(saved["fitted"])
         return classifier

@@ -75,7 +75,7 @@ def load_classifier(path: str) -> Any:
     from .classifier import ClassVecClassifier
 
     if not is_artefact(path):
-        raise ValueError(f"{path} is not a classifier: make one with `classvec train`, without --embeddings-only")
+        raise ValueError(f"{path} is not a classifier: make one with `classvec train`")
     start_keras_quietly()
     return ClassVecClassifier.load(path)
 

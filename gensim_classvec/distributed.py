@@ -100,8 +100,8 @@ def fit(model: M, bag: Bag, client: Client | None = None, *, checkpoint: FilePat
         model.prepare_weights()
         phases, done = model._phases(), 0
     elif (saved.corpus_total_words, saved.corpus_count) == (census.n_tokens, census.n_sentences):
-        vars(model).update(vars(saved), progress=model.progress)
-        phases, done = vars(model).pop("_resume").values()
+        model.__dict__.update(vars(saved), progress=model.progress)
+        phases, done = model.__dict__.pop("_resume").values()
         logger.info("resuming from %s after %i epochs", checkpoint, done)
     else:
         raise ValueError(f"the checkpoint {checkpoint} is of a corpus of {saved.corpus_total_words} words, but the bag "

@@ -191,7 +191,7 @@ class Doc2Vec(Model, models.Doc2Vec):
         shape = self.window + 1, NOISE_CONTEXTS
         draws = np.random.default_rng(self._seed_for(0)).choice(len(counts), shape, p=counts / counts.sum())
         contexts = sum(self.wv.vectors[words] for words in draws) / np.float32(len(draws) if self.cbow_mean else 1)
-        return Table(contexts, None, Noise(np.ones(NOISE_CONTEXTS)))
+        return Table(np.asarray(contexts), None, Noise(np.ones(NOISE_CONTEXTS)))
 
     def infer_vectors(self, documents: Iterable[Any], alpha: float | None = None, min_alpha: float | None = None,
                       epochs: int | None = None, *, seed: int | None = None) -> np.ndarray:

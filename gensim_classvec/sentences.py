@@ -22,7 +22,7 @@ def as_list(values: Any) -> list[Any]:
     """The items as Python objects. A list is returned as it is."""
     if type(values) is list:
         return values
-    return values.tolist() if hasattr(values, "tolist") and getattr(values, "ndim", 1) else list(values)
+    return values.tolist() if hasattr(values, "tolist") and getattr(values, "ndim", 1) > 0 else list(values)
 
 
 def present(values: Any) -> list[Any]:

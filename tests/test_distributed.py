@@ -120,19 +120,19 @@ def test_errors_reach_the_caller(client, labelled):
 
 @pytest.mark.parametrize("victim", [0, 1])
 def test_a_worker_killed_in_mid_epoch(victim):
-    rows, options = labelled_rows(), SMALL | {"dm": 0, "epochs": 8}
+    rows, options = labelled_rows(), SMALL | {"dm": 0, "epochs": 14}
     with cluster(2) as client:
         whole = fit(Doc2Vec(**options), bag_of(rows), client, rounds=6)
         pid = list(client.run(os.getpid).values())[victim]
 
         class Kill(CallbackAny2Vec):
             def on_epoch_begin(self, model):
-                if len(model.loss_history) == 6:
+                if len(model.loss_history) == 11:
                     threading.Timer(0.05, os.kill, (pid, 9)).start()
 
         with pytest.warns(UserWarning, match="worker was lost"):
             model = fit(Doc2Vec(**options), bag_of(rows), client, rounds=6, callbacks=[Kill()])
-    assert [event["words"] for event in epochs_of(model)] == [4000] * 8 and model.corpus_count == 400
+    assert [event["words"] for event in epochs_of(model)] == [4000] * 14 and model.corpus_count == 400
     # The lost documents were learned again: no partition is left with the small steps of the last epochs.
     lengths = [np.linalg.norm(each.dv.vectors, axis=1).reshape(4, 100).mean(axis=1) for each in (model, whole)]
     np.testing.assert_allclose(*lengths, rtol=0.3)

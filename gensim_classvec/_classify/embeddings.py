@@ -19,7 +19,7 @@ def learn(rows: list[TaggedSentence], size: int, pretrained: Any, /, **options: 
     uses = Counter(word for row in rows if row.labels for word in row.words)
     if not uses:
         raise ValueError("the labelled texts hold no words")
-    defaults = {**DEFAULTS, "vector_size": size, "min_count": min(2, max(uses.values()))}
+    defaults: dict[str, Any] = {**DEFAULTS, "vector_size": size, "min_count": min(2, max(uses.values()))}
     if pretrained is not None:
         pretrained = load_vectors(pretrained)
         defaults |= {"vector_size": pretrained.vector_size, "pretrained": pretrained, "freeze_words": True}

@@ -36,8 +36,8 @@ def read(rows: Iterable[Any], schema: Schema, folder: str | None) -> list[Read]:
         words, offsets, tags, tag_offsets = map(np.array, stored[:4])
         values = {name: Column(list(tally.index), np.array(ids))
                   for (name, tally), ids in zip(census.values.items(), stored.values, strict=True)}
-    words, tags = Column(list(census.words.index), words), Column(list(census.tags.index), tags)
-    return [Read(census, Chunk(words, offsets, tags, tag_offsets, values))]
+    word_column, tag_column = Column(list(census.words.index), words), Column(list(census.tags.index), tags)
+    return [Read(census, Chunk(word_column, offsets, tag_column, tag_offsets, values))]
 
 
 def census_of(partition: list[Read]) -> Census:
