@@ -23,7 +23,7 @@ def extension(name, sources=()):
 
 setup(
     ext_modules=cythonize(
-        [extension("arrays"), extension("encode"), extension("train", FORMS)],
+        [extension("arrays"), extension("encode"), extension("rows"), extension("train", FORMS)],
         build_dir="build/cython",
         compiler_directives={
             "language_level": 3,

@@ -19,7 +19,7 @@ from gensim_classvec.distributed import fit
 @contextmanager
 def cluster(workers):
     options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None, "memory_limit": 0}
-    with LocalCluster(workers, **options) as local, Client(local) as client:
+    with LocalCluster(n_workers=workers, **options) as local, Client(local) as client:
         client.run(exec, "import gensim_classvec.distributed")  # as the one process has, before its clock starts
         yield client
 
@@ -66,7 +66,7 @@ def planted(args):
 
 
 def main():
-    args = harness.arguments(__doc__, articles=0, workers=[2, 8], rules=["overlap", "root", "mean", "sum"], rounds=0,
+    args = harness.arguments(__doc__, articles=0, workers=[2, 8], rules=["settled", "overlap", "mean", "sum"], rounds=0,
                              no_senses=False)
     with tempfile.TemporaryDirectory() as folder:
         wikipedia(args, Path(folder))

@@ -60,7 +60,7 @@ def _saved(model: Model, path: FilePath) -> Any:
 
 
 def fit(model: M, bag: Bag, client: Client | None = None, *, checkpoint: FilePath | None = None,
-        rounds: int | None = None, merge: str = "overlap", callbacks: Iterable[Any] = (),
+        rounds: int | None = None, merge: str = "settled", callbacks: Iterable[Any] = (),
         trim_rule: TrimRule = None) -> M:
     """Train an untrained `Word2Vec`, `ClassWord2Vec` or `Doc2Vec` on a Dask bag of sentences, and return it.
 
@@ -73,7 +73,7 @@ def fit(model: M, bag: Bag, client: Client | None = None, *, checkpoint: FilePat
         client: By default, the current one.
         checkpoint: A file on the client, written after each epoch. If it exists, the run goes on from it.
         rounds: Merges an epoch. None chooses by the numbers of words and workers.
-        merge: How workers' changes to one row combine: "overlap", "root", "mean" or "sum".
+        merge: How workers' changes to one row combine: "settled", "overlap", "mean" or "sum".
         callbacks: As for `train`. They run on the client, whose document vectors are current only at the end.
         trim_rule: As for `build_vocab`.
     """

@@ -15,6 +15,7 @@ from test_class_word2vec import planted
 from gensim_classvec import ClassWord2Vec, Doc2Vec, TaggedSentence, Word2Vec
 from gensim_classvec._attributes import unit
 from gensim_classvec._cluster import merge
+from gensim_classvec._kernel.rows import add_rows
 from gensim_classvec.distributed import fit
 
 SMALL = {"vector_size": 12, "min_count": 1, "sample": 0, "epochs": 3}
@@ -23,7 +24,7 @@ SMALL = {"vector_size": 12, "min_count": 1, "sample": 0, "epochs": 3}
 @contextmanager
 def cluster(workers):
     options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None, "memory_limit": 0}
-    with LocalCluster(workers, **options) as local, Client(local) as client:
+    with LocalCluster(n_workers=workers, **options) as local, Client(local) as client:
         yield client
 
 
@@ -53,7 +54,15 @@ def test_the_merge_adds_what_is_apart_and_averages_what_is_the_same():
                for after in ([[1, 0], [2, 2], [0, 0], [0, 0]], [[0, 1], [2, 2], [0, 0], [3, 0]])]
     total = merge.add(*changes)["t"]
     assert changes[0]["t"].rows.tolist() == [0, 1] and total.rows.tolist() == [0, 1, 3]
-    assert (total.total * merge.RULES["overlap"](total)[:, None]).tolist() == [[1, 1], [2, 2], [3, 0]]
+    assert (total.total * merge.RULES["settled"](total, 0.025)[:, None]).tolist() == [[1, 1], [2, 2], [3, 0]]
+    # The same step, where it is small beside the learning rate's noise, is progress that both workers made.
+    np.testing.assert_allclose(merge.RULES["settled"](total, 400), [1, 0.5**0.01, 1], rtol=1e-6)
+
+
+@pytest.mark.parametrize("rows", [[-1], [4], [0, 1]])
+def test_rows_outside_a_table_are_refused(rows):
+    with pytest.raises(ValueError, match="do not fit"):
+        add_rows(np.zeros((4, 2), "f"), np.array(rows, np.int32), np.ones((1, 2), "f"), np.ones(1, "f"))
 
 
 def test_the_result_is_an_ordinary_model(client, labelled, tmp_path):

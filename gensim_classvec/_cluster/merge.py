@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .._kernel.rows import add_rows, differences
+
 FAN_IN = 8
 
 
@@ -18,9 +20,7 @@ class Change(NamedTuple):
 
     @classmethod
     def between(cls, before: np.ndarray, after: np.ndarray) -> "Change":
-        rows = np.flatnonzero((before != after).any(axis=1)).astype(np.int32)
-        total = after[rows]
-        total -= before[rows]
+        rows, total = differences(before, after)
         return cls(rows, total, _squares(total), np.ones(len(rows), np.float32))
 
 
@@ -42,9 +42,10 @@ def add(*parts: Changes) -> Changes:
         rows = np.unique(np.concatenate([change.rows for change in changes]))
         result[name] = Change(rows, *(np.zeros((len(rows), *array.shape[1:]), np.float32) for array in changes[0][1:]))
         for change in changes:
-            at = np.searchsorted(rows, change.rows)
-            for total, array in zip(result[name][1:], change[1:], strict=True):
-                total[at] += array
+            at = np.searchsorted(rows, change.rows).astype(np.int32)
+            add_rows(result[name].total, at, change.total, np.ones(len(at), np.float32))
+            result[name].squares[at] += change.squares
+            result[name].workers[at] += change.workers
     return result
 
 
@@ -53,10 +54,20 @@ def _overlap(change: Change) -> np.ndarray:
     return np.minimum(change.squares / np.maximum(_squares(change.total), 1e-30), 1)
 
 
-# What the sum of a row's changes is multiplied by. docs/distributed.md compares them.
-RULES: dict[str, Callable[[Change], np.ndarray]] = {
-    "overlap": _overlap,
-    "root": lambda change: np.sqrt(_overlap(change)),
-    "mean": lambda change: 1 / change.workers,
-    "sum": lambda change: np.ones_like(change.workers),
+def _settled(change: Change, alpha: float) -> np.ndarray:
+    """A row still on its way to its optimum needs every worker's step; one that has arrived needs it only once.
+
+    Around an optimum, noise leaves SGD a squared distance of about `alpha` a dimension from where it was. A smaller
+    change marks a row that was seldom updated.
+    """
+    arrived = change.squares / change.workers / max(float(alpha) * change.total.shape[1], 1e-30)
+    return _overlap(change) ** np.minimum(arrived, 1)
+
+
+# What the sum of a row's changes is multiplied by, at a learning rate. docs/distributed.md compares them.
+RULES: dict[str, Callable[[Change, float], np.ndarray]] = {
+    "settled": _settled,
+    "overlap": lambda change, alpha: _overlap(change),
+    "mean": lambda change, alpha: 1 / change.workers,
+    "sum": lambda change, alpha: np.ones_like(change.workers),
 }

@@ -6,6 +6,7 @@ from contextlib import closing
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+import cloudpickle
 import numpy as np
 from gensim.models import KeyedVectors
 
@@ -13,6 +14,7 @@ from .._engine.census import Census
 from .._engine.chunks import Chunk, Column, Schema, read_rows
 from .._engine.corpus import Encoded, Index, Store
 from .._engine.threads import Epoch, Totals
+from .._kernel.rows import add_rows
 from .._kernel.train import Objective
 from . import merge
 
@@ -69,7 +71,7 @@ class Documents(NamedTuple):
     theirs: np.ndarray
 
     def copy(self) -> "Documents":
-        return pickle.loads(pickle.dumps(self, 5))
+        return Packed.of(self).unpack()
 
 
 def _slice(part: Encoded, at: int, count: int) -> Encoded:
@@ -81,12 +83,29 @@ def _slice(part: Encoded, at: int, count: int) -> Encoded:
                    tag_offsets - tag_offsets[0], [values[tokens] for values in part.values])
 
 
+class Packed(NamedTuple):
+    """A pickle with its arrays beside it."""
+
+    head: bytes
+    arrays: list[np.ndarray]
+
+    @classmethod
+    def of(cls, value: Any) -> "Packed":
+        buffers: list[pickle.PickleBuffer] = []
+        head = cloudpickle.dumps(value, 5, buffers.append)
+        return cls(head, [np.array(buffer.raw()) for buffer in buffers])
+
+    def unpack(self) -> Any:
+        """A private copy, in memory that NumPy allocates: its huge pages make random rows quicker to reach."""
+        return pickle.loads(self.head, buffers=[array.copy().data for array in self.arrays])
+
+
 class Replica:
     """One worker's model, for one epoch. Each task returns it, so that Dask orders the tasks."""
 
-    def __init__(self, model: bytes, numbers: list[int], documents: list[Documents | None], rounds: int,
+    def __init__(self, model: Packed, numbers: list[int], documents: list[Documents | None], rounds: int,
                  threads: int) -> None:
-        self.model, self.numbers, self.rounds, self.threads = pickle.loads(model), numbers, rounds, threads
+        self.model, self.numbers, self.rounds, self.threads = model.unpack(), numbers, rounds, threads
         self.documents = [own and own.copy() for own in documents]  # the originals serve if the epoch starts again
         self.agreed = {name: weights.copy() for name, weights in self.model._weights().items()}
         self.totals, self.sampled, self.sent, self.received = Totals(), Totals(), 0, 0
@@ -95,6 +114,7 @@ class Replica:
         """Round `at`: a slice of every partition, so that all of them train at every learning rate."""
         model, shared = self.model, getattr(self.model, "dv", None)
         alpha, end_alpha = (epoch.alpha + (epoch.end_alpha - epoch.alpha) * r / self.rounds for r in (at, at + 1))
+        self.alpha = (alpha + end_alpha) / 2
         want_loss = model.compute_loss or at % LOSS_SAMPLE == min(self.rounds, LOSS_SAMPLE) // 2
         for number, part, own in zip(self.numbers, parts, self.documents, strict=True):
             order = np.random.default_rng([epoch.seed, number]).permutation(self.rounds)
@@ -121,9 +141,7 @@ class Replica:
         self.received += merge.size(changes)
         for name, weights in self.model._weights().items():
             change = changes[name]
-            rows = change.total * merge.RULES[rule](change)[:, None]
-            rows += self.agreed[name][change.rows]
-            weights[change.rows] = self.agreed[name][change.rows] = rows
+            add_rows(self.agreed[name], change.rows, change.total, merge.RULES[rule](change, self.alpha), twin=weights)
         return self
 
     def results(self, with_weights: bool) -> tuple[Totals, Totals, int, int, dict[str, np.ndarray]]:
@@ -133,7 +151,7 @@ class Replica:
         return self.documents[at]
 
 
-def catch_up(model: bytes, number: int, part: Encoded, documents: Documents, epochs: list[Epoch], rounds: int,
+def catch_up(model: Packed, number: int, part: Encoded, documents: Documents, epochs: list[Epoch], rounds: int,
              threads: int) -> Documents | None:
     """Learn again the document vectors that a lost worker held. What the rest of the model learns is dropped."""
     replica = Replica(model, [number], [documents], rounds, threads)

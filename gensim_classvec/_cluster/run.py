@@ -14,7 +14,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-import cloudpickle
 import numpy as np
 from distributed import Client, KilledWorker, wait
 from gensim.models import KeyedVectors
@@ -24,10 +23,10 @@ from .._engine.census import Census
 from .._engine.threads import Epoch, Totals
 from .._notices import warn
 from . import merge, replica
-from .replica import Documents, Replica
+from .replica import Documents, Packed, Replica
 
-ROUND_WORDS = 1_000_000  # the most that a worker trains between merges, by default
-ROUNDS_A_WORKER, SMALLEST_ROUND = 4, 20_000
+ROUND_WORDS = 2_500_000  # the most that a worker trains between merges, by default
+ROUNDS_A_WORKER, SMALLEST_ROUND = 2, 20_000
 ATTEMPTS, WAIT_SECONDS = 5, 120
 
 
@@ -149,7 +148,7 @@ class Run:
         shared, rounds = copy.copy(self.model), self._rounds(min(len(workers), len(self.partitions)))
         if self.has_documents:
             shared.dv = _rows_of(self.model.dv, self._shared_tags)
-        model = self._scatter(cloudpickle.dumps(shared), next(iter(workers)))
+        model = self._scatter(Packed.of(shared), next(iter(workers)))
         self._place(workers, model, rounds)
         return model, rounds
 
