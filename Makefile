@@ -21,6 +21,7 @@ demo: $(VENV)/has-all
 
 test: $(VENV)/has-test
 	$(BIN)/ruff check .
+	$(BIN)/ruff format --check --quiet .
 	$(BIN)/mypy
 	$(BIN)/pytest -q -n 2 --dist loadfile
 

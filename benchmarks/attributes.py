@@ -22,10 +22,17 @@ MODELS = {"Word2Vec": [], "TW": ["topic"], "LW": ["lemma"], "TLW": ["topic", "le
 def annotated(args):
     """LDA sees whole articles; training sees their lines."""
     stop = data.stop_words()
-    articles = [[[sys.intern(word) for word in line if word not in stop] for line in article]
-                for article in data.wikipedia(args.data, args.articles or None)]
-    topics = add_topics(add_lemmas([list(itertools.chain(*article)) for article in articles]), 100,
-                        iterations=args.iterations, min_count=5, workers=-1)
+    articles = [
+        [[sys.intern(word) for word in line if word not in stop] for line in article]
+        for article in data.wikipedia(args.data, args.articles or None)
+    ]
+    topics = add_topics(
+        add_lemmas([list(itertools.chain(*article)) for article in articles]),
+        100,
+        iterations=args.iterations,
+        min_count=5,
+        workers=-1,
+    )
     rows = []
     for article, whole in zip(articles, topics, strict=True):
         for line, stop_at in zip(article, itertools.accumulate(map(len, article)), strict=True):
@@ -50,10 +57,14 @@ def main():
     args = harness.arguments(__doc__, articles=0, iterations=100, out=Path("build"))
     args.out.mkdir(exist_ok=True)
     (rows, topics), results = annotated(args), defaultdict(list)
-    tests = [(quality.analogies, quality.google()), (quality.analogies, quality.msr(args.data)),
-             *((quality.similarity, pairs) for pairs in (quality.wordsim(), quality.simlex(), quality.men(args.data)))]
-    for seed, (mode, sg), (name, attributes) in itertools.product(range(args.seeds), (("skip-gram", 1), ("CBOW", 0)),
-                                                                  MODELS.items()):
+    tests = [
+        (quality.analogies, quality.google()),
+        (quality.analogies, quality.msr(args.data)),
+        *((quality.similarity, pairs) for pairs in (quality.wordsim(), quality.simlex(), quality.men(args.data))),
+    ]
+    for seed, (mode, sg), (name, attributes) in itertools.product(
+        range(args.seeds), (("skip-gram", 1), ("CBOW", 0)), MODELS.items()
+    ):
         model = Word2Vec(rows, sg=sg, attributes=attributes, seed=seed, workers=-1)
         tables = {name: model.wv}
         if sg and name == "Word2Vec":
@@ -65,8 +76,10 @@ def main():
         for title, kv in tables.items():
             results[mode, title].append([score(kv, cases) for score, cases in tests])
             harness.note(mode, title, results[mode, title][-1])
-    harness.table(["Mode", "Model", "Google", "MSR", "WordSim-353", "SimLex-999", "MEN"],
-                  [[*key, *map(harness.mean_sd, zip(*runs, strict=True))] for key, runs in results.items()])
+    harness.table(
+        ["Mode", "Model", "Google", "MSR", "WordSim-353", "SimLex-999", "MEN"],
+        [[*key, *map(harness.mean_sd, zip(*runs, strict=True))] for key, runs in results.items()],
+    )
 
 
 if __name__ == "__main__":

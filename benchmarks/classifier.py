@@ -12,10 +12,14 @@ import peers
 from sklearn.model_selection import cross_val_score
 
 from gensim_classvec import ClassVecClassifier
+from gensim_classvec._classify.inputs import read_texts
 
 PEERS = {"TF-IDF SVM": peers.tfidf_svm, "fastText": peers.FastText, "MiniLM + logistic regression": peers.minilm}
-ABLATIONS = {"`class_tables=False`": {"class_tables": False}, "`evidence=False`": {"evidence": False},
-             '`recipe="paper"`': {"recipe": "paper"}}
+ABLATIONS = {
+    "`class_tables=False`": {"class_tables": False},
+    "`evidence=False`": {"evidence": False},
+    '`recipe="paper"`': {"recipe": "paper"},
+}
 
 
 def calibration_error(probabilities, right):
@@ -30,11 +34,11 @@ def trial(model, texts, labels, test_texts, test_labels):
     began = time.perf_counter()
     right = model.predict(test_texts) == np.array(test_labels)
     run |= {"rate": len(test_texts) / (time.perf_counter() - began), "accuracy": 100 * right.mean()}
-    if hasattr(model, "predict_proba") and isinstance(model, ClassVecClassifier):
-        from gensim_classvec._classify.inputs import read_texts
-
-        run |= {"calibration": calibration_error(model.predict_proba(test_texts), right),
-                "epochs": len(model._fitted.history)}
+    if isinstance(model, ClassVecClassifier):
+        run |= {
+            "calibration": calibration_error(model.predict_proba(test_texts), right),
+            "epochs": len(model._fitted.history),
+        }
         parts = model._fitted.scores(read_texts(test_texts, True))
         run["parts"] = [100 * np.mean(model.classes_[part.argmax(axis=1)] == test_labels) for part in parts]
     harness.note(type(model).__name__, run)
@@ -53,29 +57,45 @@ def compare(args):
         runs["ours"].append([trial(ClassVecClassifier(random_state=seed), *split) for seed in range(args.seeds)])
         for name in args.peers:
             runs[name].append([trial(PEERS[name](), *split)])
-    harness.table(["Classifier", *args.sets, "Mean", "Seconds to fit", "Texts a second", "Peak MB"],
-                  [[*accuracy_row(name, each), *(f"{statistics.median(run[field] for run in itertools.chain(*each)):,.0f}"
-                                                 for field in ("seconds", "rate", "megabytes"))]
-                   for name, each in runs.items()])
-    harness.table(["", *args.sets, "Mean"], [
-        accuracy_row("Its network alone", runs["ours"], lambda run: run["parts"][0]),
-        accuracy_row("Its linear model alone", runs["ours"], lambda run: run["parts"][1]),
-        accuracy_row("Calibration error", runs["ours"], lambda run: run["calibration"]),
-    ])
+    harness.table(
+        ["Classifier", *args.sets, "Mean", "Seconds to fit", "Texts a second"],
+        [
+            [
+                *accuracy_row(name, each),
+                *(
+                    f"{statistics.median(run[field] for run in itertools.chain(*each)):,.0f}"
+                    for field in ("seconds", "rate")
+                ),
+            ]
+            for name, each in runs.items()
+        ],
+    )
+    harness.table(
+        ["", *args.sets, "Mean"],
+        [
+            accuracy_row("Its network alone", runs["ours"], lambda run: run["parts"][0]),
+            accuracy_row("Its linear model alone", runs["ours"], lambda run: run["parts"][1]),
+            accuracy_row("Calibration error", runs["ours"], lambda run: run["calibration"]),
+        ],
+    )
 
 
 def ablation(args):
     sets, rows = [data.labelled(args.data, name, args.validation) for name in args.sets], []
     for name, options in ABLATIONS.items():
-        runs = [[trial(ClassVecClassifier(random_state=seed, **options), *split) for seed in range(args.seeds)]
-                for split in sets]
+        runs = [
+            [trial(ClassVecClassifier(random_state=seed, **options), *split) for seed in range(args.seeds)]
+            for split in sets
+        ]
         rows.append([*accuracy_row(name, runs), accuracy_row(name, runs, lambda run: run["parts"][0])[-1]])
     harness.table(["", *args.sets, "Mean", "Network alone"], rows)
 
 
 def shuffled(args):
     texts, labels = (column[:2000] for column in data.labelled(args.data, "MR")[:2])
-    scores = cross_val_score(ClassVecClassifier(random_state=0), texts, np.random.default_rng(0).permutation(labels), cv=3)
+    scores = cross_val_score(
+        ClassVecClassifier(random_state=0), texts, np.random.default_rng(0).permutation(labels), cv=3
+    )
     print(f"2,000 rows of MR with shuffled labels, cross-validated: {100 * scores.mean():.1f}%\n")
 
 
@@ -91,15 +111,24 @@ def _growth_trial(folder, n):
 
 def growth(args):
     runs = {n: harness.apart(_growth_trial, args.data, n) for n in (10_000, 100_000)}
-    harness.table(["Texts", "Seconds to fit", "Epochs", "Peak MB", "Accuracy"],
-                  [[f"{n:,}", *(f"{run[field]:,.0f}" for field in ("seconds", "epochs", "megabytes")),
-                    f"{run['accuracy']:.1f}"] for n, run in runs.items()])
+    harness.table(
+        ["Texts", "Seconds to fit", "Epochs", "Peak MB", "Accuracy"],
+        [
+            [
+                f"{n:,}",
+                *(f"{run[field]:,.0f}" for field in ("seconds", "epochs", "megabytes")),
+                f"{run['accuracy']:.1f}",
+            ]
+            for n, run in runs.items()
+        ],
+    )
 
 
 def main():
     parts = {part.__name__: part for part in (compare, ablation, shuffled, growth)}
-    args = harness.arguments(__doc__, sets=["Sandy", "SemEval", "MR", "TREC"], parts=list(parts), peers=list(PEERS),
-                             validation=False)
+    args = harness.arguments(
+        __doc__, sets=["Sandy", "SemEval", "MR", "TREC"], parts=list(parts), peers=list(PEERS), validation=False
+    )
     for name in args.parts:
         parts[name](args)
 

@@ -26,10 +26,23 @@ def cluster(workers):
 
 def row(name, model, seconds):
     traffic = [event for event in model.lifecycle_events if event["event"] == "distributed_epoch"][-1:]
-    each = [(event["rounds"], *(f"{event[field] / event['rounds'] / event['workers'] / 1e6:.1f}"
-                                for field in ("bytes_sent", "bytes_received"))) for event in traffic]
-    cells = [name, f"{seconds:.1f}", f"{quality.analogies(model.wv, quality.google()):.1f}",
-             f"{quality.similarity(model.wv, quality.wordsim()):.1f}", *(each[0] if each else "–––")]
+    each = [
+        (
+            event["rounds"],
+            *(
+                f"{event[field] / event['rounds'] / event['workers'] / 1e6:.1f}"
+                for field in ("bytes_sent", "bytes_received")
+            ),
+        )
+        for event in traffic
+    ]
+    cells = [
+        name,
+        f"{seconds:.1f}",
+        f"{quality.analogies(model.wv, quality.google()):.1f}",
+        f"{quality.similarity(model.wv, quality.wordsim()):.1f}",
+        *(each[0] if each else "–––"),
+    ]
     harness.note(*cells)
     return cells
 
@@ -55,19 +68,28 @@ def wikipedia(args, folder):
 def planted(args):
     posts, truth = senses.planted(data.newsgroups(args.data), ["comp", "rec"], 0)
     with cluster(2) as client:
-        parts = [client.scatter([[post for post in posts if post.label == label]], workers=[worker], hash=False)[0]
-                 for label, worker in zip(("comp", "rec"), client.nthreads(), strict=True)]
+        parts = [
+            client.scatter([[post for post in posts if post.label == label]], workers=[worker], hash=False)[0]
+            for label, worker in zip(("comp", "rec"), client.nthreads(), strict=True)
+        ]
         bag = dask.bag.from_delayed(list(map(dask.delayed, parts)))
-        models = {name: fit(ClassWord2Vec(vector_size=50, sg=sg), bag, client, merge=args.rules[0])
-                  for name, sg in (("skip-gram", 1), ("CBOW", 0))}
-    harness.table(["A class a worker", "Class tables", "In `most_shifted(100)`"],
-                  [[name, f"{senses.recovered(dict(model.class_wv), truth):.0f}", f"{senses.found(model, truth):.0f}"]
-                   for name, model in models.items()])
+        models = {
+            name: fit(ClassWord2Vec(vector_size=50, sg=sg), bag, client, merge=args.rules[0])
+            for name, sg in (("skip-gram", 1), ("CBOW", 0))
+        }
+    harness.table(
+        ["A class a worker", "Class tables", "In `most_shifted(100)`"],
+        [
+            [name, f"{senses.recovered(dict(model.class_wv), truth):.0f}", f"{senses.found(model, truth):.0f}"]
+            for name, model in models.items()
+        ],
+    )
 
 
 def main():
-    args = harness.arguments(__doc__, articles=0, workers=[2, 8], rules=["settled", "overlap", "mean", "sum"], rounds=0,
-                             no_senses=False)
+    args = harness.arguments(
+        __doc__, articles=0, workers=[2, 8], rules=["settled", "overlap", "mean", "sum"], rounds=0, no_senses=False
+    )
     with tempfile.TemporaryDirectory() as folder:
         wikipedia(args, Path(folder))
     if not args.no_senses:

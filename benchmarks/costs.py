@@ -1,4 +1,4 @@
-"""What threads, classes and attributes cost beside plain training, and how near the kernel is to the machine's peaks."""
+"""What threads, classes and attributes cost beside plain training, and how near the machine's peaks the kernel is."""
 
 import statistics
 import time
@@ -64,12 +64,22 @@ def main():
                 runs[case].append((seconds, model.total_train_time, quality.similarity(model.wv, quality.wordsim())))
         for case, results in runs.items():
             ratios = np.array(results) / runs["2 workers"]
-            rows.append([name, case, harness.median_range(ratios[:, 0]), harness.median_range(ratios[:, 1]),
-                         f"{statistics.mean(result[2] for result in results):.1f}"])
+            rows.append(
+                [
+                    name,
+                    case,
+                    harness.median_range(ratios[:, 0]),
+                    harness.median_range(ratios[:, 1]),
+                    f"{statistics.mean(result[2] for result in results):.1f}",
+                ]
+            )
     harness.table(["Mode", "Case", "Whole call", "Epochs alone", "WordSim-353"], rows)
 
-    rows = [[f"{name}, {size}", *(reached(plain, sg, size) / 1e9).round().astype(int)]
-            for name, sg in (("skip-gram", 1), ("CBOW", 0)) for size in (100, 300)]
+    rows = [
+        [f"{name}, {size}", *(reached(plain, sg, size) / 1e9).round().astype(int)]
+        for name, sg in (("skip-gram", 1), ("CBOW", 0))
+        for size in (100, 300)
+    ]
     flops, cache, memory = (round(peak / 1e9) for peak in peaks())
     harness.table(["", "GFLOP/s", "GB/s"], [*rows, ["The machine's peak", flops, f"{cache} in cache, {memory} beyond"]])
 

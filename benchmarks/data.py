@@ -64,8 +64,11 @@ def _crisis(folder, name):
 def _semeval(folder, part):
     text = Path(folder, "semeval-2013", f"twitter-2013{part}-A.tsv").read_text("utf-8")
     rows = [line.split("\t") for line in text.split("\n") if line]
-    return [(re.sub(r"\\u([0-9a-fA-F]{4})", lambda code: chr(int(code[1], 16)), row[2]), row[1])
-            for row in rows if row[1] != "neutral"]
+    return [
+        (re.sub(r"\\u([0-9a-fA-F]{4})", lambda code: chr(int(code[1], 16)), row[2]), row[1])
+        for row in rows
+        if row[1] != "neutral"
+    ]
 
 
 def _sentences(folder, name):

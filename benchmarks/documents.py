@@ -21,7 +21,9 @@ def main():
     posts = [[word for word in data.words(text) if word not in stop] for text in texts + test_texts]
     # Shuffled, since PV-DBOW reads in order and suffers from posts sorted by group.
     documents = shuffle([TaggedDocument(post, [at]) for at, post in enumerate(posts)], random_state=0)
-    wikipedia = [[sys.intern(word) for word in line if word not in stop] for line in data.wikipedia_sentences(args.data)]
+    wikipedia = [
+        [sys.intern(word) for word in line if word not in stop] for line in data.wikipedia_sentences(args.data)
+    ]
 
     def score(name, train, test):
         results[name].append(quality.svm_accuracy(train, labels, test, test_labels))

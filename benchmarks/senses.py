@@ -14,8 +14,10 @@ PAIRS = 50
 def planted(newsgroups, groups, seed):
     """The posts of two hierarchies, sorted by label, and for each planted token its word in each class."""
     texts, labels = newsgroups[0] + newsgroups[2], newsgroups[1] + newsgroups[3]
-    posts = {group: [data.words(text) for text, label in zip(texts, labels, strict=True) if label.startswith(group)]
-             for group in groups}
+    posts = {
+        group: [data.words(text) for text, label in zip(texts, labels, strict=True) if label.startswith(group)]
+        for group in groups
+    }
     counts = [Counter(word for post in posts[group] for word in post) for group in groups]
     rng, chosen = np.random.default_rng(seed), []
     for own, other in (counts, counts[::-1]):
@@ -23,15 +25,22 @@ def planted(newsgroups, groups, seed):
         chosen.append(rng.choice(particular, PAIRS, replace=False).tolist())
     senses = {f"planted{at}": dict(zip(groups, pair, strict=True)) for at, pair in enumerate(zip(*chosen, strict=True))}
     token = {word: name for name, pair in senses.items() for word in pair.values()}
-    rows = [TaggedSentence([token[word] if word in token and rng.random() < 0.5 else word for word in post], group)
-            for group in groups for post in posts[group]]
+    rows = [
+        TaggedSentence([token[word] if word in token and rng.random() < 0.5 else word for word in post], group)
+        for group in groups
+        for post in posts[group]
+    ]
     return rows, senses
 
 
 def recovered(tables, senses):
     """The share of tokens that have, in each class's table, that class's word among their three nearest."""
-    return 100 * np.mean([all(word in dict(tables[label].most_similar(token, topn=3)) for label, word in pair.items())
-                          for token, pair in senses.items()])
+    return 100 * np.mean(
+        [
+            all(word in dict(tables[label].most_similar(token, topn=3)) for label, word in pair.items())
+            for token, pair in senses.items()
+        ]
+    )
 
 
 def found(model, senses):
@@ -47,9 +56,16 @@ def main():
             runs = []
             for seed, (posts, senses) in enumerate(cases):
                 model = ClassWord2Vec(posts, vector_size=50, sg=sg, seed=seed)
-                runs.append((recovered(dict.fromkeys(model.classes, model.wv), senses),
-                             recovered(dict(model.class_wv), senses), found(model, senses)))
-            rows.append([groups.replace(",", " and "), name, *(harness.mean_sd(run, 0) for run in zip(*runs, strict=True))])
+                runs.append(
+                    (
+                        recovered(dict.fromkeys(model.classes, model.wv), senses),
+                        recovered(dict(model.class_wv), senses),
+                        found(model, senses),
+                    )
+                )
+            rows.append(
+                [groups.replace(",", " and "), name, *(harness.mean_sd(run, 0) for run in zip(*runs, strict=True))]
+            )
     harness.table(["Classes", "Model", "General table", "Class tables", "In `most_shifted(100)`"], rows)
 
 

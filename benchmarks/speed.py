@@ -38,9 +38,18 @@ def fasttext_vectors(path, sg=0, vector_size=100, hs=0, negative=5, epochs=5, se
     import fasttext
 
     with harness.measured() as run:
-        model = fasttext.train_unsupervised(path, model="skipgram" if sg else "cbow", dim=vector_size, epoch=epochs,
-                                            loss="hs" if hs else "ns", maxn=0, bucket=0, t=1e-3, thread=WORKERS,
-                                            verbose=0)
+        model = fasttext.train_unsupervised(
+            path,
+            model="skipgram" if sg else "cbow",
+            dim=vector_size,
+            epoch=epochs,
+            loss="hs" if hs else "ns",
+            maxn=0,
+            bucket=0,
+            t=1e-3,
+            thread=WORKERS,
+            verbose=0,
+        )
     kv = gensim.models.KeyedVectors(vector_size)
     kv.add_vectors(model.words, model.get_input_matrix())
     return run, kv
@@ -70,9 +79,11 @@ def documents_run(library, source, path, labels, test_labels, form="", **options
     train, test = model.dv.vectors[: len(labels)], model.dv.vectors[len(labels) :]
     new, began = posts[len(labels) :: 10], time.perf_counter()
     inferred = model.infer_vectors(new) if library == "ours" else [model.infer_vector(post) for post in new]
-    return run | {"inference": time.perf_counter() - began,
-                  "accuracy": quality.svm_accuracy(train, labels, test, test_labels),
-                  "inferred": quality.svm_accuracy(train, labels, inferred, test_labels[::10])}
+    return run | {
+        "inference": time.perf_counter() - began,
+        "accuracy": quality.svm_accuracy(train, labels, test, test_labels),
+        "inferred": quality.svm_accuracy(train, labels, inferred, test_labels[::10]),
+    }
 
 
 class Runs(list):
@@ -89,8 +100,13 @@ class Runs(list):
         self.path.write_text(json.dumps(self))
 
     def of(self, case, library, field, form="", source=None):
-        return [run[field] for run in self if (run["case"], run["library"], run["form"]) == (case, library, form)
-                and source in (None, run["source"]) and field in run]
+        return [
+            run[field]
+            for run in self
+            if (run["case"], run["library"], run["form"]) == (case, library, form)
+            and source in (None, run["source"])
+            and field in run
+        ]
 
     def faster(self, case):
         times = {source: self.of(case, "gensim", "seconds", source=source) for source in ("corpus_file", "list")}
@@ -114,7 +130,9 @@ class Runs(list):
 
     def cells(self, case, source, field, show, libraries=("ours", "gensim", "fastText")):
         costs = field in ("seconds", "megabytes")  # which depend on the input, as quality does not
-        values = [self.of(case, name, field, source=source if costs and name in LIBRARIES else None) for name in libraries]
+        values = [
+            self.of(case, name, field, source=source if costs and name in LIBRARIES else None) for name in libraries
+        ]
         return " / ".join(show(value) if value else "–" for value in values)
 
 
@@ -125,18 +143,28 @@ def words(args, runs, folder):
         for mode in args.modes:
             case, options = f"{mode}, {articles or 'all'}", MODES[mode]
             repeats = args.seeds if not size or mode in ("skip-gram", "CBOW") else 1
-            source = runs.compare(words_run, case, [path], options, repeats, sources.get(mode) if repeats == 1 else None)
+            source = runs.compare(
+                words_run, case, [path], options, repeats, sources.get(mode) if repeats == 1 else None
+            )
             if not size:
                 sources[mode] = source
                 for form in narrower:
                     runs.fill(args.seeds, words_run, case, "ours", source, path, form=form, score=False, **options)
                 runs.fill(1, words_run, case, "fastText", "corpus_file", path, **options)
-            rows.append([mode, source, f"**{runs.ratio(case, source):.1f}**",
-                         *("–" if size else f"{runs.ratio(case, source, form=form):.1f}" for form in narrower),
-                         runs.cells(case, source, "seconds", lambda values: harness.median_range(values, 1)),
-                         runs.cells(case, source, "megabytes", lambda values: f"{max(values):.0f}"),
-                         *(runs.cells(case, source, field, lambda values: f"{statistics.mean(values):.1f}")
-                           for field in ("google", "wordsim"))])
+            rows.append(
+                [
+                    mode,
+                    source,
+                    f"**{runs.ratio(case, source):.1f}**",
+                    *("–" if size else f"{runs.ratio(case, source, form=form):.1f}" for form in narrower),
+                    runs.cells(case, source, "seconds", lambda values: harness.median_range(values, 1)),
+                    runs.cells(case, source, "megabytes", lambda values: f"{max(values):.0f}"),
+                    *(
+                        runs.cells(case, source, field, lambda values: f"{statistics.mean(values):.1f}")
+                        for field in ("google", "wordsim")
+                    ),
+                ]
+            )
         print(f"{articles or 'All'} articles: ours / gensim / fastText\n")
         harness.table(["Mode", "Input", "Times gensim", *narrower, "Seconds", "Peak MB", "Google", "WordSim-353"], rows)
 
@@ -153,16 +181,34 @@ def documents(args, runs, folder):
         source = runs.compare(documents_run, case, inputs, options, args.seeds)
         for form in narrower:
             runs.fill(1, documents_run, case, "ours", source, *inputs, form=form, **options)
-        rows.append([case, source, f"**{runs.ratio(case, source):.1f}**",
-                     *(f"{runs.ratio(case, source, form=form):.1f}" for form in narrower),
-                     runs.cells(case, source, "seconds", lambda values: harness.median_range(values, 1), both),
-                     runs.cells(case, source, "megabytes", lambda values: f"{max(values):.0f}", both),
-                     runs.cells(case, source, "accuracy", harness.mean_sd, both),
-                     f"**{runs.ratio(case, source, 'inference'):.1f}**",
-                     runs.cells(case, source, "inferred", harness.mean_sd, both)])
+        rows.append(
+            [
+                case,
+                source,
+                f"**{runs.ratio(case, source):.1f}**",
+                *(f"{runs.ratio(case, source, form=form):.1f}" for form in narrower),
+                runs.cells(case, source, "seconds", lambda values: harness.median_range(values, 1), both),
+                runs.cells(case, source, "megabytes", lambda values: f"{max(values):.0f}", both),
+                runs.cells(case, source, "accuracy", harness.mean_sd, both),
+                f"**{runs.ratio(case, source, 'inference'):.1f}**",
+                runs.cells(case, source, "inferred", harness.mean_sd, both),
+            ]
+        )
     print("20 Newsgroups: ours / gensim\n")
-    harness.table(["Mode", "Input", "Times gensim", *narrower, "Seconds", "Peak MB", "Accuracy",
-                   "Inference, times gensim", "Accuracy, inferred"], rows)
+    harness.table(
+        [
+            "Mode",
+            "Input",
+            "Times gensim",
+            *narrower,
+            "Seconds",
+            "Peak MB",
+            "Accuracy",
+            "Inference, times gensim",
+            "Accuracy, inferred",
+        ],
+        rows,
+    )
 
 
 def plot(runs, path):
@@ -172,19 +218,24 @@ def plot(runs, path):
     for panel, field, title in zip(panels, ("google", "wordsim"), ("Google analogies", "WordSim-353"), strict=True):
         for colour, library in enumerate(("ours", "gensim", "fastText")):
             for marker, family in (("o", "skip-gram"), ("^", "CBOW")):
-                points = [(run["seconds"], run[field]) for run in runs
-                          if run["library"] == library and run["case"].startswith(family) and field in run]
+                points = [
+                    (run["seconds"], run[field])
+                    for run in runs
+                    if run["library"] == library and run["case"].startswith(family) and field in run
+                ]
                 if points:
-                    panel.plot(*zip(*points, strict=True), marker, color=f"C{colour}", alpha=0.7,
-                               label=f"{library}, {family}")
+                    panel.plot(
+                        *zip(*points, strict=True), marker, color=f"C{colour}", alpha=0.7, label=f"{library}, {family}"
+                    )
         panel.set(xscale="log", xlabel="seconds", title=title)
     panels[0].legend()
     figure.savefig(path, dpi=110)
 
 
 def main():
-    args = harness.arguments(__doc__, articles=[600, 0], modes=list(MODES), no_documents=False, resume=False,
-                             out=Path("build"))
+    args = harness.arguments(
+        __doc__, articles=[600, 0], modes=list(MODES), no_documents=False, resume=False, out=Path("build")
+    )
     args.out.mkdir(exist_ok=True)
     runs = Runs(args.out / "speed.json", args.resume)
     print(f"Kernel: {gensim_classvec.instruction_set()}\n")

@@ -18,11 +18,15 @@ def sswe(texts, signs, size=50, min_count=2, epochs=5, seed=0):
     words = [word for word, n in Counter(word for text in texts for word in text).most_common() if n >= min_count]
     index, edge = {word: row for row, word in enumerate(words)}, len(words)
     padded = [[edge, *(index[word] for word in text if word in index), edge] for text in texts]
-    windows = np.array([[*ids[at : at + 3], sign] for ids, sign in zip(padded, signs, strict=True)
-                        for at in range(len(ids) - 2)])
+    windows = np.array(
+        [[*ids[at : at + 3], sign] for ids, sign in zip(padded, signs, strict=True) for at in range(len(ids) - 2)]
+    )
     table = rng.uniform(-0.01, 0.01, (edge + 1, size))
-    layers = [rng.normal(0, (3 * size) ** -0.5, (3 * size, HIDDEN)), np.zeros(HIDDEN),
-              rng.normal(0, HIDDEN**-0.5, (HIDDEN, 2))]
+    layers = [
+        rng.normal(0, (3 * size) ** -0.5, (3 * size, HIDDEN)),
+        np.zeros(HIDDEN),
+        rng.normal(0, HIDDEN**-0.5, (HIDDEN, 2)),
+    ]
     squares = [np.full_like(weights, 1e-8) for weights in (table, *layers)]
 
     for _ in range(epochs):
@@ -40,7 +44,9 @@ def sswe(texts, signs, size=50, min_count=2, epochs=5, seed=0):
             d_rows = np.zeros((len(rows), size))
             np.add.at(d_rows, inverse, (d_hidden @ first.T).reshape(-1, size))
             gradients = d_rows, x.T @ d_hidden, d_hidden.sum(axis=0), hidden.T @ d_scores
-            for weights, seen, gradient, at in zip((table, *layers), squares, gradients, (rows, ..., ..., ...), strict=True):
+            for weights, seen, gradient, at in zip(
+                (table, *layers), squares, gradients, (rows, ..., ..., ...), strict=True
+            ):
                 seen[at] += gradient**2
                 weights[at] -= RATE * gradient / np.sqrt(seen[at])
     kv = KeyedVectors(size)

@@ -36,8 +36,15 @@ def main():
         path = data.write_lines(data.wikipedia_sentences(args.data, args.articles), Path(folder, "words.txt"))
         for name, (ours, options) in cases.items():
             runs = [harness.apart(run, ours, path, times, **options) for times in (1, 10)]
-            rows.append([name, *(" → ".join(f"{result[field]:.{digits}f}" for result in runs)
-                                 for field, digits in (("seconds", 1), ("megabytes", 0), ("wordsim", 1)))])
+            rows.append(
+                [
+                    name,
+                    *(
+                        " → ".join(f"{result[field]:.{digits}f}" for result in runs)
+                        for field, digits in (("seconds", 1), ("megabytes", 0), ("wordsim", 1))
+                    ),
+                ]
+            )
     harness.table(["1× → 10×", "Seconds", "Peak private MB", "WordSim-353"], rows)
 
 

@@ -39,11 +39,27 @@ def accuracy(folder, name, model, seed, vector_size=50, polarity_topn=100):
     texts, labels, test_texts, test_labels = data.labelled(folder, name)
     texts, test_texts = (list(map(tokenize, part)) for part in (texts, test_texts))
     y, test_y = (np.array(part) == labels[0] for part in (labels, test_labels))
-    options = {"vector_size": vector_size, "hs": 1, "negative": 0, "min_count": 2, "epochs": 10, "workers": 1, "seed": seed}
+    options = {
+        "vector_size": vector_size,
+        "hs": 1,
+        "negative": 0,
+        "min_count": 2,
+        "epochs": 10,
+        "workers": 1,
+        "seed": seed,
+    }
     if model in METHODS:
         method, sg = METHODS[model]
-        tables = list(ClassWord2Vec(list(map(TaggedSentence, texts, labels)), method=method, sg=sg, polarity=POLARITY[name],
-                                    polarity_topn=polarity_topn, **options).class_wv.values())
+        tables = list(
+            ClassWord2Vec(
+                list(map(TaggedSentence, texts, labels)),
+                method=method,
+                sg=sg,
+                polarity=POLARITY[name],
+                polarity_topn=polarity_topn,
+                **options,
+            ).class_wv.values()
+        )
     elif model == "SSWE":
         tables = [sswe(texts, 2 * y - 1, vector_size, seed=seed)]
     else:
@@ -88,10 +104,20 @@ def main():
         for name, (option, values) in itertools.product(POLARITY, STUDIES.items()):
             for value in values:
                 start(name, "Advanced I", args.study_seeds, **{option: value})
-        harness.table(["Model", "Sandy", "Paper", "SemEval", "Paper"],
-                      [[model, *(cell for name, figure in zip(POLARITY, paper, strict=True)
-                                 for cell in (harness.mean_sd(scores(name, model, args.seeds)), figure))]
-                       for model, paper in MODELS.items()])
+        harness.table(
+            ["Model", "Sandy", "Paper", "SemEval", "Paper"],
+            [
+                [
+                    model,
+                    *(
+                        cell
+                        for name, figure in zip(POLARITY, paper, strict=True)
+                        for cell in (harness.mean_sd(scores(name, model, args.seeds)), figure)
+                    ),
+                ]
+                for model, paper in MODELS.items()
+            ],
+        )
         plot(scores, args.study_seeds, args.out / "studies.png")
 
 

@@ -1,6 +1,6 @@
 """Kuang and Davison's Advanced I on CrisisLex's Hurricane Sandy tweets.
 
-    python hurricane_sandy.py DATA    # the folder that holds crisislex-t6/
+python hurricane_sandy.py DATA    # the folder that holds crisislex-t6/
 """
 
 import sys
@@ -20,8 +20,9 @@ texts, labels = read_labelled(Path(sys.argv[1], "crisislex-t6", "2012_Sandy_Hurr
 rows = [TaggedSentence(tokenize(text), label=label) for text, label in zip(texts, labels, strict=True)]
 train, test = train_test_split(rows, test_size=0.2, random_state=0, stratify=labels)  # before any stage sees labels
 
-model = ClassWord2Vec(train, sg=1, vector_size=50, hs=1, negative=0, min_count=2, epochs=10,
-                      polarity={"on-topic": "hurricane"})
+model = ClassWord2Vec(
+    train, sg=1, vector_size=50, hs=1, negative=0, min_count=2, epochs=10, polarity={"on-topic": "hurricane"}
+)
 for word in ("water", "power", "hit"):
     for label, neighbours in model.compare(word, topn=6).items():
         print(f"{word:>6} {label:>10}:", *(neighbour for neighbour, _ in neighbours))

@@ -23,14 +23,20 @@ def show(model, topics, path, count=6):
         words["LDA"][topic] = [word for word, _ in topics.topic_words(topic, 15) if word in model.wv]
         words["TW"][topic] = [word for word, _ in model.words_near("topic", topic, 15)]
         near = [str(other) for other, _ in av.most_similar(topic, topn=3)]
-        print("|", topic, *(f"| {', '.join(cell)}" for cell in (words["LDA"][topic][:5], words["TW"][topic][:5], near)), "|")
+        print(
+            "|",
+            topic,
+            *(f"| {', '.join(cell)}" for cell in (words["LDA"][topic][:5], words["TW"][topic][:5], near)),
+            "|",
+        )
     print()
 
     figure = Figure((12, 5.5), layout="constrained")
     for panel, (name, by_topic) in zip(figure.subplots(1, 2), words.items(), strict=True):
         listed = [(colour, rank, word) for colour, own in enumerate(by_topic.values()) for rank, word in enumerate(own)]
         places = TSNE(perplexity=20, metric="cosine", random_state=0).fit_transform(
-            np.array([model.wv[word] for *_, word in listed]))
+            np.array([model.wv[word] for *_, word in listed])
+        )
         panel.scatter(*places.T, c=[f"C{colour}" for colour, *_ in listed], s=14)
         for place, (_, rank, word) in zip(places, listed, strict=True):
             panel.annotate(word if rank < 3 else "", place, fontsize=8, parse_math=False)

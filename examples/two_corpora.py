@@ -1,6 +1,6 @@
 """Which words do two corpora use differently? Each corpus is a class.
 
-    python two_corpora.py [FIRST.txt SECOND.txt]    # a sentence a line; by default, two libraries' docstrings
+python two_corpora.py [FIRST.txt SECOND.txt]    # a sentence a line; by default, two libraries' docstrings
 """
 
 import sys
@@ -12,8 +12,11 @@ from gensim_classvec import ClassWord2Vec, TaggedSentence
 from gensim_classvec.annotate import tokenize
 from gensim_classvec.report import write_report
 
-rows = [TaggedSentence(tokenize(line), label=name)
-        for name in sys.argv[1:] for line in Path(name).read_text("utf-8").splitlines()]
+rows = [
+    TaggedSentence(tokenize(line), label=name)
+    for name in sys.argv[1:]
+    for line in Path(name).read_text("utf-8").splitlines()
+]
 model = ClassWord2Vec(rows or labelled("numpy", "nltk")[0], sg=1, vector_size=50, epochs=10, compute_loss=True)
 
 for word, score in model.most_shifted(8):

@@ -14,8 +14,15 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 # Without the classifier, so that `import *` needs no extra.
-__all__ = ["ClassWord2Vec", "Doc2Vec", "EarlyStopping", "TaggedSentence", "Word2Vec", "instruction_set",
-           "instruction_sets"]
+__all__ = [
+    "ClassWord2Vec",
+    "Doc2Vec",
+    "EarlyStopping",
+    "TaggedSentence",
+    "Word2Vec",
+    "instruction_set",
+    "instruction_sets",
+]
 
 # Names are imported on first use: `classvec --help` need not wait for gensim, nor anyone for TensorFlow.
 _HOMES = {

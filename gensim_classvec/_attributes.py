@@ -23,16 +23,18 @@ def keyed_like(wv: KeyedVectors, vectors: np.ndarray) -> KeyedVectors:
     return kv
 
 
-def nearest(keys: list[Any], vectors: np.ndarray, query: np.ndarray, topn: int,
-            among: np.ndarray | None = None) -> list[tuple[Any, float]]:
+def nearest(
+    keys: list[Any], vectors: np.ndarray, query: np.ndarray, topn: int, among: np.ndarray | None = None
+) -> list[tuple[Any, float]]:
     """The keys whose rows have the highest cosine with `query`, of the rows `among` if given."""
     cosines = vectors @ unit(query) / np.maximum(np.linalg.norm(vectors, axis=1), 1e-30)
     rows = np.arange(len(keys)) if among is None else among
     return [(keys[row], float(cosines[row])) for row in rows[np.argsort(-cosines[rows], kind="stable")[:topn]]]
 
 
-def add_values(av: KeyedVectors, usual: np.ndarray, values: list[Any], by_word: sparse.csr_matrix, seed: int,
-               zeros: bool) -> np.ndarray:
+def add_values(
+    av: KeyedVectors, usual: np.ndarray, values: list[Any], by_word: sparse.csr_matrix, seed: int, zeros: bool
+) -> np.ndarray:
     """Give a row to each new value that occurs with a known word, commonest first.
 
     `usual` has, for each word, the row of its commonest value and how often they were seen together; the

@@ -33,9 +33,16 @@ class Base(models.Word2Vec):
     _usual: dict[str, np.ndarray]  # see _attributes.add_values
     _found: Found | None  # between scan_vocab and prepare_weights
 
-    def _configure(self, attributes: Iterable[str] | None = None, pretrained: Any = None, freeze_words: bool = False,
-                   shared_negatives: bool = True, cache_corpus: bool | None = None, progress: bool | None = None,
-                   cache_dir: FilePath | None = None) -> None:
+    def _configure(
+        self,
+        attributes: Iterable[str] | None = None,
+        pretrained: Any = None,
+        freeze_words: bool = False,
+        shared_negatives: bool = True,
+        cache_corpus: bool | None = None,
+        progress: bool | None = None,
+        cache_dir: FilePath | None = None,
+    ) -> None:
         if freeze_words and pretrained is None:
             raise ValueError("freeze_words=True freezes the words found in pretrained=, which was not given")
         names = [attributes] if isinstance(attributes, str) else attributes
@@ -51,7 +58,9 @@ class Base(models.Word2Vec):
     # Reading a corpus.
 
     def _schema(self) -> Schema:
-        return Schema(None, self.attributes, "Each 'sentences' item should be a list of words (usually unicode strings).")
+        return Schema(
+            None, self.attributes, "Each 'sentences' item should be a list of words (usually unicode strings)."
+        )
 
     def _tag_rows(self, tags: list[Any]) -> np.ndarray:
         return np.full(len(tags), -1)
@@ -63,13 +72,21 @@ class Base(models.Word2Vec):
         """The corpus, as a context. The constructor passes its own on, so that it is read only once."""
         if isinstance(rows, Corpus):
             return nullcontext(rows)
-        return closing(Corpus(rows, path, self._schema(), thread_count(self.workers), self.cache_corpus, self.cache_dir))
+        return closing(
+            Corpus(rows, path, self._schema(), thread_count(self.workers), self.cache_corpus, self.cache_dir)
+        )
 
     def _check_corpus_sanity(self, corpus_iterable: Any = None, corpus_file: Any = None, passes: int = 1) -> None:
         check_source(corpus_iterable, corpus_file)
 
-    def scan_vocab(self, corpus_iterable: Any = None, corpus_file: Any = None, progress_per: int = 10000,
-                   workers: int | None = None, trim_rule: TrimRule = None) -> tuple[int, int]:
+    def scan_vocab(
+        self,
+        corpus_iterable: Any = None,
+        corpus_file: Any = None,
+        progress_per: int = 10000,
+        workers: int | None = None,
+        trim_rule: TrimRule = None,
+    ) -> tuple[int, int]:
         """Count the corpus into `raw_vocab`, and return its numbers of words and of sentences."""
         census = Census(self._schema(), self.max_vocab_size, trim_rule)
         bar = progress_bar(self.progress, "vocabulary", unit=" words", unit_scale=True, leave=False)
@@ -81,8 +98,12 @@ class Base(models.Word2Vec):
         found = census.found()
         self._check_found(found)
         self.raw_vocab, self._found = defaultdict(int, census.word_counts()), found
-        logger.info("collected %i word types from a corpus of %i raw words and %i sentences", len(self.raw_vocab),
-                    census.n_tokens, census.n_sentences)
+        logger.info(
+            "collected %i word types from a corpus of %i raw words and %i sentences",
+            len(self.raw_vocab),
+            census.n_tokens,
+            census.n_sentences,
+        )
         return census.n_tokens, census.n_sentences
 
     def _check_found(self, found: Found) -> None:
@@ -93,21 +114,34 @@ class Base(models.Word2Vec):
 
     # The vocabulary.
 
-    def prepare_vocab(self, update: bool = False, keep_raw_vocab: bool = False, trim_rule: TrimRule = None,
-                      min_count: int | None = None, sample: float | None = None,
-                      dry_run: bool = False) -> dict[str, int]:
+    def prepare_vocab(
+        self,
+        update: bool = False,
+        keep_raw_vocab: bool = False,
+        trim_rule: TrimRule = None,
+        min_count: int | None = None,
+        sample: float | None = None,
+        dry_run: bool = False,
+    ) -> dict[str, int]:
         """Choose the words from `raw_vocab` and set their subsampling, as gensim does."""
         if update and not len(self.wv.vectors):
             raise RuntimeError("update=True needs a vocabulary to add to: call build_vocab without it first")
         raw = self.raw_vocab
-        min_count, sample = self.min_count if min_count is None else min_count, self.sample if sample is None else sample
+        min_count, sample = (
+            self.min_count if min_count is None else min_count,
+            self.sample if sample is None else sample,
+        )
         self.effective_min_count = vocabulary.effective_min_count(raw, min_count, self.max_final_vocab)
         kept = vocabulary.retained(raw, self.effective_min_count, trim_rule)
         counts = np.array(list(kept.values()))
         probability = vocabulary.keep_probability(counts, sample)
-        report = {"drop_unique": len(raw) - len(kept), "retain_total": sum(kept.values()),
-                  "downsample_unique": int((probability < 1).sum()), "downsample_total": int((probability * counts).sum()),
-                  "num_retained_words": len(kept)}
+        report = {
+            "drop_unique": len(raw) - len(kept),
+            "retain_total": sum(kept.values()),
+            "downsample_unique": int((probability < 1).sum()),
+            "downsample_total": int((probability * counts).sum()),
+            "num_retained_words": len(kept),
+        }
         self.add_lifecycle_event("prepare_vocab", msg=f"effective_min_count={self.effective_min_count} gives {report}")
         if dry_run:
             return report
@@ -146,8 +180,10 @@ class Base(models.Word2Vec):
 
     def _require_vocabulary(self) -> None:
         if not self.wv.key_to_index and self._highest_count:
-            raise RuntimeError(f"the vocabulary is empty: min_count={self.effective_min_count} (with any trim_rule) "
-                               f"removes every word, as the highest count is {self._highest_count}")
+            raise RuntimeError(
+                f"the vocabulary is empty: min_count={self.effective_min_count} (with any trim_rule) "
+                f"removes every word, as the highest count is {self._highest_count}"
+            )
         if not self.wv.key_to_index:
             raise RuntimeError("you must first build vocabulary, from a corpus that holds words")
 

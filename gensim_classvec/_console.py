@@ -31,8 +31,10 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
 
 
 def show_scores(scores: dict[str, Any], rows: str) -> None:
-    click.echo(f"Accuracy on {scores['rows']} {rows}: {scores['accuracy']:.1%} (always the commonest class: "
-               f"{scores['majority']:.1%}). Macro F1: {scores['macro_f1']:.3f}\n")
+    click.echo(
+        f"Accuracy on {scores['rows']} {rows}: {scores['accuracy']:.1%} (always the commonest class: "
+        f"{scores['majority']:.1%}). Macro F1: {scores['macro_f1']:.3f}\n"
+    )
     show_table(["class", "rows", "precision", "recall", "F1"], [list(row.values()) for row in scores["classes"]])
 
 

@@ -31,8 +31,14 @@ class Model(Trainer):
         _saving.check_version(state["format_version"])
         self.__dict__.update(state)
 
-    def save(self, fname_or_handle: Any, separately: list[str] | None = None, sep_limit: int = 10 * 1024**2,
-             ignore: Collection[str] = frozenset(), pickle_protocol: int = utils.PICKLE_PROTOCOL) -> None:
+    def save(
+        self,
+        fname_or_handle: Any,
+        separately: list[str] | None = None,
+        sep_limit: int = 10 * 1024**2,
+        ignore: Collection[str] = frozenset(),
+        pickle_protocol: int = utils.PICKLE_PROTOCOL,
+    ) -> None:
         """Save to a path or an open file. If this fails or is killed, an earlier save at the path stays whole."""
         self.add_lifecycle_event("saving", fname_or_handle=str(fname_or_handle))
         if hasattr(fname_or_handle, "write"):
@@ -46,7 +52,9 @@ class Model(Trainer):
             _saving.save(flat, os.fspath(fname_or_handle), separately, sep_limit, ignore, pickle_protocol)
 
     def _load_specials(self, fname: str, mmap: str | None, compress: bool, subname: Callable[..., str]) -> None:
-        super()._load_specials(fname, mmap, compress, _saving.side_names(subname, self.__dict__.pop("_side_token", None)))
+        super()._load_specials(
+            fname, mmap, compress, _saving.side_names(subname, self.__dict__.pop("_side_token", None))
+        )
         self.av = {name: self.__dict__.pop(f"av_{at}", av) for at, (name, av) in enumerate(self.av.items())}
         # These list one save's side files, and would mislead the loader of a later pickle.
         for part in (self, *self.av.values(), *filter(lambda v: isinstance(v, utils.SaveLoad), vars(self).values())):

@@ -26,8 +26,10 @@ def load_vectors(source: Any) -> KeyedVectors:
             else:
                 source = KeyedVectors.load_word2vec_format(path, binary=".bin" in os.path.basename(path))
         except (ValueError, EOFError, pickle.UnpicklingError) as error:
-            raise ValueError(f"{path} is neither saved by gensim nor in word2vec's format, whose first line is "
-                             f"'count size' and whose binary files are named .bin ({error!s:.100})") from error
+            raise ValueError(
+                f"{path} is neither saved by gensim nor in word2vec's format, whose first line is "
+                f"'count size' and whose binary files are named .bin ({error!s:.100})"
+            ) from error
     vectors = getattr(source, "wv", source)
     if not isinstance(vectors, KeyedVectors):
         raise TypeError(f"pretrained must be KeyedVectors or a path, not a {type(source).__name__}")
@@ -45,7 +47,11 @@ def start_from(wv: KeyedVectors, pretrained: KeyedVectors, first: int, freeze: b
     if freeze:
         wv.vectors_lockf = np.broadcast_to(locks_of(wv, "wv"), len(wv)).copy()
         wv.vectors_lockf[ours] = 0
-    logger.info("pretrained vectors cover %i of %i new words (%.1f%%)", len(ours), len(theirs),
-                100 * len(ours) / max(len(theirs), 1))
+    logger.info(
+        "pretrained vectors cover %i of %i new words (%.1f%%)",
+        len(ours),
+        len(theirs),
+        100 * len(ours) / max(len(theirs), 1),
+    )
     if len(wv) and not first and not len(ours):
         warn("the pretrained vectors have no word in common with the vocabulary")

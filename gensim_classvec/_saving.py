@@ -24,8 +24,10 @@ TOKEN_BYTES = 6
 
 def check_version(version: int, supported: int = FORMAT_VERSION) -> None:
     if version > supported:
-        raise ValueError(f"this file has format version {version}, from a newer gensim-classvec; this release reads "
-                         f"up to version {supported}, so upgrade it")
+        raise ValueError(
+            f"this file has format version {version}, from a newer gensim-classvec; this release reads "
+            f"up to version {supported}, so upgrade it"
+        )
 
 
 def _staged(name: str, token: str) -> str:
@@ -50,8 +52,9 @@ def _detached(saveable: SaveLoad) -> SaveLoad:
     return clone
 
 
-def save(model: Any, path: str, separately: list[str] | None, sep_limit: int, ignore: Collection[str],
-         protocol: int) -> None:
+def save(
+    model: Any, path: str, separately: list[str] | None, sep_limit: int, ignore: Collection[str], protocol: int
+) -> None:
     compress, subname = SaveLoad._adapt_by_suffix(path)
     model, token = _detached(model), secrets.token_hex(TOKEN_BYTES)
     sides: set[str] = set()

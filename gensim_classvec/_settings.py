@@ -26,8 +26,9 @@ def refuse_unknown(options: dict[str, Any], **renamed: str) -> None:
 def at_least(lowest: float, kind: type = Real, **values: Any) -> None:
     for name, value in values.items():
         if not (isinstance(value, kind) and math.isfinite(value) and value >= lowest):  # type: ignore[arg-type, operator]
-            raise ValueError(f"{name} must be {'an integer' if kind is Integral else 'a number'} of at least "
-                             f"{lowest}, not {value!r}")
+            raise ValueError(
+                f"{name} must be {'an integer' if kind is Integral else 'a number'} of at least {lowest}, not {value!r}"
+            )
 
 
 def one_of(choices: tuple[Any, ...], **values: Any) -> None:

@@ -48,13 +48,12 @@ def most_shifted(counts: sparse.csr_matrix, rows: list[np.ndarray], topn: int) -
     listed = np.argsort(-best, kind="stable")[: min(max(SHORTLIST, topn), shared.sum())]
 
     # Noise moves a row too, but not towards the words that are particular to its class.
-    contrast, totals = np.zeros(len(listed)), np.array([max(n.sum(), 1) for n in uses])
+    scores, totals = np.maximum(best[listed], 0), np.array([max(n.sum(), 1) for n in uses])
     for own in range(len(rows)):
         at = np.flatnonzero((between[listed] == own).any(axis=1))
         if len(at):
             near = _neighbours(words[own], rows[own], uses[own], np.searchsorted(words[own], listed[at]))
             other = np.broadcast_to(between[listed[at]].sum(axis=1, keepdims=True) - own, near.shape)
             here, there = (counts[c, near].toarray() / totals[c] + RARE for c in (np.full_like(near, own), other))
-            contrast[at] += np.log(here / there).mean(axis=1)
-    scores = np.maximum(best[listed], 0) * np.logaddexp(0, contrast)
+            scores[at] *= np.logaddexp(0, np.log(here / there).mean(axis=1))
     return [(int(listed[at]), float(scores[at])) for at in np.argsort(-scores, kind="stable")[:topn]]

@@ -38,8 +38,10 @@ class Trainer(Base):
         self.workers = thread_count(self.workers)
         _settings.check_model(self)
         if self._pretrained is not None and self._pretrained.vector_size != self.vector_size:
-            raise ValueError(f"the pretrained vectors have {self._pretrained.vector_size} dimensions, but "
-                             f"vector_size={self.vector_size}")
+            raise ValueError(
+                f"the pretrained vectors have {self._pretrained.vector_size} dimensions, but "
+                f"vector_size={self.vector_size}"
+            )
         if rows is None and path is None:
             if trim_rule is not None or callbacks:
                 logger.warning("trim_rule and callbacks are not kept: pass them to build_vocab and train")
@@ -48,8 +50,13 @@ class Trainer(Base):
         with self._open(rows, path) as corpus:
             corpus.require(1 if corpus.cache and not self.max_vocab_size else 2)
             self.build_vocab(corpus, trim_rule=trim_rule)
-            self.train(corpus, total_examples=self.corpus_count, total_words=self.corpus_total_words,
-                       epochs=self.epochs, callbacks=callbacks)
+            self.train(
+                corpus,
+                total_examples=self.corpus_count,
+                total_words=self.corpus_total_words,
+                epochs=self.epochs,
+                callbacks=callbacks,
+            )
 
     # The objective.
 
@@ -83,8 +90,13 @@ class Trainer(Base):
             terms["nodes"] = tables.table("syn1", getattr(self, "syn1", None), shape, locks)
             terms["paths"] = self._derive("paths", wv.expandos.get("point"), lambda: tables.word_paths(wv))
         terms["attributes"] = [
-            tables.keyed_table(f"av[{name!r}]", av, self.layer1_size, learn,
-                               None if self.sg else tables.count_noise(av.expandos["count"], self.ns_exponent))
+            tables.keyed_table(
+                f"av[{name!r}]",
+                av,
+                self.layer1_size,
+                learn,
+                None if self.sg else tables.count_noise(av.expandos["count"], self.ns_exponent),
+            )
             for name, av in (self.av.items() if learn else ())
         ]
         return terms
@@ -132,10 +144,22 @@ class Trainer(Base):
         if absent := [name for name in self.attributes or () if name not in self.av]:
             raise ValueError(f"the attributes {absent} have no values: build_vocab saw none beside a known word")
 
-    def train(self, corpus_iterable: Any = None, corpus_file: Any = None, total_examples: int | None = None,
-              total_words: int | None = None, epochs: int | None = None, start_alpha: float | None = None,
-              end_alpha: float | None = None, word_count: int = 0, queue_factor: int = 2, report_delay: float = 1.0,
-              compute_loss: bool = False, callbacks: Iterable[Any] = (), **kwargs: Any) -> tuple[int, int]:
+    def train(
+        self,
+        corpus_iterable: Any = None,
+        corpus_file: Any = None,
+        total_examples: int | None = None,
+        total_words: int | None = None,
+        epochs: int | None = None,
+        start_alpha: float | None = None,
+        end_alpha: float | None = None,
+        word_count: int = 0,
+        queue_factor: int = 2,
+        report_delay: float = 1.0,
+        compute_loss: bool = False,
+        callbacks: Iterable[Any] = (),
+        **kwargs: Any,
+    ) -> tuple[int, int]:
         """Train on a corpus, with gensim's arguments. Returns the numbers of words trained and read.
 
         A callback may set `model.stop_training = True`. `word_count` and `queue_factor` have no effect.
@@ -145,8 +169,13 @@ class Trainer(Base):
             self._check_trainable()
             alpha = self.alpha if start_alpha is None else start_alpha
             min_alpha = self.min_alpha if end_alpha is None else end_alpha
-            _settings.at_least(0, start_alpha=alpha, end_alpha=min_alpha, total_examples=total_examples or 0,
-                               total_words=total_words or 0)
+            _settings.at_least(
+                0,
+                start_alpha=alpha,
+                end_alpha=min_alpha,
+                total_examples=total_examples or 0,
+                total_words=total_words or 0,
+            )
             self.alpha, self.min_alpha = alpha, min_alpha
             self._check_training_sanity(epochs=epochs, total_examples=total_examples, total_words=total_words)
             _settings.at_least(1, Integral, epochs=epochs)
@@ -162,16 +191,27 @@ class Trainer(Base):
             totals = self._run(run_epoch, total_examples, total_words, list(callbacks), report_delay)
         return totals.trained, totals.tokens
 
-    def _run(self, run_epoch: RunEpoch, sentences: int | None, tokens: int | None, callbacks: list[Any],
-             report_delay: float = 1.0, done: int = 0, phases: list[str] | None = None) -> Totals:
+    def _run(
+        self,
+        run_epoch: RunEpoch,
+        sentences: int | None,
+        tokens: int | None,
+        callbacks: list[Any],
+        report_delay: float = 1.0,
+        done: int = 0,
+        phases: list[str] | None = None,
+    ) -> Totals:
         """The phases and their epochs, with callbacks, after the first `done` epochs."""
+
         def notify(event: str) -> None:
             for callback in callbacks:
                 getattr(callback, event)(self)
 
         if not 0 < max(self.alpha, self.min_alpha) <= HIGH_ALPHA:
-            warn(f"alpha={self.alpha} is far from the usual 0.025, so training may " +
-                 ("diverge" if self.alpha else "change nothing"))
+            warn(
+                f"alpha={self.alpha} is far from the usual 0.025, so training may "
+                + ("diverge" if self.alpha else "change nothing")
+            )
         self.add_lifecycle_event("train", msg=f"training {self} with {self.workers} workers")
         self.running_training_loss, self.stop_training = 0.0, False
         phases, totals, began = phases or self._phases(), Totals(), time.perf_counter()
@@ -194,16 +234,18 @@ class Trainer(Base):
         notify("on_train_end")
         return totals
 
-    def _epoch(self, run_epoch: RunEpoch, number: int, sentences: int | None, tokens: int | None,
-               progress: "_Progress") -> Totals:
+    def _epoch(
+        self, run_epoch: RunEpoch, number: int, sentences: int | None, tokens: int | None, progress: "_Progress"
+    ) -> Totals:
         fall = (self.alpha - self.min_alpha) / self.epochs
         alpha, end_alpha = (max(self.alpha - fall * at, self.min_alpha) for at in (number, number + 1))
         seed = int.from_bytes(self.random.bytes(8), "little")
         job_words = int(np.clip(self.batch_words, 64, 10_000))  # no larger, or threads idle at an epoch's end
         began = time.perf_counter()
         try:
-            totals = run_epoch(Epoch(seed, alpha, end_alpha, sentences, tokens, job_words, self._shuffles()),
-                               progress.tick)
+            totals = run_epoch(
+                Epoch(seed, alpha, end_alpha, sentences, tokens, job_words, self._shuffles()), progress.tick
+            )
         finally:
             self._clear_post_train()
         for name, weights in self._weights().items():
@@ -220,8 +262,14 @@ class Trainer(Base):
             progress.bar.set_postfix(loss=f"{self.loss_history[-1]:.4f}", refresh=False)
         return totals
 
-    def score(self, sentences: Iterable[Any], total_sentences: int = 1_000_000, chunksize: int = 100,
-              queue_factor: int = 2, report_delay: float = 1) -> np.ndarray:
+    def score(
+        self,
+        sentences: Iterable[Any],
+        total_sentences: int = 1_000_000,
+        chunksize: int = 100,
+        queue_factor: int = 2,
+        report_delay: float = 1,
+    ) -> np.ndarray:
         """The log-probability of each sentence under the general word vectors. It needs `hs=1`."""
         self._require_vocabulary()
         if not self.hs:

@@ -45,8 +45,12 @@ class Annotated:
         for at, row in enumerate(self.sentences):
             source = getattr(row, "words", row)
             words = tokenize(source) if isinstance(source, str) else words_of(row, at)
-            yield TaggedSentence(words, labels=labels_of(row), attributes=getattr(row, "attributes", None),
-                                 tags=getattr(row, "tags", None))
+            yield TaggedSentence(
+                words,
+                labels=labels_of(row),
+                attributes=getattr(row, "attributes", None),
+                tags=getattr(row, "tags", None),
+            )
 
     def __iter__(self) -> Iterator[TaggedSentence]:
         rows, done = self._rows(), 0
@@ -109,8 +113,13 @@ class Lemmatized(Annotated):
         return (list(map(self.lemmas.__getitem__, words)) for words in batch)
 
 
-def add_lemmas(sentences: Iterable[Any], lemmatizer: Callable[[Any], Any] | None = None, *, name: str = "lemma",
-               progress: bool | None = None) -> Lemmatized:
+def add_lemmas(
+    sentences: Iterable[Any],
+    lemmatizer: Callable[[Any], Any] | None = None,
+    *,
+    name: str = "lemma",
+    progress: bool | None = None,
+) -> Lemmatized:
     """Give each word its lemma. Each distinct word is looked up once.
 
     Args:
@@ -169,9 +178,18 @@ def _keys(words: list[Any]) -> list[str]:
     return [str(word) or " " for word in words]
 
 
-def add_topics(sentences: Iterable[Any], num_topics: int = 100, *, iterations: int = 200, min_count: int = 1,
-               seed: int = 1, workers: int = 1, name: str = "topic", progress: bool | None = None,
-               **options: Any) -> Topical:
+def add_topics(
+    sentences: Iterable[Any],
+    num_topics: int = 100,
+    *,
+    iterations: int = 200,
+    min_count: int = 1,
+    seed: int = 1,
+    workers: int = 1,
+    name: str = "topic",
+    progress: bool | None = None,
+    **options: Any,
+) -> Topical:
     """Fit LDA by collapsed Gibbs sampling, a row being a document, and give each token its sampled topic.
 
     It needs the `topics` extra. The sampler holds every token in memory.

@@ -66,9 +66,16 @@ class ClassWord2Vec(Word2Vec):
         polarity_words: For each label, the words given or found.
     """
 
-    def __init__(self, sentences: Iterable[Any] | None = None, *args: Any, method: str = "joint",
-                 polarity: Mapping[Any, Any] | None = None, polarity_topn: int = 100,
-                 class_rate: float | None = None, **kwargs: Any) -> None:
+    def __init__(
+        self,
+        sentences: Iterable[Any] | None = None,
+        *args: Any,
+        method: str = "joint",
+        polarity: Mapping[Any, Any] | None = None,
+        polarity_topn: int = 100,
+        class_rate: float | None = None,
+        **kwargs: Any,
+    ) -> None:
         _settings.one_of(("joint", "shift", "split"), method=method)
         _settings.at_least(1, Integral, polarity_topn=polarity_topn)
         _settings.at_least(0, class_rate=class_rate or 0)
@@ -102,7 +109,9 @@ class ClassWord2Vec(Word2Vec):
     def _tag_rows(self, tags: list[Any]) -> np.ndarray:
         rows = self._class_rows(tags)
         if (rows < 0).any():
-            raise ValueError(f"the label {tags[rows.argmin()]!r} is new: call build_vocab(sentences, update=True) first")
+            raise ValueError(
+                f"the label {tags[rows.argmin()]!r} is new: call build_vocab(sentences, update=True) first"
+            )
         return rows
 
     def _check_found(self, found: Found) -> None:
@@ -197,12 +206,16 @@ class ClassWord2Vec(Word2Vec):
     def _check_trainable(self) -> None:
         super()._check_trainable()
         if not len(self.pair_word):
-            raise ValueError("no labelled sentence has a known word: call build_vocab on labelled sentences, with "
-                             "update=True if the model has a vocabulary")
+            raise ValueError(
+                "no labelled sentence has a known word: call build_vocab on labelled sentences, with "
+                "update=True if the model has a vocabulary"
+            )
         for label, words in self.polarity_words.items():
             if unknown := [word for word in words if word not in self.wv.key_to_index]:
-                raise ValueError(f"the polarity word {unknown[0]!r} of {label!r} is not in the vocabulary "
-                                 f"(min_count={self.min_count})")
+                raise ValueError(
+                    f"the polarity word {unknown[0]!r} of {label!r} is not in the vocabulary "
+                    f"(min_count={self.min_count})"
+                )
 
     def _shuffles(self) -> bool:
         return True
@@ -222,8 +235,10 @@ class ClassWord2Vec(Word2Vec):
     def _end_epoch(self) -> None:
         """V(class) follows the general vectors until rows have started from it."""
         if self._settled < len(self.classes):
-            rows = [np.unique(ids_in(self.wv.key_to_index, self.polarity_words[label]))
-                    for label in self.classes[self._settled :]]
+            rows = [
+                np.unique(ids_in(self.wv.key_to_index, self.polarity_words[label]))
+                for label in self.classes[self._settled :]
+            ]
             self.shift_vectors[self._settled :] = polarity.class_vectors(self.wv.vectors, rows, self.polarity_topn)
 
     def _phase_terms(self) -> list[dict[str, Any]]:
@@ -235,7 +250,9 @@ class ClassWord2Vec(Word2Vec):
         if not apart:
             rate = (1 if self.sg else 4) if self.class_rate is None else self.class_rate
             locks = np.full(1, rate, np.float32)  # frozen general vectors are only where classes start
-        rows = tables.table("pair_vectors", self.pair_vectors, shape, locks if len(locks) == 1 else locks[self.pair_word])
+        rows = tables.table(
+            "pair_vectors", self.pair_vectors, shape, locks if len(locks) == 1 else locks[self.pair_word]
+        )
         shifts = None
         if not self.sg and not apart:
             shifts = tables.table("shift_vectors", self.shift_vectors, (len(self.classes), self.vector_size), None)
@@ -304,16 +321,21 @@ class ClassWord2Vec(Word2Vec):
         for at, label in enumerate(self.classes):
             among = self.pair_word[self._pairs(at)] if self.method == "split" else np.arange(len(self.wv))
             vectors = self._class_table(at)
-            result[label] = nearest(self.wv.index_to_key, vectors, vectors[row], topn * (row in among), among[among != row])
+            result[label] = nearest(
+                self.wv.index_to_key, vectors, vectors[row], topn * (row in among), among[among != row]
+            )
         return result
 
     def most_shifted(self, topn: int = 20, classes: Iterable[Any] | None = None) -> list[tuple[Any, float]]:
         """The words whose meaning differs most between any two of `classes` (by default, all), with their scores."""
         if self.method == "split":
-            raise ValueError("method='split' gives each class a space of its own, so shifts cannot be measured: "
-                             "use method='joint'")
+            raise ValueError(
+                "method='split' gives each class a space of its own, so shifts cannot be measured: use method='joint'"
+            )
         numbers = _ByClass(self.classes, int)
-        chosen = list(dict.fromkeys(numbers[label] for label in (self.classes if classes is None else present(classes))))
+        chosen = list(
+            dict.fromkeys(numbers[label] for label in (self.classes if classes is None else present(classes)))
+        )
         if len(chosen) < 2:
             raise ValueError("a shift needs two classes or more")
         rows = [self._class_table(at)[self.pair_word[self._pairs(at)]] for at in chosen]

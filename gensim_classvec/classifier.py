@@ -55,11 +55,27 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
     _fitted: "Fitted"
 
     def __init__(
-        self, *, recipe: str = "blend", method: str = "joint", vector_size: int = 50, pretrained: Any = None,
-        embedding_options: Mapping[str, Any] | None = None, evidence: bool = True, class_tables: bool = True,
-        linear: bool = True, widths: Sequence[int] = (1, 3, 5), filters: int = 96, epochs: int = 12, patience: int = 2,
-        batch_size: int = 64, validation_fraction: float = 0.1, max_length: int = 256, lowercase: bool = True,
-        class_weight: Any = None, random_state: Any = None, progress: bool | None = None,
+        self,
+        *,
+        recipe: str = "blend",
+        method: str = "joint",
+        vector_size: int = 50,
+        pretrained: Any = None,
+        embedding_options: Mapping[str, Any] | None = None,
+        evidence: bool = True,
+        class_tables: bool = True,
+        linear: bool = True,
+        widths: Sequence[int] = (1, 3, 5),
+        filters: int = 96,
+        epochs: int = 12,
+        patience: int = 2,
+        batch_size: int = 64,
+        validation_fraction: float = 0.1,
+        max_length: int = 256,
+        lowercase: bool = True,
+        class_weight: Any = None,
+        random_state: Any = None,
+        progress: bool | None = None,
     ) -> None:
         self.recipe, self.method, self.vector_size, self.pretrained = recipe, method, vector_size, pretrained
         self.embedding_options, self.evidence, self.class_tables = embedding_options, evidence, class_tables
@@ -78,13 +94,22 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
 
     def _check_params(self) -> None:
         one_of(("blend", "paper"), recipe=self.recipe)
-        at_least(1, Integral, epochs=self.epochs, patience=self.patience, batch_size=self.batch_size,
-                 max_length=self.max_length, filters=self.filters, widths=min(self.widths, default=0))
+        at_least(
+            1,
+            Integral,
+            epochs=self.epochs,
+            patience=self.patience,
+            batch_size=self.batch_size,
+            max_length=self.max_length,
+            filters=self.filters,
+            widths=min(self.widths, default=0),
+        )
         if not 0 <= self.validation_fraction < 1:
             raise ValueError(f"validation_fraction must be from 0 to below 1, not {self.validation_fraction}")
 
-    def fit(self, X: Iterable[Any], y: Iterable[Any], sample_weight: Any = None, *,
-            unlabelled: Iterable[Any] = ()) -> "ClassVecClassifier":
+    def fit(
+        self, X: Iterable[Any], y: Iterable[Any], sample_weight: Any = None, *, unlabelled: Iterable[Any] = ()
+    ) -> "ClassVecClassifier":
         """Fit every stage.
 
         Args:
@@ -108,8 +133,15 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
 
         from ._classify.fitted import Fit, Settings
 
-        settings = Settings(self.recipe, self.evidence, self.class_tables, tuple(self.widths), self.filters,
-                            self.max_length, self.lowercase)
+        settings = Settings(
+            self.recipe,
+            self.evidence,
+            self.class_tables,
+            tuple(self.widths),
+            self.filters,
+            self.max_length,
+            self.lowercase,
+        )
         seed = int(check_random_state(self.random_state).randint(2**30))
         self._fitted = Fit(self, settings, labels, texts, labels.matrix(rows), weights[used], extra, seed).run()
         return self
@@ -136,7 +168,7 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
 
     @property
     def validation_(self) -> dict[str, np.ndarray]:
-        """The held-out rows' `targets`, `predicted` and `probabilities`, each rows x classes, from before they taught."""
+        """The held-out rows' `targets`, `predicted` and `probabilities`, rows x classes, from before they taught."""
         return self._model.validation
 
     def predict_proba(self, X: Iterable[Any]) -> np.ndarray:
@@ -159,8 +191,10 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
         chosen = labels.decide(self.predict_proba(X))
         if len(chosen) != len(truth):
             raise ValueError(f"there are {len(chosen)} texts and {len(truth)} labels: each text needs one")
-        right = [{labels.classes[at] for at in np.flatnonzero(row)} == set(true or ())
-                 for row, true in zip(chosen, truth, strict=True)]
+        right = [
+            {labels.classes[at] for at in np.flatnonzero(row)} == set(true or ())
+            for row, true in zip(chosen, truth, strict=True)
+        ]
         weights = checked_weights(sample_weight, len(truth), "sample_weight") * [true is not None for true in truth]
         return float(np.average(right, weights=weights))
 

@@ -26,10 +26,16 @@ def reading(labels: bool) -> Callable[[Any], Any]:
     """The options of a command that reads FILE."""
     options = [
         click.option("--text", metavar="COLUMN", help="The column of texts, by name or number."),
-        *[click.option("--label", metavar="COLUMN", help="The column of labels, by name or number."),
-          click.option("--label-separator", metavar="TEXT", help="Between several labels in one cell.")] * labels,
-        click.option("--format", help="csv, tsv, xlsx, jsonl, parquet, fasttext, label-first, lines or folder. "
-                                      "By default the suffix decides."),
+        *[
+            click.option("--label", metavar="COLUMN", help="The column of labels, by name or number."),
+            click.option("--label-separator", metavar="TEXT", help="Between several labels in one cell."),
+        ]
+        * labels,
+        click.option(
+            "--format",
+            help="csv, tsv, xlsx, jsonl, parquet, fasttext, label-first, lines or folder. "
+            "By default the suffix decides.",
+        ),
         click.option("--encoding", default="utf-8", show_default=True, help="Such as cp1252, latin-1 or utf-16."),
         click.option("--separator", metavar="CHARACTER", help="Between cells. By default it is found."),
         click.option("--header/--no-header", default=True, help="Whether a row names the columns."),
@@ -66,7 +72,10 @@ def writing(output: str) -> Iterator[IO[str]]:
         yield stream
         stream.detach()
     else:
-        with replacing(output) as staged, staged.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+        with (
+            replacing(output) as staged,
+            staged.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file,
+        ):
             yield file
 
 
@@ -135,8 +144,18 @@ def cli() -> None:
 @click.option("--seed", type=click.IntRange(0, 2**30), default=0, show_default=True)
 @reading(labels=True)
 @JSON
-def train(file: str, output: str, embeddings_only: bool, method: str, vector_size: int, pretrained: str | None,
-          balanced: bool, seed: int, as_json: bool, **options: Any) -> None:
+def train(
+    file: str,
+    output: str,
+    embeddings_only: bool,
+    method: str,
+    vector_size: int,
+    pretrained: str | None,
+    balanced: bool,
+    seed: int,
+    as_json: bool,
+    **options: Any,
+) -> None:
     """Fit a classifier and its embeddings to FILE, and print held-out scores.
 
     \b
@@ -157,21 +176,32 @@ def train(file: str, output: str, embeddings_only: bool, method: str, vector_siz
         from ._classify.inputs import read_texts
         from .sentences import TaggedSentence
 
-        rows = [TaggedSentence(text.words, labels=label) for text, label in zip(read_texts(texts, True), labels, strict=True)]
+        rows = [
+            TaggedSentence(text.words, labels=label)
+            for text, label in zip(read_texts(texts, True), labels, strict=True)
+        ]
         model, held_out = embeddings.learn(rows, vector_size, pretrained, method=method, seed=seed)[0], None
         artefact.write(output, {"embeddings": model})
     else:
         from .classifier import ClassVecClassifier
 
         start_keras_quietly()
-        classifier = ClassVecClassifier(method=method, vector_size=vector_size, pretrained=pretrained, random_state=seed,
-                                        class_weight="balanced" if balanced else None).fit(texts, labels)
+        classifier = ClassVecClassifier(
+            method=method,
+            vector_size=vector_size,
+            pretrained=pretrained,
+            random_state=seed,
+            class_weight="balanced" if balanced else None,
+        ).fit(texts, labels)
         classifier.save(output)
-        model, held_out = classifier.embeddings_, scores.validation_summary(classifier.classes_.tolist(),
-                                                                            classifier.validation_)
+        model, held_out = (
+            classifier.embeddings_,
+            scores.validation_summary(classifier.classes_.tolist(), classifier.validation_),
+        )
     if as_json:
-        return show_json({"model": output, "texts": len(texts), "words": len(model.wv), "labels": model.classes,
-                          **(held_out or {})})
+        return show_json(
+            {"model": output, "texts": len(texts), "words": len(model.wv), "labels": model.classes, **(held_out or {})}
+        )
     click.echo(f"Saved {output}: {len(texts)} texts, {len(model.wv)} words, {len(model.classes)} classes.")
     if held_out:
         show_scores(held_out, "held-out rows")
@@ -183,12 +213,16 @@ def train(file: str, output: str, embeddings_only: bool, method: str, vector_siz
 @MODEL
 @FILE
 @click.option("-o", "--output", default="-", metavar="OUT.csv", help="By default, standard output.")
-@click.option("--escape-formulas/--no-escape-formulas", default=True,
-              help="Put an apostrophe before a cell that a spreadsheet would run. Turn it off for programs.")
+@click.option(
+    "--escape-formulas/--no-escape-formulas",
+    default=True,
+    help="Put an apostrophe before a cell that a spreadsheet would run. Turn it off for programs.",
+)
 @reading(labels=False)
 @click.option("--json", "as_json", is_flag=True, help="Write a JSON list of the rows, in place of CSV.")
-def predict(model: str, file: str, output: str, escape_formulas: bool, as_json: bool, text: str | None,
-            **options: Any) -> None:
+def predict(
+    model: str, file: str, output: str, escape_formulas: bool, as_json: bool, text: str | None, **options: Any
+) -> None:
     """Write FILE's rows with two more columns: `predicted` and its `probability`.
 
     \b
@@ -207,8 +241,10 @@ def predict(model: str, file: str, output: str, escape_formulas: bool, as_json: 
     texts, classifier = texts_in(table, text), load_classifier(model)
     probabilities, labels = classifier.predict_proba(texts), classifier._model.labels
     chosen = labels.decide(probabilities)
-    columns = {"predicted": [labels.array()[row].tolist() for row in chosen],
-               "probability": [p[row].round(4).tolist() for p, row in zip(probabilities, chosen, strict=True)]}
+    columns = {
+        "predicted": [labels.array()[row].tolist() for row in chosen],
+        "probability": [p[row].round(4).tolist() for p, row in zip(probabilities, chosen, strict=True)],
+    }
     for name, values in columns.items():
         while name in table.columns:
             say(f"the input has a column {name}, so the new one is {name}_new")
@@ -218,8 +254,12 @@ def predict(model: str, file: str, output: str, escape_formulas: bool, as_json: 
         if as_json:
             stream.write(json.dumps(table.to_dict("records"), ensure_ascii=False) + "\n")
         else:
-            write_csv(table, stream, separator="\t" if output.lower().endswith(".tsv") else ",",
-                      escape_formulas=escape_formulas)
+            write_csv(
+                table,
+                stream,
+                separator="\t" if output.lower().endswith(".tsv") else ",",
+                escape_formulas=escape_formulas,
+            )
 
 
 @cli.command()
@@ -272,8 +312,12 @@ def compare(model: str, word: str, topn: int, as_json: bool) -> None:
     embeddings = load_embeddings(model)[0]
     near = embeddings.compare(word if word in embeddings.wv.key_to_index else word.lower(), topn)
     if as_json:
-        return show_json({str(label): [{"word": other, "cosine": cosine} for other, cosine in found]
-                          for label, found in near.items()})
+        return show_json(
+            {
+                str(label): [{"word": other, "cosine": cosine} for other, cosine in found]
+                for label, found in near.items()
+            }
+        )
     columns = ([f"{cosine:.2f} {other}" for other, cosine in found] for found in near.values())
     show_table(list(map(str, near)), zip_longest(*columns, fillvalue=""))
 
@@ -300,8 +344,9 @@ def shifts(model: str, topn: int, classes: tuple[str, ...], as_json: bool) -> No
 @cli.command()
 @MODEL
 @click.option("-o", "--output", required=True, metavar="FOLDER", help="Made if it is missing.")
-@click.option("--format", type=click.Choice(["kv", "word2vec", "word2vec-binary", "projector"]), default="kv",
-              show_default=True)
+@click.option(
+    "--format", type=click.Choice(["kv", "word2vec", "word2vec-binary", "projector"]), default="kv", show_default=True
+)
 @JSON
 def export(model: str, output: str, format: str, as_json: bool) -> None:
     """Write each class's vectors, and a manifest of the files.
@@ -355,8 +400,17 @@ def run(arguments: list[str] | None = None) -> None:
     except click.Abort:
         say("interrupted")
         sys.exit(130)
-    except (ValueError, TypeError, LookupError, OSError, RuntimeError, ImportError, ArithmeticError, MemoryError,
-            pickle.UnpicklingError) as error:
+    except (
+        ValueError,
+        TypeError,
+        LookupError,
+        OSError,
+        RuntimeError,
+        ImportError,
+        ArithmeticError,
+        MemoryError,
+        pickle.UnpicklingError,
+    ) as error:
         if os.environ.get("CLASSVEC_DEBUG"):
             raise
         say(error.args[0] if isinstance(error, KeyError) else str(error) or type(error).__name__)

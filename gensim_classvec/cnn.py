@@ -66,8 +66,9 @@ def embedding_layer(kv: KeyedVectors, trainable: bool = True, **options: Any) ->
     if not len(kv):
         raise ValueError("the KeyedVectors hold no words")
     table = np.vstack([np.zeros(kv.vector_size), kv.vectors.mean(axis=0), kv.vectors], dtype=np.float32)
-    return keras.layers.Embedding(*table.shape, embeddings_initializer="zeros", weights=[table], trainable=trainable,
-                                  **options)
+    return keras.layers.Embedding(
+        *table.shape, embeddings_initializer="zeros", weights=[table], trainable=trainable, **options
+    )
 
 
 class Parts:
@@ -81,9 +82,16 @@ class Parts:
         return None if self._rng is None else int(self._rng.integers(2**30))
 
     def convolutions(self) -> list[Any]:
-        return [keras.layers.Conv1D(self.filters, width, padding="same", activation="relu",
-                                    kernel_initializer=keras.initializers.GlorotUniform(self._seed()))
-                for width in self.widths]
+        return [
+            keras.layers.Conv1D(
+                self.filters,
+                width,
+                padding="same",
+                activation="relu",
+                kernel_initializer=keras.initializers.GlorotUniform(self._seed()),
+            )
+            for width in self.widths
+        ]
 
     def dropout(self, rate: float) -> Any:
         return keras.layers.Dropout(rate, seed=self._seed())
@@ -103,20 +111,41 @@ def tower(ids: Any, vectors: Any, convolutions: list[Any]) -> list[Any]:
     return [keras.layers.GlobalMaxPooling1D()(convolution(vectors) * mask) for convolution in convolutions]
 
 
-def finish(inputs: list[Any], pooled: list[Any], parts: Parts, n_classes: int, multilabel: bool, dropout: float = 0.5,
-           learning_rate: float = 2e-3) -> Any:
+def finish(
+    inputs: list[Any],
+    pooled: list[Any],
+    parts: Parts,
+    n_classes: int,
+    multilabel: bool,
+    dropout: float = 0.5,
+    learning_rate: float = 2e-3,
+) -> Any:
     """The compiled network that classifies by the towers' features."""
     features = parts.dropout(dropout)(keras.ops.concatenate(pooled, axis=-1))
-    network = keras.Model(inputs, parts.dense(n_classes, "sigmoid" if multilabel else "softmax")(features), name="parallel_cnn")
-    network.compile(keras.optimizers.Adam(learning_rate),
-                    "binary_crossentropy" if multilabel else "sparse_categorical_crossentropy",
-                    metrics=["binary_accuracy" if multilabel else "accuracy"])
+    network = keras.Model(
+        inputs, parts.dense(n_classes, "sigmoid" if multilabel else "softmax")(features), name="parallel_cnn"
+    )
+    network.compile(
+        keras.optimizers.Adam(learning_rate),
+        "binary_crossentropy" if multilabel else "sparse_categorical_crossentropy",
+        metrics=["binary_accuracy" if multilabel else "accuracy"],
+    )
     return network
 
 
-def build_cnn(tables: Iterable[KeyedVectors], n_classes: int = 2, *, trainable: bool = True,
-              widths: Sequence[int] = (1, 3, 5), filters: int = 64, dropout: float = 0.5, share_towers: bool = False,
-              multilabel: bool = False, learning_rate: float = 2e-3, seed: int | None = None) -> Any:
+def build_cnn(
+    tables: Iterable[KeyedVectors],
+    n_classes: int = 2,
+    *,
+    trainable: bool = True,
+    widths: Sequence[int] = (1, 3, 5),
+    filters: int = 64,
+    dropout: float = 0.5,
+    share_towers: bool = False,
+    multilabel: bool = False,
+    learning_rate: float = 2e-3,
+    seed: int | None = None,
+) -> Any:
     """A compiled `keras.Model` with one input and one tower for each table, and a softmax over integer labels.
 
     It is made of stock layers, so `keras.saving.load_model` reads it without this package.

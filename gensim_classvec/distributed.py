@@ -23,8 +23,26 @@ with needs("distributed"):
 __all__ = ["fit"]
 
 M = TypeVar("M", bound=Model)
-SETTINGS = ("vector_size", "window", "sg", "hs", "negative", "epochs", "alpha", "min_alpha", "min_count", "sample",
-            "seed", "attributes", "method", "polarity", "objective", "dm_concat", "dbow_words", "cbow_mean")
+SETTINGS = (
+    "vector_size",
+    "window",
+    "sg",
+    "hs",
+    "negative",
+    "epochs",
+    "alpha",
+    "min_alpha",
+    "min_count",
+    "sample",
+    "seed",
+    "attributes",
+    "method",
+    "polarity",
+    "objective",
+    "dm_concat",
+    "dbow_words",
+    "cbow_mean",
+)
 
 
 class _Keeper(CallbackAny2Vec):
@@ -54,14 +72,24 @@ def _saved(model: Model, path: FilePath) -> Any:
         raise ValueError(f"{os.fspath(path)} exists, and is not a checkpoint of a {type(model).__name__}")
     for name in SETTINGS:
         if getattr(saved, name, None) != getattr(model, name, None):
-            raise ValueError(f"the checkpoint {os.fspath(path)} has {name}={getattr(saved, name)!r}, but the model has "
-                             f"{getattr(model, name)!r}: remove it to start afresh")
+            raise ValueError(
+                f"the checkpoint {os.fspath(path)} has {name}={getattr(saved, name)!r}, but the model has "
+                f"{getattr(model, name)!r}: remove it to start afresh"
+            )
     return saved
 
 
-def fit(model: M, bag: Bag, client: Client | None = None, *, checkpoint: FilePath | None = None,
-        rounds: int | None = None, merge: str = "settled", callbacks: Iterable[Any] = (),
-        trim_rule: TrimRule = None) -> M:
+def fit(
+    model: M,
+    bag: Bag,
+    client: Client | None = None,
+    *,
+    checkpoint: FilePath | None = None,
+    rounds: int | None = None,
+    merge: str = "settled",
+    callbacks: Iterable[Any] = (),
+    trim_rule: TrimRule = None,
+) -> M:
     """Train an untrained `Word2Vec`, `ClassWord2Vec` or `Doc2Vec` on a Dask bag of sentences, and return it.
 
     Each worker trains with all its threads. `model.loss_history` gets each epoch's loss, which without
@@ -78,7 +106,9 @@ def fit(model: M, bag: Bag, client: Client | None = None, *, checkpoint: FilePat
         trim_rule: As for `build_vocab`.
     """
     if not isinstance(model, Model):
-        raise TypeError(f"model must be one of gensim_classvec's, not a {type(model).__module__}.{type(model).__name__}")
+        raise TypeError(
+            f"model must be one of gensim_classvec's, not a {type(model).__module__}.{type(model).__name__}"
+        )
     if not isinstance(bag, Bag):
         raise TypeError(f"bag must be a dask.bag.Bag of sentences, not a {type(bag).__name__}")
     if model.train_count:
@@ -104,8 +134,10 @@ def fit(model: M, bag: Bag, client: Client | None = None, *, checkpoint: FilePat
         phases, done = model.__dict__.pop("_resume").values()
         logger.info("resuming from %s after %i epochs", checkpoint, done)
     else:
-        raise ValueError(f"the checkpoint {checkpoint} is of a corpus of {saved.corpus_total_words} words, but the bag "
-                         f"has {census.n_tokens}: remove it to start afresh")
+        raise ValueError(
+            f"the checkpoint {checkpoint} is of a corpus of {saved.corpus_total_words} words, but the bag "
+            f"has {census.n_tokens}: remove it to start afresh"
+        )
     model._check_trainable()
     run.start()
     callbacks = [_Keeper(checkpoint, run, phases, done), *callbacks]

@@ -42,13 +42,32 @@ class Doc2Vec(Model, models.Doc2Vec):
     dv: models.KeyedVectors
 
     def __init__(
-        self, documents: Iterable[Any] | None = None, corpus_file: FilePath | None = None, vector_size: int = 100,
-        dm_mean: int | None = None, dm: int = 1, dbow_words: int = 0, dm_concat: int = 0, dm_tag_count: int = 1,
-        dv: models.KeyedVectors | None = None, dv_mapfile: str | None = None, comment: str | None = None,
-        trim_rule: TrimRule = None, callbacks: Iterable[Any] = (), window: int = 5, epochs: int = 10,
-        shrink_windows: bool = True, *, objective: str = "pv", attributes: Iterable[str] | None = None,
-        pretrained: Any = None, freeze_words: bool = False, shared_negatives: bool = True,
-        cache_corpus: bool | None = None, progress: bool | None = None, cache_dir: FilePath | None = None,
+        self,
+        documents: Iterable[Any] | None = None,
+        corpus_file: FilePath | None = None,
+        vector_size: int = 100,
+        dm_mean: int | None = None,
+        dm: int = 1,
+        dbow_words: int = 0,
+        dm_concat: int = 0,
+        dm_tag_count: int = 1,
+        dv: models.KeyedVectors | None = None,
+        dv_mapfile: str | None = None,
+        comment: str | None = None,
+        trim_rule: TrimRule = None,
+        callbacks: Iterable[Any] = (),
+        window: int = 5,
+        epochs: int = 10,
+        shrink_windows: bool = True,
+        *,
+        objective: str = "pv",
+        attributes: Iterable[str] | None = None,
+        pretrained: Any = None,
+        freeze_words: bool = False,
+        shared_negatives: bool = True,
+        cache_corpus: bool | None = None,
+        progress: bool | None = None,
+        cache_dir: FilePath | None = None,
         **kwargs: Any,
     ) -> None:
         _settings.refuse_renamed(kwargs)
@@ -60,20 +79,38 @@ class Doc2Vec(Model, models.Doc2Vec):
         self.objective = objective
         self._configure(attributes, pretrained, freeze_words, shared_negatives, cache_corpus, progress, cache_dir)
         super().__init__(
-            vector_size=_settings.checked_size(vector_size), dm=dm, dbow_words=dbow_words, dm_concat=dm_concat,
-            dm_tag_count=dm_tag_count, dv=dv, dv_mapfile=dv_mapfile, comment=comment, window=window, epochs=epochs,
-            shrink_windows=shrink_windows, **kwargs,
+            vector_size=_settings.checked_size(vector_size),
+            dm=dm,
+            dbow_words=dbow_words,
+            dm_concat=dm_concat,
+            dm_tag_count=dm_tag_count,
+            dv=dv,
+            dv_mapfile=dv_mapfile,
+            comment=comment,
+            window=window,
+            epochs=epochs,
+            shrink_windows=shrink_windows,
+            **kwargs,
         )
         self._start(documents, corpus_file, trim_rule, callbacks)
 
     # Tags. As in gensim, integer tags are the first rows, and only the others are in dv.key_to_index.
 
     def _schema(self) -> Schema:
-        return Schema("documents", self.attributes, "Each 'words' should be a list of words (usually unicode strings).",
-                      self.dm_tag_count if self.dm and self.dm_concat else None)
+        return Schema(
+            "documents",
+            self.attributes,
+            "Each 'words' should be a list of words (usually unicode strings).",
+            self.dm_tag_count if self.dm and self.dm_concat else None,
+        )
 
-    def scan_vocab(self, corpus_iterable: Any = None, corpus_file: Any = None,  # type: ignore[override]
-                   progress_per: int = 100000, trim_rule: TrimRule = None) -> tuple[int, int]:
+    def scan_vocab(
+        self,
+        corpus_iterable: Any = None,
+        corpus_file: Any = None,  # type: ignore[override]
+        progress_per: int = 100000,
+        trim_rule: TrimRule = None,
+    ) -> tuple[int, int]:
         return super().scan_vocab(corpus_iterable, corpus_file, trim_rule=trim_rule)
 
     def _numbered(self) -> int:
@@ -89,8 +126,10 @@ class Doc2Vec(Model, models.Doc2Vec):
     def _tag_rows(self, tags: list[Any]) -> np.ndarray:
         rows = self._rows(tags)
         if (rows < 0).any():
-            warn(f"tags such as {tags[rows.argmin()]!r} have no vector and are not trained: call "
-                 "build_vocab(documents, update=True) first")
+            warn(
+                f"tags such as {tags[rows.argmin()]!r} have no vector and are not trained: call "
+                "build_vocab(documents, update=True) first"
+            )
         return rows
 
     def _forget(self) -> None:
@@ -103,8 +142,11 @@ class Doc2Vec(Model, models.Doc2Vec):
         new = [tags[at] for at in np.flatnonzero(self._rows(tags) < 0)]
         gap = max((int(tag) + 1 for tag in new if _is_row(tag)), default=numbered) - numbered
         if gap > len(tags) + 1:
-            logger.warning("the highest integer tag, %i, makes %i rows that no document uses", numbered + gap - 1,
-                           gap - sum(map(_is_row, new)))
+            logger.warning(
+                "the highest integer tag, %i, makes %i rows that no document uses",
+                numbered + gap - 1,
+                gap - sum(map(_is_row, new)),
+            )
         names = [*dv.index_to_key[numbered:], *(tag for tag in new if not _is_row(tag))]
         old = np.r_[:numbered, numbered + gap : len(dv) + gap]  # new integers push the named rows down
         vectors, locks, expandos = dv.vectors, tables.locks_of(dv, "dv"), dv.expandos
@@ -130,8 +172,15 @@ class Doc2Vec(Model, models.Doc2Vec):
         self.dv = self._emptied(other_model.dv, self.vector_size)
         super().reset_from(other_model)
 
-    def save_word2vec_format(self, fname: FilePath, doctag_vec: bool = False, word_vec: bool = True,
-                             prefix: str = "*dt_", fvocab: FilePath | None = None, binary: bool = False) -> None:
+    def save_word2vec_format(
+        self,
+        fname: FilePath,
+        doctag_vec: bool = False,
+        word_vec: bool = True,
+        prefix: str = "*dt_",
+        fvocab: FilePath | None = None,
+        binary: bool = False,
+    ) -> None:
         """As in gensim, but a key with white space, which would not load again, is refused."""
         for key in [*(self.wv.index_to_key if word_vec else ()), *(self.dv.index_to_key if doctag_vec else ())]:
             if " " in str(key) or "\n" in str(key):
@@ -174,14 +223,36 @@ class Doc2Vec(Model, models.Doc2Vec):
     def _weights(self) -> dict[str, np.ndarray]:
         return super()._weights() | {"dv": self.dv.vectors}
 
-    def train(self, corpus_iterable: Any = None, corpus_file: Any = None,  # type: ignore[override]
-              total_examples: int | None = None, total_words: int | None = None, epochs: int | None = None,
-              start_alpha: float | None = None, end_alpha: float | None = None, word_count: int = 0,
-              queue_factor: int = 2, report_delay: float = 1.0, callbacks: Iterable[Any] = (),
-              **kwargs: Any) -> tuple[int, int]:
+    def train(
+        self,
+        corpus_iterable: Any = None,
+        corpus_file: Any = None,  # type: ignore[override]
+        total_examples: int | None = None,
+        total_words: int | None = None,
+        epochs: int | None = None,
+        start_alpha: float | None = None,
+        end_alpha: float | None = None,
+        word_count: int = 0,
+        queue_factor: int = 2,
+        report_delay: float = 1.0,
+        callbacks: Iterable[Any] = (),
+        **kwargs: Any,
+    ) -> tuple[int, int]:
         """Train on tagged documents, with gensim's arguments and `compute_loss`."""
-        return super().train(corpus_iterable, corpus_file, total_examples, total_words, epochs, start_alpha, end_alpha,
-                             word_count, queue_factor, report_delay, callbacks=callbacks, **kwargs)
+        return super().train(
+            corpus_iterable,
+            corpus_file,
+            total_examples,
+            total_words,
+            epochs,
+            start_alpha,
+            end_alpha,
+            word_count,
+            queue_factor,
+            report_delay,
+            callbacks=callbacks,
+            **kwargs,
+        )
 
     # Inference.
 
@@ -193,8 +264,15 @@ class Doc2Vec(Model, models.Doc2Vec):
         contexts = sum(self.wv.vectors[words] for words in draws) / np.float32(len(draws) if self.cbow_mean else 1)
         return Table(np.asarray(contexts), None, Noise(np.ones(NOISE_CONTEXTS)))
 
-    def infer_vectors(self, documents: Iterable[Any], alpha: float | None = None, min_alpha: float | None = None,
-                      epochs: int | None = None, *, seed: int | None = None) -> np.ndarray:
+    def infer_vectors(
+        self,
+        documents: Iterable[Any],
+        alpha: float | None = None,
+        min_alpha: float | None = None,
+        epochs: int | None = None,
+        *,
+        seed: int | None = None,
+    ) -> np.ndarray:
         """A vector for each list of tokens, computed on `workers` threads.
 
         Each row depends only on the model, its own tokens and the seed (by default the model's). A document with
@@ -213,14 +291,22 @@ class Doc2Vec(Model, models.Doc2Vec):
         for part in map(index.encode, read_rows(documents, Schema())):
             n = part.sentences
             results.append(np.zeros((n, self.vector_size), np.float32))
-            part = part._replace(tags=np.arange(n, dtype=np.int32).repeat(slots),
-                                 tag_offsets=np.arange(n + 1, dtype=np.int64) * slots)
+            part = part._replace(
+                tags=np.arange(n, dtype=np.int32).repeat(slots), tag_offsets=np.arange(n + 1, dtype=np.int64) * slots
+            )
             goal = Objective(**terms, tags=Table(results[-1], tables.UNLOCKED * self._document_rate()))
             each_sentence(goal, part, thread_count(self.workers), seed % 2**64, alpha, min_alpha, epochs)
         return np.concatenate(results)
 
-    def infer_vector(self, doc_words: Iterable[Any], alpha: float | None = None, min_alpha: float | None = None,
-                     epochs: int | None = None, *, seed: int | None = None) -> np.ndarray:
+    def infer_vector(
+        self,
+        doc_words: Iterable[Any],
+        alpha: float | None = None,
+        min_alpha: float | None = None,
+        epochs: int | None = None,
+        *,
+        seed: int | None = None,
+    ) -> np.ndarray:
         """`infer_vectors` for one list of tokens."""
         if isinstance(doc_words, str):
             raise TypeError("doc_words must be a list of tokens, not a single string")

@@ -64,8 +64,11 @@ def export(tables: Mapping[Any, KeyedVectors], folder: FilePath, format: str = "
     folder = Path(folder)
     folder.mkdir(parents=True, exist_ok=True)
     names = {label: safe_name(at, label) + SUFFIXES[format] for at, label in enumerate(tables)}
-    manifest = {"format_version": 1, "format": format,
-                "classes": [{"label": json_label(label), "file": name} for label, name in names.items()]}
+    manifest = {
+        "format_version": 1,
+        "format": format,
+        "classes": [{"label": json_label(label), "file": name} for label, name in names.items()],
+    }
     with tempfile.TemporaryDirectory(dir=folder, prefix=".") as staging:
         for label, name in names.items():
             _write(tables[label], Path(staging, name), format)

@@ -25,13 +25,32 @@ with needs("cli"):
 __all__ = ["FORMATS", "ROW_LIMIT", "labels_in", "read_labelled", "read_table", "texts_in", "write_csv"]
 
 FORMATS = ("csv", "tsv", "xlsx", "jsonl", "parquet", "fasttext", "label-first", "lines", "folder")
-_SUFFIXES = {".csv": "csv", ".tsv": "tsv", ".xlsx": "xlsx", ".xlsm": "xlsx", ".jsonl": "jsonl", ".ndjson": "jsonl",
-             ".json": "jsonl", ".parquet": "parquet", ".pq": "parquet", ".tar": "folder", ".tgz": "folder"}
+_SUFFIXES = {
+    ".csv": "csv",
+    ".tsv": "tsv",
+    ".xlsx": "xlsx",
+    ".xlsm": "xlsx",
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".json": "jsonl",
+    ".parquet": "parquet",
+    ".pq": "parquet",
+    ".tar": "folder",
+    ".tgz": "folder",
+}
 _NUMBER = re.compile(r"[+-]?([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][+-]?[0-9]+)?%?")
 
 
-def _grid(path: str, format: str | None, encoding: str, separator: str | None, header: bool, quotes: bool,
-          sheet: str | None, wanted: Collection[str]) -> formats.Grid:
+def _grid(
+    path: str,
+    format: str | None,
+    encoding: str,
+    separator: str | None,
+    header: bool,
+    quotes: bool,
+    sheet: str | None,
+    wanted: Collection[str],
+) -> formats.Grid:
     suffix = os.path.splitext(path.lower().removesuffix(".gz"))[1]
     if suffix in (".xls", ".ods", ".numbers") and format is None:
         raise ValueError(f"{suffix} files cannot be read: save it as .xlsx or .csv")
@@ -47,13 +66,25 @@ def _grid(path: str, format: str | None, encoding: str, separator: str | None, h
     if format in ("csv", "tsv"):
         separator = "\t" if separator in ("\\t", "tab") or (format, separator) == ("tsv", None) else separator
         return formats.delimited(lines, separator, header, quotes, wanted)
-    return {"jsonl": formats.json_lines, "fasttext": formats.fasttext, "label-first": formats.label_first,
-            "lines": formats.plain_lines}[format](lines)
+    return {
+        "jsonl": formats.json_lines,
+        "fasttext": formats.fasttext,
+        "label-first": formats.label_first,
+        "lines": formats.plain_lines,
+    }[format](lines)
 
 
-def read_table(path: FilePath, *, format: str | None = None, encoding: str = "utf-8", separator: str | None = None,
-               header: bool = True, quotes: bool = True, sheet: str | None = None,
-               expect: Collection[str] = ()) -> pd.DataFrame:
+def read_table(
+    path: FilePath,
+    *,
+    format: str | None = None,
+    encoding: str = "utf-8",
+    separator: str | None = None,
+    header: bool = True,
+    quotes: bool = True,
+    sheet: str | None = None,
+    expect: Collection[str] = (),
+) -> pd.DataFrame:
     """Read a file into a DataFrame whose cells are strings as typed, or lists of them. Empty rows are left out.
 
     Args:
@@ -82,8 +113,10 @@ def read_table(path: FilePath, *, format: str | None = None, encoding: str = "ut
             if sum(map(len, row)) > ROW_LIMIT:
                 raise formats.too_long(f"row {number}")
     except UnicodeError as error:
-        raise ValueError(f"{where} is not {encoding} text ({error}): name its encoding with --encoding, such as "
-                         "cp1252, latin-1 or utf-16") from error
+        raise ValueError(
+            f"{where} is not {encoding} text ({error}): name its encoding with --encoding, such as "
+            "cp1252, latin-1 or utf-16"
+        ) from error
     except (zipfile.BadZipFile, gzip.BadGzipFile, tarfile.TarError, zlib.error, EOFError, KeyError) as error:
         raise ValueError(f"{where} is damaged, or not in the format that its name says ({error})") from error
     except (ValueError, csv.Error) as error:
@@ -101,12 +134,20 @@ def labels_in(table: pd.DataFrame, label: str | int | None = None, label_separat
     cells = table.iloc[:, columns.find(list(table.columns), "label", label)].tolist()
     if label_separator:
         cells = [cell.split(label_separator) if isinstance(cell, str) and cell.strip() else cell for cell in cells]
-    return [[part.strip() for part in map(str, cell) if part.strip()] if isinstance(cell, list) else cell.strip() or None
-            for cell in cells]
+    return [
+        [part.strip() for part in map(str, cell) if part.strip()] if isinstance(cell, list) else cell.strip() or None
+        for cell in cells
+    ]
 
 
-def read_labelled(path: FilePath, *, text: str | int | None = None, label: str | int | None = None,
-                  label_separator: str | None = None, **options: Any) -> tuple[list[Any], list[Any]]:
+def read_labelled(
+    path: FilePath,
+    *,
+    text: str | int | None = None,
+    label: str | int | None = None,
+    label_separator: str | None = None,
+    **options: Any,
+) -> tuple[list[Any], list[Any]]:
     """The texts and labels of a file, as `ClassVecClassifier.fit` takes them. `options` are `read_table`'s."""
     table = read_table(path, expect=[name for name in (text, label) if isinstance(name, str)], **options)
     return texts_in(table, text), labels_in(table, label, label_separator)

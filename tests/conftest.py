@@ -21,8 +21,10 @@ def labelled_rows(n=400, seed=0):
     """Two classes that share a few words, "water" among them, and have the rest to themselves."""
     rng = np.random.default_rng(seed)
     labels = [list(TOPICS)[at % 2] for at in range(n)]
-    return [TaggedSentence(rng.choice(TOPICS[label] * 2 + COMMON, 10).tolist(), label=label, tags=[at])
-            for at, label in enumerate(labels)]
+    return [
+        TaggedSentence(rng.choice(TOPICS[label] * 2 + COMMON, 10).tolist(), label=label, tags=[at])
+        for at, label in enumerate(labels)
+    ]
 
 
 @pytest.fixture

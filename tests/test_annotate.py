@@ -17,12 +17,15 @@ def has_wordnet():
         return False
 
 
-@pytest.mark.parametrize("text, tokens", [
-    ("Stay safe @Me, #Sandy's here :D", ["stay", "safe", "@me", ",", "#sandy's", "here", ":D"]),
-    ("Вода हिन्दी 水 cafe\u0301!", ["вода", "हिन्दी", "水", "café", "!"]),
-    ("don’t &amp; 😀", ["don't", "&", "😀"]),
-    (" ", []),
-])
+@pytest.mark.parametrize(
+    "text, tokens",
+    [
+        ("Stay safe @Me, #Sandy's here :D", ["stay", "safe", "@me", ",", "#sandy's", "here", ":D"]),
+        ("Вода हिन्दी 水 cafe\u0301!", ["вода", "हिन्दी", "水", "café", "!"]),
+        ("don’t &amp; 😀", ["don't", "&", "😀"]),
+        (" ", []),
+    ],
+)
 def test_tokenize(text, tokens):
     assert tokenize(text) == tokens
 
@@ -47,7 +50,9 @@ def test_each_word_is_looked_up_once_and_rows_keep_what_they_carry():
     asked, row = [], TaggedSentence(["a", "b", "a"], labels=[1, 2], attributes={"by": "x"}, tags=["t"])
     corpus = add_lemmas([row, TaggedDocument(["b"], [5])], lambda word: asked.append(word) or word.upper())
     first, second = list(corpus)
-    assert first == TaggedSentence(row.words, labels=[1, 2], attributes={"by": "x", "lemma": ["A", "B", "A"]}, tags=["t"])
+    assert first == TaggedSentence(
+        row.words, labels=[1, 2], attributes={"by": "x", "lemma": ["A", "B", "A"]}, tags=["t"]
+    )
     assert second.tags == [5] and list(corpus) == [first, second] and row.attributes == {"by": "x"}
     assert next(iter(corpus([["a", "c"]]))).attributes["lemma"] == ["A", "C"] and asked == ["a", "b", "c"]
 
@@ -55,8 +60,12 @@ def test_each_word_is_looked_up_once_and_rows_keep_what_they_carry():
 def test_topics_separate_the_classes_and_annotate_new_text(labelled):
     rows = [TaggedSentence([]), *labelled]
     corpus = add_topics(rows, 2, iterations=50)
-    topics = {label: [topic for row in corpus for word, topic in zip(row, row.attributes["topic"], strict=True)
-                      if word in words] for label, words in TOPICS.items()}
+    topics = {
+        label: [
+            topic for row in corpus for word, topic in zip(row, row.attributes["topic"], strict=True) if word in words
+        ]
+        for label, words in TOPICS.items()
+    }
     storm = round(sum(topics["storm"]) / len(topics["storm"]))
     assert topics["storm"].count(storm) > 0.95 * len(topics["storm"]) > 20 * topics["recipe"].count(storm)
     assert list(corpus) == list(add_topics(rows, 2, iterations=50))

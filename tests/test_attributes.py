@@ -10,9 +10,17 @@ SMALL = {"vector_size": 12, "workers": 1, "min_count": 1, "sample": 0}
 
 @pytest.fixture
 def tagged(labelled):
-    return [TaggedSentence(row.words, row.label, {"topic": {"storm": 70, "recipe": -1}[row.label],
-                                                  "initial": [None if w == "the" else w[0] for w in row.words]})
-            for row in labelled]
+    return [
+        TaggedSentence(
+            row.words,
+            row.label,
+            {
+                "topic": {"storm": 70, "recipe": -1}[row.label],
+                "initial": [None if w == "the" else w[0] for w in row.words],
+            },
+        )
+        for row in labelled
+    ]
 
 
 @pytest.mark.parametrize("kind", [Word2Vec, ClassWord2Vec])
@@ -42,7 +50,9 @@ def test_attributes_survive_saving_and_grow(tagged, tmp_path):
     model.build_vocab(more, update=True)
     model.train(more, total_examples=9, epochs=2)
     np.testing.assert_array_equal(model.av["topic"][70], old)
-    np.testing.assert_allclose(model.composed_wv("topic")["tap"], unit(model.wv["tap"]) + unit(model.av["topic"][3]), atol=1e-6)
+    np.testing.assert_allclose(
+        model.composed_wv("topic")["tap"], unit(model.wv["tap"]) + unit(model.av["topic"][3]), atol=1e-6
+    )
     np.testing.assert_allclose(model.composed_wv("initial")["tap"], unit(model.wv["tap"]), atol=1e-6)
 
 

@@ -60,10 +60,15 @@ def test_split_refuses_shifts(labelled):
         ClassWord2Vec(labelled, method="split", **SMALL).most_shifted()
 
 
-@pytest.mark.parametrize("options, message", [
-    ({"polarity": {"storm": "typhoon"}}, "'typhoon'.*not in the vocabulary"), ({"polarity": {"sea": "water"}}, "'sea'"),
-    ({"method": "both"}, "method"), ({"polarity_topn": 0}, "polarity_topn"),
-])
+@pytest.mark.parametrize(
+    "options, message",
+    [
+        ({"polarity": {"storm": "typhoon"}}, "'typhoon'.*not in the vocabulary"),
+        ({"polarity": {"sea": "water"}}, "'sea'"),
+        ({"method": "both"}, "method"),
+        ({"polarity_topn": 0}, "polarity_topn"),
+    ],
+)
 def test_bad_options(labelled, options, message):
     with pytest.raises(ValueError, match=message):
         ClassWord2Vec(labelled, **SMALL | options)
@@ -74,10 +79,14 @@ def test_sentences_without_any_label(sentences):
         ClassWord2Vec(sentences)
 
 
-@pytest.mark.parametrize("pair", [(-1, 1), (0, 4), (7, 200000), ("Pos", "pos"), ("very good", "a/b"), ("../x", ("a", 1))])
+@pytest.mark.parametrize(
+    "pair", [(-1, 1), (0, 4), (7, 200000), ("Pos", "pos"), ("very good", "a/b"), ("../x", ("a", 1))]
+)
 def test_a_label_is_an_opaque_key(labelled, pair, tmp_path):
     plain = ClassWord2Vec(labelled, **SMALL)
-    ClassWord2Vec([TaggedSentence(row.words, pair[at % 2]) for at, row in enumerate(labelled)], **SMALL).save(tmp_path / "m")
+    ClassWord2Vec([TaggedSentence(row.words, pair[at % 2]) for at, row in enumerate(labelled)], **SMALL).save(
+        tmp_path / "m"
+    )
     model = ClassWord2Vec.load(tmp_path / "m")
     files = model.export(tmp_path / "out")
     assert model.classes == list(files) == list(pair) and len({path.name.lower() for path in files.values()}) == 2
@@ -88,8 +97,13 @@ def test_a_label_is_an_opaque_key(labelled, pair, tmp_path):
 
 
 def test_missing_several_and_document_labels(sentences):
-    rows = [TaggedSentence(sentences[0], float("nan")), TaggedSentence(sentences[1], np.nan), sentences[2],
-            TaggedDocument(sentences[3], "pos"), TaggedSentence(sentences[4], labels=["a", "b", None])]
+    rows = [
+        TaggedSentence(sentences[0], float("nan")),
+        TaggedSentence(sentences[1], np.nan),
+        sentences[2],
+        TaggedDocument(sentences[3], "pos"),
+        TaggedSentence(sentences[4], labels=["a", "b", None]),
+    ]
     model = ClassWord2Vec(rows, **SMALL)
     assert model.classes == ["pos", "a", "b"] and model.class_counts.sum(axis=1).ravel().tolist() == [[10, 10, 10]]
 
@@ -111,7 +125,9 @@ def test_new_classes_and_words_leave_old_rows(labelled, method, options):
     np.testing.assert_array_equal(model.class_wv["storm"][TOPICS["storm"]], old[TOPICS["storm"]])
     before = model.class_wv["plumbing"]["tap"]
     model.train(more, total_examples=40, epochs=2)
-    assert model.classes == ["storm", "recipe", "plumbing"] and not np.allclose(model.class_wv["plumbing"]["tap"], before)
+    assert model.classes == ["storm", "recipe", "plumbing"] and not np.allclose(
+        model.class_wv["plumbing"]["tap"], before
+    )
     assert method != "joint" or np.array_equal(model.class_vectors["storm"], shift)
 
 

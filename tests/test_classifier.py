@@ -83,7 +83,9 @@ def test_saving_and_pickling(fitted, tmp_path, monkeypatch):
 
 def test_the_released_file_predicts_as_it_did():
     path = Path(__file__).parent / "released" / "ClassVecClassifier-1.model"
-    np.testing.assert_allclose(ClassVecClassifier.load(path).predict_proba(NEW), np.load(path.with_suffix(".npy")), atol=1e-4)
+    np.testing.assert_allclose(
+        ClassVecClassifier.load(path).predict_proba(NEW), np.load(path.with_suffix(".npy")), atol=1e-4
+    )
 
 
 @pytest.mark.parametrize("recipe", ["blend", "paper"])
@@ -119,8 +121,9 @@ def test_pretrained_and_unlabelled_text():
     for sign, words in ((1, [*TOPICS["storm"], "xx"]), (-1, [*TOPICS["recipe"], "qq"])):
         kv.add_vectors(words, sign + rng.normal(0, 0.1, (7, 6)))
     with pytest.warns(UserWarning, match="1 of 201 texts have no label"):
-        model = small(pretrained=kv, evidence=False, linear=False).fit([*TEXTS, "hail hail"], [*LABELS, np.nan],
-                                                                     unlabelled=["sleet sleet"])
+        model = small(pretrained=kv, evidence=False, linear=False).fit(
+            [*TEXTS, "hail hail"], [*LABELS, np.nan], unlabelled=["sleet sleet"]
+        )
     assert model.predict(["xx xx", "qq qq"]).tolist() == ["storm", "recipe"]
     assert "hail" in model.embeddings_.wv and "sleet" in model.embeddings_.wv
 
@@ -129,12 +132,20 @@ def test_two_texts():
     assert small().fit(["good", "bad"], [1, 0]).predict(["good", "bad"]).tolist() == [1, 0]
 
 
-@pytest.mark.parametrize("texts, labels, options, message", [
-    (TEXTS, ["a"] * 200, {}, "two classes"), ([*TEXTS[1:], np.nan], LABELS, {}, "text 199 is nan"),
-    (TEXTS, LABELS[1:], {}, "200 texts and 199 labels"), (TEXTS, range(200), {}, "really the classes"),
-    ("one text", LABELS, {}, "list of texts"), (["", ""], [0, 1], {}, "no words"), ([], [], {}, "0 texts"),
-    (TEXTS, LABELS, {"recipe": "soup"}, "recipe"), (TEXTS, LABELS, {"class_weight": {"sea": 2}}, "'sea'"),
-])
+@pytest.mark.parametrize(
+    "texts, labels, options, message",
+    [
+        (TEXTS, ["a"] * 200, {}, "two classes"),
+        ([*TEXTS[1:], np.nan], LABELS, {}, "text 199 is nan"),
+        (TEXTS, LABELS[1:], {}, "200 texts and 199 labels"),
+        (TEXTS, range(200), {}, "really the classes"),
+        ("one text", LABELS, {}, "list of texts"),
+        (["", ""], [0, 1], {}, "no words"),
+        ([], [], {}, "0 texts"),
+        (TEXTS, LABELS, {"recipe": "soup"}, "recipe"),
+        (TEXTS, LABELS, {"class_weight": {"sea": 2}}, "'sea'"),
+    ],
+)
 def test_bad_input_names_its_cause(texts, labels, options, message):
     model = small(**options)
     with pytest.raises((ValueError, TypeError), match=message):
@@ -168,8 +179,11 @@ def test_the_second_tower_reads_the_class_tables(sg):
 
     model = ClassWord2Vec(ROWS, sg=sg, vector_size=4, sample=0)
     tables, rows = Tables(model, KeyedVectors(4), ["storm", "recipe"]), np.arange(len(model.wv))
-    np.testing.assert_allclose(tables.in_class(rows, 0 * rows) - tables.general(rows),
-                               model.class_wv["storm"].vectors - model.wv.vectors, atol=1e-5)
+    np.testing.assert_allclose(
+        tables.in_class(rows, 0 * rows) - tables.general(rows),
+        model.class_wv["storm"].vectors - model.wv.vectors,
+        atol=1e-5,
+    )
 
 
 def test_the_blend_recovers_a_known_temperature():

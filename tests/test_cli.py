@@ -10,8 +10,9 @@ from conftest import labelled_rows
 
 from gensim_classvec.cli import run
 
-TABLE = "\ufeffid;Text;Label\r\n" + "".join(f"{at};{' '.join(row.words)};{'NA' if at % 2 else '007'}\r\n"
-                                            for at, row in enumerate(labelled_rows(200)))
+TABLE = "\ufeffid;Text;Label\r\n" + "".join(
+    f"{at};{' '.join(row.words)};{'NA' if at % 2 else '007'}\r\n" for at, row in enumerate(labelled_rows(200))
+)
 
 
 def process(folder, *arguments, before="", **options):
@@ -49,8 +50,10 @@ def test_predict_keeps_rows_and_columns(classvec, folder):
     assert classvec("predict model new.csv -o out.csv") == (0, "", "")
     header, *rows = csv.reader(io.StringIO((folder / "out.csv").read_text()))
     assert header == ["id", "tweet", "note", "predicted", "probability"] and len(rows) == 3
-    assert [row[:4] for row in rows[:2]] == [["1234567890123456789", "flood and rain", "'=1+1", "007"],
-                                             ["2", "salt dough", "-1", "NA"]]
+    assert [row[:4] for row in rows[:2]] == [
+        ["1234567890123456789", "flood and rain", "'=1+1", "007"],
+        ["2", "salt dough", "-1", "NA"],
+    ]
     assert ",=1+1," in classvec("predict model new.csv --no-escape-formulas")[1]
     assert json.loads(classvec("predict model out.csv --json")[1])[1]["predicted_new"] == "NA"
 
@@ -76,18 +79,30 @@ def test_embeddings_need_no_tensorflow(classvec, folder):
     for model in ("vectors", "model"):
         assert [len(near) for near in json.loads(classvec(f"compare {model} Water -n 3 --json")[1]).values()] == [3, 3]
         assert len(classvec(f"shifts {model} -n 2 --class NA --class 007")[1].splitlines()) == 3
-        assert all((folder / path).exists() for path in json.loads(classvec(f"export {model} -o kv --json")[1]).values())
+        assert all(
+            (folder / path).exists() for path in json.loads(classvec(f"export {model} -o kv --json")[1]).values()
+        )
     assert "not a classifier" in classvec("predict vectors a.csv")[2]
 
 
-@pytest.mark.parametrize("line, message", [
-    ("train missing.csv -o m", "does not exist"), ("train a.csv", "-o"), ("train a.csv -o a.csv", "would be lost"),
-    ("train a.csv -o no/m", "folder is missing"), ("train a.csv -o model --text body", "'id', 'Text', 'Label'"),
-    ("train a.csv -o model --label id", "really the classes"), ("train a.csv -o model --encoding klingon", "--encoding"),
-    ("predict a.csv a.csv", "not a classifier"), ("compare a.csv water", "not a saved model"),
-    ("compare model unheard", "not in the vocabulary"), ("shifts model --class sea", "no class 'sea'"),
-    ("predict model a.csv -o out.xlsx", "CSV"), ("export model -o a.csv", "a.csv"),
-])
+@pytest.mark.parametrize(
+    "line, message",
+    [
+        ("train missing.csv -o m", "does not exist"),
+        ("train a.csv", "-o"),
+        ("train a.csv -o a.csv", "would be lost"),
+        ("train a.csv -o no/m", "folder is missing"),
+        ("train a.csv -o model --text body", "'id', 'Text', 'Label'"),
+        ("train a.csv -o model --label id", "really the classes"),
+        ("train a.csv -o model --encoding klingon", "--encoding"),
+        ("predict a.csv a.csv", "not a classifier"),
+        ("compare a.csv water", "not a saved model"),
+        ("compare model unheard", "not in the vocabulary"),
+        ("shifts model --class sea", "no class 'sea'"),
+        ("predict model a.csv -o out.xlsx", "CSV"),
+        ("export model -o a.csv", "a.csv"),
+    ],
+)
 def test_a_mistake_gets_one_line_and_loses_nothing(classvec, folder, line, message):
     before = [(folder / name).read_bytes() for name in ("model", "a.csv")]
     code, out, err = classvec(line)

@@ -30,32 +30,45 @@ class Stream:
         return iter(self.make())
 
 
-@pytest.mark.parametrize("wrap", [
-    tuple, pd.Series, np.array, lambda rows: list(map(tuple, rows)), lambda rows: list(map(pd.Series, rows)),
-    lambda rows: Stream(lambda: map(np.array, rows)), lambda rows: Stream(lambda: map(iter, rows)),
-    lambda rows: list(map(TaggedSentence, rows)),
-])
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        tuple,
+        pd.Series,
+        np.array,
+        lambda rows: list(map(tuple, rows)),
+        lambda rows: list(map(pd.Series, rows)),
+        lambda rows: Stream(lambda: map(np.array, rows)),
+        lambda rows: Stream(lambda: map(iter, rows)),
+        lambda rows: list(map(TaggedSentence, rows)),
+    ],
+)
 def test_containers(sentences, wrap):
     model, plain = Word2Vec(wrap(sentences), **SMALL), Word2Vec(sentences, **SMALL)
     assert model.wv.index_to_key == plain.wv.index_to_key
     np.testing.assert_array_equal(model.wv.vectors, plain.wv.vectors)
 
 
-@pytest.mark.parametrize("token", [str.encode, lambda word: (word, 1), lambda word: -int.from_bytes(word.encode(), "big")])
+@pytest.mark.parametrize(
+    "token", [str.encode, lambda word: (word, 1), lambda word: -int.from_bytes(word.encode(), "big")]
+)
 def test_any_hashable_token(sentences, token):
     model, plain = Word2Vec([list(map(token, row)) for row in sentences], **SMALL), Word2Vec(sentences, **SMALL)
     assert model.wv.index_to_key == list(map(token, plain.wv.index_to_key))
     np.testing.assert_array_equal(model.wv.vectors, plain.wv.vectors)
 
 
-@pytest.mark.parametrize("name, start, end", [("a.txt", "", "\n"), ("a.txt", "\ufeff", " \r\n\r\n"), ("a.txt.gz", "", "\n")])
+@pytest.mark.parametrize(
+    "name, start, end", [("a.txt", "", "\n"), ("a.txt", "\ufeff", " \r\n\r\n"), ("a.txt.gz", "", "\n")]
+)
 @pytest.mark.parametrize("block", [chunks.BLOCK_BYTES, 100])
 def test_files(sentences, tmp_path, monkeypatch, name, start, end, block):
     monkeypatch.setattr(chunks, "BLOCK_BYTES", block)
     data = (start + end.join(map(" ".join, sentences))).encode()
     (tmp_path / name).write_bytes(gzip.compress(data) if name.endswith("gz") else data)
-    np.testing.assert_array_equal(Word2Vec(corpus_file=tmp_path / name, **SMALL).wv.vectors,
-                                  Word2Vec(sentences, **SMALL).wv.vectors)
+    np.testing.assert_array_equal(
+        Word2Vec(corpus_file=tmp_path / name, **SMALL).wv.vectors, Word2Vec(sentences, **SMALL).wv.vectors
+    )
 
 
 def test_a_file_that_is_not_utf8(tmp_path):
@@ -101,11 +114,24 @@ def test_a_full_disk_is_named(sentences, tmp_path, monkeypatch):
     assert files and all(file.closed for file in files)
 
 
-@pytest.mark.parametrize("options", [
-    {}, {"min_count": 1, "sample": 0}, {"max_final_vocab": 100}, {"max_vocab_size": 900}, {"ns_exponent": -0.5},
-    {"sample": 20}, {"sorted_vocab": 0}, {"null_word": 1},
-    {"trim_rule": lambda word, count, lowest: gensim.utils.RULE_DISCARD if len(word) < 4 else gensim.utils.RULE_DEFAULT},
-])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"min_count": 1, "sample": 0},
+        {"max_final_vocab": 100},
+        {"max_vocab_size": 900},
+        {"ns_exponent": -0.5},
+        {"sample": 20},
+        {"sorted_vocab": 0},
+        {"null_word": 1},
+        {
+            "trim_rule": lambda word, count, lowest: (
+                gensim.utils.RULE_DISCARD if len(word) < 4 else gensim.utils.RULE_DEFAULT
+            )
+        },
+    ],
+)
 def test_the_vocabulary_is_gensims(options):
     from gensim.test.utils import datapath
 
@@ -120,11 +146,15 @@ def test_the_vocabulary_is_gensims(options):
     np.testing.assert_array_equal(ours.wv.vectors, stock.wv.vectors)
 
 
-@given(st.lists(st.lists(st.tuples(st.sampled_from("abcde"), st.none() | st.integers(-1, 2)), max_size=6), max_size=9),
-       st.integers(2, 30))
+@given(
+    st.lists(st.lists(st.tuples(st.sampled_from("abcde"), st.none() | st.integers(-1, 2)), max_size=6), max_size=9),
+    st.integers(2, 30),
+)
 def test_chunks_decode_to_the_rows(rows, chunk_tokens):
-    tagged = [TaggedSentence([w for w, _ in row], attributes={"n": [n for _, n in row]} if len(row) % 2 else {})
-              for row in rows]
+    tagged = [
+        TaggedSentence([w for w, _ in row], attributes={"n": [n for _, n in row]} if len(row) % 2 else {})
+        for row in rows
+    ]
     decoded = []
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(chunks, "CHUNK_TOKENS", chunk_tokens)
@@ -135,4 +165,6 @@ def test_chunks_decode_to_the_rows(rows, chunk_tokens):
         model = Word2Vec(min_count=1, vector_size=1)
         model.build_vocab(tagged)
     assert decoded == [[(w, n if len(row) % 2 else None) for w, n in row] for row in rows]
-    assert {w: model.wv.get_vecattr(w, "count") for w in model.wv.index_to_key} == Counter(w for r in rows for w, _ in r)
+    assert {w: model.wv.get_vecattr(w, "count") for w in model.wv.index_to_key} == Counter(
+        w for r in rows for w, _ in r
+    )

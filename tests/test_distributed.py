@@ -45,13 +45,19 @@ def epochs_of(model):
 def sides(model):
     """How far each document lies towards its own class."""
     vectors = unit(model.dv.vectors[:400])
-    return (vectors - vectors.mean(axis=0)) @ unit(vectors[0::2].mean(axis=0) - vectors[1::2].mean(axis=0)) * np.tile([1, -1], 200)
+    return (
+        (vectors - vectors.mean(axis=0))
+        @ unit(vectors[0::2].mean(axis=0) - vectors[1::2].mean(axis=0))
+        * np.tile([1, -1], 200)
+    )
 
 
 def test_the_merge_adds_what_is_apart_and_averages_what_is_the_same():
     before = np.zeros((4, 2), np.float32)
-    changes = [{"t": merge.Change.between(before, np.array(after, np.float32))}
-               for after in ([[1, 0], [2, 2], [0, 0], [0, 0]], [[0, 1], [2, 2], [0, 0], [3, 0]])]
+    changes = [
+        {"t": merge.Change.between(before, np.array(after, np.float32))}
+        for after in ([[1, 0], [2, 2], [0, 0], [0, 0]], [[0, 1], [2, 2], [0, 0], [3, 0]])
+    ]
     total = merge.add(*changes)["t"]
     assert changes[0]["t"].rows.tolist() == [0, 1] and total.rows.tolist() == [0, 1, 3]
     assert (total.total * merge.RULES["settled"](total, 0.025)[:, None]).tolist() == [[1, 1], [2, 2], [3, 0]]
@@ -70,7 +76,8 @@ def test_the_result_is_an_ordinary_model(client, labelled, tmp_path):
     bag = dask.bag.concat([bag_of(labelled), bag_of([[]], 1), bag_of(labelled).filter(lambda row: False)])
     model, alone = fit(Word2Vec(**options), bag, client=client, rounds=4), Word2Vec(labelled, **options)
     assert {w: model.wv.get_vecattr(w, "count") for w in alone.wv.index_to_key} == {
-        w: alone.wv.get_vecattr(w, "count") for w in model.wv.index_to_key}
+        w: alone.wv.get_vecattr(w, "count") for w in model.wv.index_to_key
+    }
     assert model.loss_history[-1] == pytest.approx(alone.loss_history[-1], rel=0.05) and len(model.loss_history) == 3
     assert model.wv.similarity("salt", "oven") > model.wv.similarity("salt", "rain") + 0.1
     assert [(event["workers"], event["words"]) for event in epochs_of(model)] == [(2, 4000)] * 3
@@ -89,7 +96,10 @@ def test_documents_and_a_tag_that_partitions_share(client, labelled, options):
     rows = [TaggedSentence(row.words, tags=[*row.tags, row.label][: 1 + (at < 300)]) for at, row in enumerate(labelled)]
     model = fit(Doc2Vec(**SMALL | {"epochs": 10} | options), bag_of(rows), client, rounds=2)
     assert np.mean(sides(model) > 0) > 0.9
-    assert np.mean([model.dv.similarity(at, "storm") > model.dv.similarity(at, "recipe") for at in range(300, 400, 2)]) > 0.9
+    assert (
+        np.mean([model.dv.similarity(at, "storm") > model.dv.similarity(at, "recipe") for at in range(300, 400, 2)])
+        > 0.9
+    )
 
 
 @pytest.mark.parametrize("kind", [ClassWord2Vec, Doc2Vec])

@@ -7,8 +7,17 @@ from gensim_classvec import Doc2Vec, TaggedSentence
 from gensim_classvec._attributes import unit
 
 SMALL = {"vector_size": 12, "workers": 1, "min_count": 1, "sample": 0, "epochs": 3}
-MODES = [{"dm": 0}, {"dm": 0, "dbow_words": 1}, {}, {"dm_mean": 0}, {"dm_concat": 1, "window": 2}, {"hs": 1, "negative": 0},
-         {"objective": "dw"}, {"objective": "dw", "dm": 0}, {"objective": "dw", "hs": 1, "negative": 0}]
+MODES = [
+    {"dm": 0},
+    {"dm": 0, "dbow_words": 1},
+    {},
+    {"dm_mean": 0},
+    {"dm_concat": 1, "window": 2},
+    {"hs": 1, "negative": 0},
+    {"objective": "dw"},
+    {"objective": "dw", "dm": 0},
+    {"objective": "dw", "hs": 1, "negative": 0},
+]
 
 
 def test_token_lists_are_refused(labelled, sentences):

@@ -17,10 +17,23 @@ KERNEL = HERE.parent / "gensim_classvec" / "_kernel"
 def emulate(tmp_path_factory):
     folder = tmp_path_factory.mktemp("drivers")
     for machine in ("aarch64", "x86_64"):
-        subprocess.run([f"{machine}-linux-gnu-gcc", "-O3", "-static", f"-I{KERNEL}", HERE / "step_driver.c",
-                        *KERNEL.glob("*.c"), "-lm", "-o", folder / machine], check=True)
-    return lambda machine, cpu, form, data: subprocess.run([f"qemu-{machine}", "-cpu", cpu, folder / machine, form],
-                                                           input=data, capture_output=True)
+        subprocess.run(
+            [
+                f"{machine}-linux-gnu-gcc",
+                "-O3",
+                "-static",
+                f"-I{KERNEL}",
+                HERE / "step_driver.c",
+                *KERNEL.glob("*.c"),
+                "-lm",
+                "-o",
+                folder / machine,
+            ],
+            check=True,
+        )
+    return lambda machine, cpu, form, data: subprocess.run(
+        [f"qemu-{machine}", "-cpu", cpu, folder / machine, form], input=data, capture_output=True
+    )
 
 
 def blocks():
@@ -40,8 +53,16 @@ def blocks():
         yield np.array([size, m, n, pooled], np.int32).tobytes() + floats.tobytes(), np.append(table, loss)
 
 
-@pytest.mark.parametrize("target", [("aarch64", "cortex-a72", "neon"), ("aarch64", "cortex-a72", "portable"),
-                                    ("x86_64", "Haswell", "avx2"), ("x86_64", "qemu64", "portable")], ids=str)
+@pytest.mark.parametrize(
+    "target",
+    [
+        ("aarch64", "cortex-a72", "neon"),
+        ("aarch64", "cortex-a72", "portable"),
+        ("x86_64", "Haswell", "avx2"),
+        ("x86_64", "qemu64", "portable"),
+    ],
+    ids=str,
+)
 def test_the_step_agrees_with_numpy(emulate, target):
     inputs, expected = zip(*blocks(), strict=True)
     result = emulate(*target, b"".join(inputs))

@@ -14,8 +14,16 @@ from gensim_classvec.cli import run
 
 ROOT = Path(__file__).parents[1]
 ACCURACY = r"Held-out accuracy: (\d+\.\d)%"
-EXAMPLES = {"demo": 85, "cnn_by_hand": 70, "many_classes": 50, "pretrained_vectors": 65, "hurricane_sandy": 90,
-            "from_gensim": "gensim.models.word2vec.Word2Vec", "two_corpora": "nltk:", "topics": "LDA's words"}
+EXAMPLES = {
+    "demo": 85,
+    "cnn_by_hand": 70,
+    "many_classes": 50,
+    "pretrained_vectors": 65,
+    "hurricane_sandy": 90,
+    "from_gensim": "gensim.models.word2vec.Word2Vec",
+    "two_corpora": "nltk:",
+    "topics": "LDA's words",
+}
 
 
 def write_tweets(path, rows, header=("text", "label")):
@@ -30,9 +38,17 @@ def test_every_example_is_listed():
 
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_an_example(name, labelled, tmp_path, monkeypatch, capsys):
-    write_tweets(tmp_path / "crisislex-t6" / "2012_Sandy_Hurricane-ontopic_offtopic.csv",
-                 [(" ".join(row) + " power hit" + " hurricane" * (row.label == "storm"),
-                   "on-topic" if row.label == "storm" else "off-topic") for row in labelled], (" tweet", " label"))
+    write_tweets(
+        tmp_path / "crisislex-t6" / "2012_Sandy_Hurricane-ontopic_offtopic.csv",
+        [
+            (
+                " ".join(row) + " power hit" + " hurricane" * (row.label == "storm"),
+                "on-topic" if row.label == "storm" else "off-topic",
+            )
+            for row in labelled
+        ],
+        (" tweet", " label"),
+    )
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(ROOT / "examples")
     monkeypatch.setattr(sys, "argv", [name, "."][: 1 + (name == "hurricane_sandy")])

@@ -37,7 +37,9 @@ def test_huffman_codes_are_prefix_free_and_shortest(counts):
     assert np.diff(start) @ counts == cost
 
 
-@given(st.text(st.sampled_from("ab é語😀\n\t\r\x0b\x1c\x85\xa0\u2003\u2028\u3000\u200b\0") | st.characters(codec="utf-8")))
+@given(
+    st.text(st.sampled_from("ab é語😀\n\t\r\x0b\x1c\x85\xa0\u2003\u2028\u3000\u200b\0") | st.characters(codec="utf-8"))
+)
 def test_a_file_is_split_as_python_splits_it(text):
     keys, ids, ends = split_lines(text.encode())
     lines = text.removesuffix("\n").split("\n") if text else []
@@ -63,9 +65,16 @@ def test_keys_are_numbered_in_the_order_seen(keys):
 WILD = st.integers(-2, 7) | st.sampled_from([-(2**31), 2**31 - 1])
 
 
-@given(st.lists(st.tuples(st.lists(WILD, max_size=40), st.lists(WILD, max_size=4)), max_size=6), st.integers(1, 40),
-       st.sampled_from(["skip-gram", "mean", "sum", "concat"]), st.sampled_from(["documents", "dw", "classes", "apart"]),
-       st.integers(0, 30), st.integers(0, 20), st.sampled_from(instruction_sets()), st.integers(1, 50))
+@given(
+    st.lists(st.tuples(st.lists(WILD, max_size=40), st.lists(WILD, max_size=4)), max_size=6),
+    st.integers(1, 40),
+    st.sampled_from(["skip-gram", "mean", "sum", "concat"]),
+    st.sampled_from(["documents", "dw", "classes", "apart"]),
+    st.integers(0, 30),
+    st.integers(0, 20),
+    st.sampled_from(instruction_sets()),
+    st.integers(1, 50),
+)
 def test_any_ids_write_only_inside_the_tables(rows, size, hidden, tags, window, negative, form, job_words):
     guarded = []
 
@@ -79,14 +88,26 @@ def test_any_ids_write_only_inside_the_tables(rows, size, hidden, tags, window, 
     terms = {"tags": table(3), "tags_as_attribute": tags == "dw"}
     if tags in ("classes", "apart"):
         terms = {"classes": Classes(starts, np.array([0, 2, 4, 1], np.int32), table(4), table(3), tags == "apart")}
-    goal = Objective(form=form, hidden=hidden, words=table(5), window=window, negative=negative, want_loss=True,
-                     outputs=table(targets, width, starts if tags == "apart" else None), nodes=table(targets - 1, width),
-                     paths=Paths(*huffman(np.arange(1, targets + 1))), attributes=[table(2, width)], **terms)
+    goal = Objective(
+        form=form,
+        hidden=hidden,
+        words=table(5),
+        window=window,
+        negative=negative,
+        want_loss=True,
+        outputs=table(targets, width, starts if tags == "apart" else None),
+        nodes=table(targets - 1, width),
+        paths=Paths(*huffman(np.arange(1, targets + 1))),
+        attributes=[table(2, width)],
+        **terms,
+    )
     (words, offsets), (ids, tag_offsets) = (
         (np.array([i for row in rows for i in row[k]], np.int32), np.cumsum([0, *(len(row[k]) for row in rows)]))
         for k in (0, 1)
     )
-    worker = Worker(goal, Text(words, offsets, ids, tag_offsets, [words[::-1].copy()]), Jobs(-(-len(words) // job_words)))
+    worker = Worker(
+        goal, Text(words, offsets, ids, tag_offsets, [words[::-1].copy()]), Jobs(-(-len(words) // job_words))
+    )
     worker.train(1, 0, 0.05, 0.01, job_words)
     assert all((rows[[0, -1]] == np.float32(0.01)).all() and np.isfinite(rows).all() for rows in guarded)
     if tags in ("documents", "dw"):
@@ -96,22 +117,33 @@ def test_any_ids_write_only_inside_the_tables(rows, size, hidden, tags, window, 
 @pytest.mark.parametrize("offsets", [[1, 3], [0, 2], [0, 4], [0, 5, 3], [0, -1, 3], []])
 def test_offsets_that_do_not_fit_are_refused(offsets):
     with pytest.raises(ValueError, match="sentence offsets"):
-        Text(np.zeros(3, np.int32), np.array(offsets, np.int64), np.zeros(0, np.int32), np.zeros(len(offsets), np.int64))
+        Text(
+            np.zeros(3, np.int32), np.array(offsets, np.int64), np.zeros(0, np.int32), np.zeros(len(offsets), np.int64)
+        )
 
 
-@pytest.mark.parametrize("change", [
-    {"outputs": Table(np.zeros((2, 4), np.float32), ONE, Noise([1, 1]))},
-    {"outputs": Table(np.zeros((3, 5), np.float32), ONE, Noise([1, 1, 1]))},
-    {"outputs": Table(np.zeros((3, 4), np.float32), ONE)},
-    {"keep": np.zeros(2, np.uint32)},
-    {"nodes": Table(np.zeros((1, 4), np.float32), ONE), "paths": Paths(*huffman(np.ones(3)))},
-    {"attributes": [Table(np.zeros((3, 2), np.float32), ONE)]},
-    {"window": -1},
-    {"form": "mmx"},
-])
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"outputs": Table(np.zeros((2, 4), np.float32), ONE, Noise([1, 1]))},
+        {"outputs": Table(np.zeros((3, 5), np.float32), ONE, Noise([1, 1, 1]))},
+        {"outputs": Table(np.zeros((3, 4), np.float32), ONE)},
+        {"keep": np.zeros(2, np.uint32)},
+        {"nodes": Table(np.zeros((1, 4), np.float32), ONE), "paths": Paths(*huffman(np.ones(3)))},
+        {"attributes": [Table(np.zeros((3, 2), np.float32), ONE)]},
+        {"window": -1},
+        {"form": "mmx"},
+    ],
+)
 def test_tables_that_do_not_fit_are_refused(change):
-    terms = {"form": "portable", "hidden": "skip-gram", "words": Table(np.zeros((3, 4), np.float32), ONE), "window": 2,
-             "negative": 2, "outputs": Table(np.zeros((3, 4), np.float32), ONE, Noise([1, 1, 1]))}
+    terms = {
+        "form": "portable",
+        "hidden": "skip-gram",
+        "words": Table(np.zeros((3, 4), np.float32), ONE),
+        "window": 2,
+        "negative": 2,
+        "outputs": Table(np.zeros((3, 4), np.float32), ONE, Noise([1, 1, 1])),
+    }
     Objective(**terms)
     with pytest.raises(ValueError):
         Objective(**terms | change)

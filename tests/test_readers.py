@@ -34,8 +34,11 @@ SAVED = {
     "hint.csv": "sep=,\n" + CLEAN,
     "tabs.tsv": as_csv([("id", "text", "label"), *ROWS], delimiter="\t"),
     "tabs.txt": as_csv([("id", "text", "label"), *ROWS], delimiter="\t"),
-    "rows.jsonl": "\ufeff" + "\r\n\n".join(f'{{"id": {id if id[0] != "0" else json.dumps(id)}, "text": {json.dumps(text)}, '
-                                           f'"label": "{label}"}}' for id, text, label in ROWS),
+    "rows.jsonl": "\ufeff"
+    + "\r\n\n".join(
+        f'{{"id": {id if id[0] != "0" else json.dumps(id)}, "text": {json.dumps(text)}, "label": "{label}"}}'
+        for id, text, label in ROWS
+    ),
 }
 
 
@@ -73,44 +76,74 @@ def test_a_folder_for_each_class(tmp_path):
         read_labelled(tmp_path / "data")
 
 
-@pytest.mark.parametrize("name, content, options, expected", [
-    ("a.txt", b"__label__a one two\n\n__label__b three\n", {}, (["one two", "three"], ["a", "b"])),
-    ("a.txt", b"__label__a __label__b one\n__label__b two", {}, (["one", "two"], [["a", "b"], ["b"]])),
-    ("a.all", b"0 caf\xe9 \x85 x\n1 b\n", {"format": "label-first", "encoding": "latin-1"}, (["café \x85 x", "b"], ["0", "1"])),
-    ("a.tsv", b'1\tpos\t"open\n2\tneg\tshut"\n', {"header": False, "text": 3, "label": "2"}, (['"open', 'shut"'], ["pos", "neg"])),
-    ("a.csv", b'text, label\n"a, b", "x"\n', {}, (["a, b"], ["x"])),
-    ("a.csv", b"text,label\na,x|y\nb,\nc, z \n", {"label_separator": "|"}, (["a", "b", "c"], [["x", "y"], None, ["z"]])),
-    ("a.csv", b'text,label\n"a,x\n', {"quotes": False}, (['"a'], ["x"])),
-    ("a.csv", "Survey\nAnswer;Region\né;N".encode("utf-16"), {"encoding": "utf-16", "text": "answer", "label": "Region"}, (["é"], ["N"])),
-])
+@pytest.mark.parametrize(
+    "name, content, options, expected",
+    [
+        ("a.txt", b"__label__a one two\n\n__label__b three\n", {}, (["one two", "three"], ["a", "b"])),
+        ("a.txt", b"__label__a __label__b one\n__label__b two", {}, (["one", "two"], [["a", "b"], ["b"]])),
+        (
+            "a.all",
+            b"0 caf\xe9 \x85 x\n1 b\n",
+            {"format": "label-first", "encoding": "latin-1"},
+            (["café \x85 x", "b"], ["0", "1"]),
+        ),
+        (
+            "a.tsv",
+            b'1\tpos\t"open\n2\tneg\tshut"\n',
+            {"header": False, "text": 3, "label": "2"},
+            (['"open', 'shut"'], ["pos", "neg"]),
+        ),
+        ("a.csv", b'text, label\n"a, b", "x"\n', {}, (["a, b"], ["x"])),
+        (
+            "a.csv",
+            b"text,label\na,x|y\nb,\nc, z \n",
+            {"label_separator": "|"},
+            (["a", "b", "c"], [["x", "y"], None, ["z"]]),
+        ),
+        ("a.csv", b'text,label\n"a,x\n', {"quotes": False}, (['"a'], ["x"])),
+        (
+            "a.csv",
+            "Survey\nAnswer;Region\né;N".encode("utf-16"),
+            {"encoding": "utf-16", "text": "answer", "label": "Region"},
+            (["é"], ["N"]),
+        ),
+    ],
+)
 @pytest.mark.filterwarnings("ignore:the header is on line")
 def test_options(tmp_path, name, content, options, expected):
     (tmp_path / name).write_bytes(content)
     assert read_labelled(tmp_path / name, **options) == expected
 
 
-@pytest.mark.parametrize("name, content, message", [
-    ("a.csv", b"", "empty"),
-    ("a.csv", b"Answer,Region\na,b\n", "'Answer', 'Region'.*--text"),
-    ("a.csv", b"text,text,label\na,b,c\n", "several columns"),
-    ("a.csv", b"text,label\ncaf\xe9,a\n", "--encoding"),
-    ("a.csv", "text,label".encode("utf-16-le"), "--encoding"),
-    ("a.csv", b"text,label\na,b\none, two,c\n", "line 3 has 3 cells"),
-    ("a.csv", b'text,label\n"open,a\nb,c\n"d",e\n', "quote on line 2"),
-    ("a.csv", b"text,label\n" + b"x" * (ROW_LIMIT + 1), "line 2 is longer than the limit"),
-    ("a.jsonl", b'{"text": "a"}\n{oops', "line 2 is not JSON"),
-    ("a.xlsx", b"text,label", "not in the format"),
-    ("a.csv.gz", gzip.compress(CLEAN.encode())[:40], "damaged"),
-    ("a.parquet", b"text,label", "(?i)parquet"),
-    ("a.xls", b"", "save it as .xlsx"),
-], ids=lambda value: value if isinstance(value, str) else "")
+@pytest.mark.parametrize(
+    "name, content, message",
+    [
+        ("a.csv", b"", "empty"),
+        ("a.csv", b"Answer,Region\na,b\n", "'Answer', 'Region'.*--text"),
+        ("a.csv", b"text,text,label\na,b,c\n", "several columns"),
+        ("a.csv", b"text,label\ncaf\xe9,a\n", "--encoding"),
+        ("a.csv", "text,label".encode("utf-16-le"), "--encoding"),
+        ("a.csv", b"text,label\na,b\none, two,c\n", "line 3 has 3 cells"),
+        ("a.csv", b'text,label\n"open,a\nb,c\n"d",e\n', "quote on line 2"),
+        ("a.csv", b"text,label\n" + b"x" * (ROW_LIMIT + 1), "line 2 is longer than the limit"),
+        ("a.jsonl", b'{"text": "a"}\n{oops', "line 2 is not JSON"),
+        ("a.xlsx", b"text,label", "not in the format"),
+        ("a.csv.gz", gzip.compress(CLEAN.encode())[:40], "damaged"),
+        ("a.parquet", b"text,label", "(?i)parquet"),
+        ("a.xls", b"", "save it as .xlsx"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
 def test_a_bad_file_names_the_cause(tmp_path, name, content, message):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(ValueError, match=message):
         read_labelled(tmp_path / name)
 
 
-@given(st.lists(st.tuples(st.text(" ,;|\t\"'\n\ré\x85a"), st.sampled_from(LABELS)), min_size=1, max_size=5), st.sampled_from(",;"))
+@given(
+    st.lists(st.tuples(st.text(" ,;|\t\"'\n\ré\x85a"), st.sampled_from(LABELS)), min_size=1, max_size=5),
+    st.sampled_from(",;"),
+)
 def test_what_is_written_reads_back(tmp_path_factory, rows, separator):
     path = tmp_path_factory.getbasetemp() / "round.csv"
     with path.open("w", encoding="utf-8", newline="") as file:
@@ -121,4 +154,8 @@ def test_what_is_written_reads_back(tmp_path_factory, rows, separator):
 def test_formulas_become_text_and_numbers_stay():
     cells, file = ["=1+1", "@sum(a)", "-1+1", " +cmd", "\tx", "-1", "+2.5e3", "a=b"], io.StringIO()
     write_csv(pd.DataFrame({"=h": cells}), file)
-    assert [row[0] for row in csv.reader(io.StringIO(file.getvalue()))] == ["'=h", *(f"'{c}" for c in cells[:5]), *cells[5:]]
+    assert [row[0] for row in csv.reader(io.StringIO(file.getvalue()))] == [
+        "'=h",
+        *(f"'{c}" for c in cells[:5]),
+        *cells[5:],
+    ]

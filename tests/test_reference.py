@@ -46,8 +46,17 @@ def corpus():
 
 def untrained(mode, loss, size):
     kind, options = MODES[mode]
-    model = kind(vector_size=size, min_count=2, sample=0.04, epochs=2, workers=1, alpha=0.05, compute_loss=True,
-                 **options, **LOSSES[loss])
+    model = kind(
+        vector_size=size,
+        min_count=2,
+        sample=0.04,
+        epochs=2,
+        workers=1,
+        alpha=0.05,
+        compute_loss=True,
+        **options,
+        **LOSSES[loss],
+    )
     if size == 1:  # cosines in one dimension are all ties, so V(class) takes every word
         model.polarity_topn = 100
     model.build_vocab(corpus())

@@ -11,8 +11,13 @@ from gensim_classvec.report import render
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs chromium")
 WORD, LABEL = '</script><script>window.ran=1</script>"', "<img src=x onerror=ran=1>"
-SCORES = {"rows": 4, "accuracy": 0.75, "majority": 0.5, "confusion": [[2, 0], [1, 1]],
-          "classes": [{"label": label, "rows": 2, "precision": 1, "recall": 1, "f1": 1} for label in (LABEL, "recipe")]}
+SCORES = {
+    "rows": 4,
+    "accuracy": 0.75,
+    "majority": 0.5,
+    "confusion": [[2, 0], [1, 1]],
+    "classes": [{"label": label, "rows": 2, "precision": 1, "recall": 1, "f1": 1} for label in (LABEL, "recipe")],
+}
 
 
 @pytest.fixture
@@ -36,15 +41,24 @@ def visit(tmp_path):
 
 @pytest.mark.parametrize("method", ["joint", "split"])
 def test_typing_a_word_shows_its_neighbours(visit, labelled, method):
-    rows = [TaggedSentence([WORD if word == "some" else word for word in row], LABEL if row.label == "storm" else row.label,
-                           {"topic": f"<b>{row.label}"}) for row in labelled]
+    rows = [
+        TaggedSentence(
+            [WORD if word == "some" else word for word in row],
+            LABEL if row.label == "storm" else row.label,
+            {"topic": f"<b>{row.label}"},
+        )
+        for row in labelled
+    ]
     model = ClassWord2Vec(rows, method=method, sg=1, vector_size=16, sample=0, workers=1, compute_loss=True)
     page = visit(render(model, WORD, SCORES))
     page.fill("#search", "")
     page.locator("#search").press_sequentially("Water")
     assert page.locator("#neighbours h3").all_text_contents() == [LABEL, "recipe"]
     for card, exact in zip(page.locator("#neighbours .card").all(), model.compare("water", 99).values(), strict=True):
-        words, cosines = card.locator(".word").all_text_contents(), list(map(float, card.locator("span").all_text_contents()))
+        words, cosines = (
+            card.locator(".word").all_text_contents(),
+            list(map(float, card.locator("span").all_text_contents())),
+        )
         assert cosines == pytest.approx([dict(exact)[word] for word in words], abs=0.015)
         assert cosines == pytest.approx([cosine for _, cosine in exact[:10]], abs=0.015)
     assert page.title() == WORD and page.get_by_text("<b>storm").count() == 1

@@ -19,7 +19,9 @@ KINDS = pytest.mark.parametrize("kind", [Word2Vec, ClassWord2Vec, Doc2Vec])
 
 
 def same(a, b):
-    return a._weights().keys() == b._weights().keys() and all(map(np.array_equal, a._weights().values(), b._weights().values()))
+    return a._weights().keys() == b._weights().keys() and all(
+        map(np.array_equal, a._weights().values(), b._weights().values())
+    )
 
 
 @KINDS
@@ -119,8 +121,12 @@ def test_a_model_from_gensim_3_trains_on():
 @KINDS
 def test_released_files_load_and_train_on(kind):
     model, saved = kind.load(RELEASED / f"{kind.__name__}-1.model"), np.load(RELEASED / f"{kind.__name__}-1.npz")
-    tables = {"wv": model.wv, "av": model.av["label"], "dv": getattr(model, "dv", None),
-              "storm": getattr(model, "class_wv", {}).get("storm")}
+    tables = {
+        "wv": model.wv,
+        "av": model.av["label"],
+        "dv": getattr(model, "dv", None),
+        "storm": getattr(model, "class_wv", {}).get("storm"),
+    }
     assert len(saved) == (2 if kind is Word2Vec else 3)
     for name, vectors in saved.items():
         np.testing.assert_array_equal(tables[name].vectors, vectors)

@@ -45,9 +45,23 @@ def test_importing_is_light():
 
 
 @pytest.mark.parametrize("ours, stock", [(Word2Vec, gensim.models.Word2Vec), (Doc2Vec, gensim.models.Doc2Vec)])
-@pytest.mark.parametrize("name", ["__init__", "train", "scan_vocab", "prepare_vocab", "init_weights", "update_weights",
-                                  "estimate_memory", "reset_from", "_clear_post_train", "_load_specials",
-                                  "_check_corpus_sanity", "make_cum_table"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "__init__",
+        "train",
+        "scan_vocab",
+        "prepare_vocab",
+        "init_weights",
+        "update_weights",
+        "estimate_memory",
+        "reset_from",
+        "_clear_post_train",
+        "_load_specials",
+        "_check_corpus_sanity",
+        "make_cum_table",
+    ],
+)
 def test_our_methods_take_gensims_arguments(ours, stock, name):
     def positional(kind):
         parameters = inspect.signature(getattr(kind, name)).parameters.values()
@@ -59,11 +73,17 @@ def test_our_methods_take_gensims_arguments(ours, stock, name):
 
 
 def test_one_seed_gives_one_result_across_processes():
-    code = ("from conftest import labelled_rows; from gensim_classvec import *; import zlib\n"
-            "for kind in Word2Vec, ClassWord2Vec, Doc2Vec:\n"
-            "    print(zlib.crc32(b''.join(w.tobytes() for w in kind(labelled_rows(), workers=1)._weights().values())))")
-    runs = [subprocess.check_output([sys.executable, "-c", code], cwd=os.path.dirname(__file__),
-                                    env=os.environ | {"PYTHONHASHSEED": seed}) for seed in "12"]
+    code = (
+        "from conftest import labelled_rows; from gensim_classvec import *; import zlib\n"
+        "for kind in Word2Vec, ClassWord2Vec, Doc2Vec:\n"
+        "    print(zlib.crc32(b''.join(w.tobytes() for w in kind(labelled_rows(), workers=1)._weights().values())))"
+    )
+    runs = [
+        subprocess.check_output(
+            [sys.executable, "-c", code], cwd=os.path.dirname(__file__), env=os.environ | {"PYTHONHASHSEED": seed}
+        )
+        for seed in "12"
+    ]
     assert runs[0] == runs[1] and len(set(runs[0].split())) == 3
 
 
@@ -83,11 +103,19 @@ def test_an_error_in_a_later_pass_reaches_the_caller(kind, labelled):
     assert threading.active_count() <= before + 1  # tqdm may have started its monitor
 
 
-@pytest.mark.parametrize("options, message", [
-    ({"window": 0}, "window"), ({"workers": 0}, "workers"), ({"alpha": -0.1}, "alpha"), ({"epochs": 0}, "epochs"),
-    ({"vector_size": 0}, "vector_size"), ({"negative": -1}, "negative"), ({"alpha": float("nan")}, "alpha"),
-    ({"freeze_words": True}, "pretrained"),
-])
+@pytest.mark.parametrize(
+    "options, message",
+    [
+        ({"window": 0}, "window"),
+        ({"workers": 0}, "workers"),
+        ({"alpha": -0.1}, "alpha"),
+        ({"epochs": 0}, "epochs"),
+        ({"vector_size": 0}, "vector_size"),
+        ({"negative": -1}, "negative"),
+        ({"alpha": float("nan")}, "alpha"),
+        ({"freeze_words": True}, "pretrained"),
+    ],
+)
 def test_bad_settings_are_named(kind, labelled, options, message):
     with pytest.raises(ValueError, match=message):
         kind(labelled, **options)
@@ -127,7 +155,9 @@ def test_strings_in_place_of_tokens(labelled, sentences, caplog):
 def test_a_corpus_that_can_be_read_once(kind, labelled, once):
     with pytest.raises(TypeError, match="only once"):
         kind(once(labelled))
-    assert np.array_equal(kind(once(labelled), cache_corpus=True, **SMALL).wv.vectors, kind(labelled, **SMALL).wv.vectors)
+    assert np.array_equal(
+        kind(once(labelled), cache_corpus=True, **SMALL).wv.vectors, kind(labelled, **SMALL).wv.vectors
+    )
 
 
 def test_one_epoch_from_a_generator(sentences):
@@ -151,10 +181,15 @@ def test_ctrl_c_stops_the_threads_and_the_model_saves(tmp_path):
     assert np.array_equal(Word2Vec.load(tmp_path / "model").wv.vectors, model.wv.vectors)
 
 
-@pytest.mark.parametrize("spoil, message", [
-    (lambda v: v.astype(float), "float32"), (lambda v: v[:-1], "shape"), (np.asfortranarray, "contiguous"),
-    (lambda v: np.frombuffer(v.tobytes(), np.float32).reshape(v.shape), "without mmap"),
-])
+@pytest.mark.parametrize(
+    "spoil, message",
+    [
+        (lambda v: v.astype(float), "float32"),
+        (lambda v: v[:-1], "shape"),
+        (np.asfortranarray, "contiguous"),
+        (lambda v: np.frombuffer(v.tobytes(), np.float32).reshape(v.shape), "without mmap"),
+    ],
+)
 def test_vectors_that_cannot_be_trained(kind, labelled, spoil, message):
     model = built(kind, labelled)
     model.wv.vectors = spoil(model.wv.vectors)

@@ -14,7 +14,9 @@ DEFAULTS = {"sg": 1, "epochs": 10, "workers": 1, "compute_loss": True}  # one wo
 MOST_PRETRAINED_WORDS = 100_000
 
 
-def learn(rows: list[TaggedSentence], size: int, pretrained: Any, /, **options: Any) -> tuple[ClassWord2Vec, KeyedVectors]:
+def learn(
+    rows: list[TaggedSentence], size: int, pretrained: Any, /, **options: Any
+) -> tuple[ClassWord2Vec, KeyedVectors]:
     """The model, and the commonest pretrained words that its vocabulary lacks."""
     uses = Counter(word for row in rows if row.labels for word in row.words)
     if not uses:
@@ -28,8 +30,11 @@ def learn(rows: list[TaggedSentence], size: int, pretrained: Any, /, **options: 
         model = ClassWord2Vec(rows, **defaults | options)
     extra = KeyedVectors(model.vector_size)
     if pretrained is not None:
-        words = [word for word in pretrained.index_to_key[:MOST_PRETRAINED_WORDS]
-                 if isinstance(word, str) and word not in model.wv.key_to_index]
+        words = [
+            word
+            for word in pretrained.index_to_key[:MOST_PRETRAINED_WORDS]
+            if isinstance(word, str) and word not in model.wv.key_to_index
+        ]
         extra.index_to_key, extra.key_to_index = words, {word: row for row, word in enumerate(words)}
         extra.vectors = pretrained.vectors[[pretrained.key_to_index[word] for word in words]].astype("float32")
     return model, extra

@@ -44,8 +44,14 @@ class Evidence(NamedTuple):
         return result
 
 
-def out_of_fold(grams: Ngrams, presence: sparse.csr_matrix, targets: np.ndarray, weights: np.ndarray,
-                tokens: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def out_of_fold(
+    grams: Ngrams,
+    presence: sparse.csr_matrix,
+    targets: np.ndarray,
+    weights: np.ndarray,
+    tokens: np.ndarray,
+    rng: np.random.Generator,
+) -> np.ndarray:
     """`Evidence.at` for training texts. Counted with a text's own label, it would look far surer than it is."""
     folds = rng.permutation(len(targets)) % FOLDS
     token_folds = folds[np.searchsorted(grams.offsets, tokens, side="right") - 1]

@@ -50,16 +50,33 @@ class Fitted:
         model, n = tables.model, len(labels.classes)
         if settings.recipe == "paper":
             few = len(model.classes) <= MOST_TOWERS
-            self.network = build_cnn(model.class_wv, n, trainable=few, share_towers=not few, widths=settings.widths,
-                                     filters=settings.filters, multilabel=labels.several, seed=seed)
+            self.network = build_cnn(
+                model.class_wv,
+                n,
+                trainable=few,
+                share_towers=not few,
+                widths=settings.widths,
+                filters=settings.filters,
+                multilabel=labels.several,
+                seed=seed,
+            )
         else:
             self.network = network.build(model.vector_size, n, labels.several, settings.widths, settings.filters, seed)
 
     def state(self) -> dict[str, Any]:
-        return {"settings": vars(self.settings), "labels": tuple(self.labels), "embeddings": self.tables.model,
-                "extra_words": self.tables.extra, "keys": self.keys, "network": self.network.get_weights(),
-                "evidence": self.evidence and tuple(self.evidence), "linear": self.linear and tuple(self.linear),
-                "blend": tuple(self.blend), "history": self.history, "validation": self.validation}
+        return {
+            "settings": vars(self.settings),
+            "labels": tuple(self.labels),
+            "embeddings": self.tables.model,
+            "extra_words": self.tables.extra,
+            "keys": self.keys,
+            "network": self.network.get_weights(),
+            "evidence": self.evidence and tuple(self.evidence),
+            "linear": self.linear and tuple(self.linear),
+            "blend": tuple(self.blend),
+            "history": self.history,
+            "validation": self.validation,
+        }
 
     @classmethod
     def restore(cls, state: dict[str, Any]) -> "Fitted":
@@ -73,8 +90,12 @@ class Fitted:
         return self
 
     def batches(self, positions: Positions) -> network.Batch:
-        return partial(positions.batch, recipe=self.settings.recipe, evidence=self.settings.evidence,
-                       class_tables=self.settings.class_tables)
+        return partial(
+            positions.batch,
+            recipe=self.settings.recipe,
+            evidence=self.settings.evidence,
+            class_tables=self.settings.class_tables,
+        )
 
     def scores(self, texts: list[Text]) -> np.ndarray:
         """Models x texts x classes: the network's scores, and then the linear model's."""
@@ -84,7 +105,9 @@ class Fitted:
             positions.evidence = self.evidence.at(grams, positions.tokens)
             linear = [self.linear.scores(grams, grams.presence())] if self.linear else []
         batch, everything = self.batches(positions), np.arange(len(texts))
-        return np.array([network.scores(self.network, batch, everything, positions.lengths, self.labels.several), *linear])
+        return np.array(
+            [network.scores(self.network, batch, everything, positions.lengths, self.labels.several), *linear]
+        )
 
     def logits(self, texts: list[Text]) -> np.ndarray:
         parts = [self.blend.logits(self.scores(texts[at : at + 2000])) for at in range(0, len(texts), 2000)]
@@ -94,17 +117,33 @@ class Fitted:
 class Fit:
     """One run of training. The held-out rows' labels reach no stage until the epoch and the blend are chosen."""
 
-    def __init__(self, params: Any, settings: Settings, labels: Labels, texts: list[Text], targets: np.ndarray,
-                 sample_weight: np.ndarray, unlabelled: list[Text], seed: int) -> None:
+    def __init__(
+        self,
+        params: Any,
+        settings: Settings,
+        labels: Labels,
+        texts: list[Text],
+        targets: np.ndarray,
+        sample_weight: np.ndarray,
+        unlabelled: list[Text],
+        seed: int,
+    ) -> None:
         self.params, self.targets, self.rng = params, targets, np.random.default_rng(seed)
         self.counted = sample_weight / sample_weight.mean()
         weights = sample_weight * labels.weights(targets, params.class_weight)
         self.weights = (weights / weights.mean()).astype(np.float32)
         self.held = held_out(targets, params.validation_fraction, self.rng)
-        rows = [TaggedSentence(text.words, labels=itertools.compress(labels.classes, () if held else target))
-                for text, target, held in zip(texts, targets, self.held, strict=True)]
+        rows = [
+            TaggedSentence(text.words, labels=itertools.compress(labels.classes, () if held else target))
+            for text, target, held in zip(texts, targets, self.held, strict=True)
+        ]
         rows += [TaggedSentence(text.words) for text in unlabelled]
-        options = {"method": params.method, "seed": seed, "progress": params.progress, **(params.embedding_options or {})}
+        options = {
+            "method": params.method,
+            "seed": seed,
+            "progress": params.progress,
+            **(params.embedding_options or {}),
+        }
         model, extra = embeddings.learn(rows, params.vector_size, params.pretrained, **options)
         if settings.recipe == "paper":  # its towers hold the vocabulary's words only
             extra = type(extra)(model.vector_size)
@@ -130,8 +169,16 @@ class Fit:
 
     def _epoch(self, known: np.ndarray) -> list[np.ndarray]:
         y = self.targets if self.fitted.labels.several else self.targets.argmax(axis=1).astype(np.int32)
-        return network.train_epoch(self.fitted.network, self.fitted.batches(self.positions), np.flatnonzero(known),
-                                   self.positions.lengths, y, self.weights, self.params.batch_size, self.rng)
+        return network.train_epoch(
+            self.fitted.network,
+            self.fitted.batches(self.positions),
+            np.flatnonzero(known),
+            self.positions.lengths,
+            y,
+            self.weights,
+            self.params.batch_size,
+            self.rng,
+        )
 
     def run(self) -> Fitted:
         fitted, held, model = self.fitted, self.held, self.fitted.network
@@ -143,8 +190,9 @@ class Fit:
             while len(fitted.history) < epochs and waited < self.params.patience:
                 mean, last = self._epoch(~held), model.get_weights()
                 model.set_weights(mean)
-                scores = network.scores(model, fitted.batches(self.positions), np.flatnonzero(held),
-                                        self.positions.lengths, several)
+                scores = network.scores(
+                    model, fitted.batches(self.positions), np.flatnonzero(held), self.positions.lengths, several
+                )
                 model.set_weights(last)
                 loss, waited = Blend.fit(scores[None], *truth, several)[1], waited + 1
                 if not held.any() or loss < min(fitted.history, default=np.inf):
@@ -156,8 +204,11 @@ class Fit:
             scores = np.array([best_scores, *linear])
             fitted.blend = Blend.fit(scores, *truth, several)[0]
             probabilities = fitted.blend.probabilities(fitted.blend.logits(scores))
-            fitted.validation = {"targets": truth[0] > 0, "probabilities": probabilities,
-                                 "predicted": fitted.labels.decide(probabilities)}
+            fitted.validation = {
+                "targets": truth[0] > 0,
+                "probabilities": probabilities,
+                "predicted": fitted.labels.decide(probabilities),
+            }
             if held.any() and fitted.settings.recipe != "paper":  # their work done, the held-out rows teach too
                 self._count(np.ones_like(held))
                 model.set_weights(self._epoch(np.ones_like(held)))

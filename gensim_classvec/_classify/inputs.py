@@ -86,7 +86,9 @@ class Positions:
         forms: dict[str, int] = {}
         written = ids_in(forms, list(itertools.chain.from_iterable(t.written[:max_length] for t in texts)), grow=True)
         looks = np.array([(form.istitle(), form.isupper() and len(form) > 1, form[:1].isdigit()) for form in forms])
-        self.shapes = np.c_[looks.reshape(-1, 3)[written], 1 / (1 + place), (1 + place) / self.lengths.repeat(self.lengths)]
+        self.shapes = np.c_[
+            looks.reshape(-1, 3)[written], 1 / (1 + place), (1 + place) / self.lengths.repeat(self.lengths)
+        ]
 
     def _padded(self, values: np.ndarray, inside: np.ndarray) -> np.ndarray:
         result = np.zeros(inside.shape + values.shape[1:], np.int32 if values.ndim == 1 else np.float32)

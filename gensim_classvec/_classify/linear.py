@@ -39,8 +39,9 @@ class Linear(NamedTuple):
                 ours = presence.T @ inside
                 share = np.clip(ours.sum() / uses.sum(), 1e-6, 1 - 1e-6)
                 scale = 0.5 + np.abs(np.log1p(ours / (PRIOR * share)) - np.log1p((uses - ours) / (PRIOR * (1 - share))))
-                scaled = sparse.csr_matrix((features.data * scale[features.indices], features.indices, features.indptr),
-                                           features.shape)
+                scaled = sparse.csr_matrix(
+                    (features.data * scale[features.indices], features.indices, features.indptr), features.shape
+                )
                 with warnings.catch_warnings():
                     warnings.simplefilter("ignore", ConvergenceWarning)  # the blend's validation judges the fit
                     svm = LinearSVC(C=0.25, dual=True, tol=0.05, random_state=0).fit(scaled, inside, weights)

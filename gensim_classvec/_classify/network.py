@@ -23,8 +23,11 @@ def build(size: int, n_classes: int, several: bool, widths: Sequence[int], filte
     tables = [keras.Input((None, size), name=name) for name in ("general", "class_specific")]
     clues = keras.Input((None, 5 * (n_classes + 1) + SHAPES), name="evidence")
     narrow = parts.dense(WIDEST_CLUES, None)(clues) if clues.shape[-1] > WIDEST_CLUES else clues
-    pooled = [feature for vectors in tables
-              for feature in tower(ids, keras.ops.concatenate([vectors, narrow], axis=-1), parts.convolutions())]
+    pooled = [
+        feature
+        for vectors in tables
+        for feature in tower(ids, keras.ops.concatenate([vectors, narrow], axis=-1), parts.convolutions())
+    ]
     return finish([ids, *tables, clues], pooled, parts, n_classes, several)
 
 
@@ -46,8 +49,16 @@ def _batches(texts: np.ndarray, lengths: np.ndarray, size: int, rng: np.random.G
         yield from (parts[at] for at in rng.permutation(count))
 
 
-def train_epoch(network: Any, batch: Batch, texts: np.ndarray, lengths: np.ndarray, y: np.ndarray,
-                weights: np.ndarray, size: int, rng: np.random.Generator) -> list[np.ndarray]:
+def train_epoch(
+    network: Any,
+    batch: Batch,
+    texts: np.ndarray,
+    lengths: np.ndarray,
+    y: np.ndarray,
+    weights: np.ndarray,
+    size: int,
+    rng: np.random.Generator,
+) -> list[np.ndarray]:
     """Train once over the texts. Returns the mean of the weights along the way, which predicts better than the last."""
     parts = list(_batches(texts, lengths, size, rng))
     marks, mean = set(np.linspace(0, len(parts) - 1, SNAPSHOTS + 1)[1:].astype(int)), None

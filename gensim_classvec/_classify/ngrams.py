@@ -14,8 +14,16 @@ from .._engine.chunks import ids_in
 CHAR_KEYS = 2**30  # keys below this are character n-grams, and the rest word n-grams
 LONGEST_WORD = 40
 MOST_KEYS = 1 << 20
-_CHARS = HashingVectorizer(analyzer="char_wb", ngram_range=(2, 5), n_features=CHAR_KEYS, alternate_sign=False,
-                           lowercase=False, norm=None, binary=True, dtype=np.float32)
+_CHARS = HashingVectorizer(
+    analyzer="char_wb",
+    ngram_range=(2, 5),
+    n_features=CHAR_KEYS,
+    alternate_sign=False,
+    lowercase=False,
+    norm=None,
+    binary=True,
+    dtype=np.float32,
+)
 
 
 def _join(left: np.ndarray, right: np.ndarray) -> np.ndarray:
@@ -54,8 +62,9 @@ class Ngrams(NamedTuple):
         if keys is None:
             keys = np.unique(np.concatenate([slots.ravel(), char_keys]))
         columns = _places(keys, char_keys)
-        chars = sparse.csr_matrix((chars.data * (columns >= 0), np.maximum(columns, 0), chars.indptr),
-                                  (chars.shape[0], len(keys)))
+        chars = sparse.csr_matrix(
+            (chars.data * (columns >= 0), np.maximum(columns, 0), chars.indptr), (chars.shape[0], len(keys))
+        )
         chars.eliminate_zeros()
         return cls(keys, offsets, _places(keys, slots), types, chars)
 
@@ -72,10 +81,12 @@ class Ngrams(NamedTuple):
         """Texts x columns: 1 where a text has the n-gram."""
         n, known = len(self.offsets) - 1, self.slots.ravel() >= 0
         starts = np.r_[0, known.cumsum()][self.offsets * self.slots.shape[1]]
-        words = sparse.csr_matrix((np.ones(starts[-1], np.float32), self.slots.ravel()[known], starts),
-                                  (n, len(self.keys)))
-        types = sparse.csr_matrix((np.ones(len(self.types), np.float32), self.types.copy(), self.offsets.copy()),
-                                  (n, self.chars.shape[0]))
+        words = sparse.csr_matrix(
+            (np.ones(starts[-1], np.float32), self.slots.ravel()[known], starts), (n, len(self.keys))
+        )
+        types = sparse.csr_matrix(
+            (np.ones(len(self.types), np.float32), self.types.copy(), self.offsets.copy()), (n, self.chars.shape[0])
+        )
         types.sum_duplicates()
         result = words + types @ self.chars
         result.data[:] = 1

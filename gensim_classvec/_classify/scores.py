@@ -14,9 +14,16 @@ def summary(classes: list[Any], targets: np.ndarray, predicted: np.ndarray) -> d
         "accuracy": float((targets == predicted).all(axis=1).mean()),
         "macro_f1": float(f1[support + chosen > 0].mean()) if (support + chosen).any() else 0.0,
         "majority": float(np.unique(targets, axis=0, return_counts=True)[1].max() / len(targets)),
-        "classes": [{"label": label, "rows": int(support[at]), "precision": float(right[at] / max(chosen[at], 1)),
-                     "recall": float(right[at] / max(support[at], 1)), "f1": float(f1[at])}
-                    for at, label in enumerate(classes)],
+        "classes": [
+            {
+                "label": label,
+                "rows": int(support[at]),
+                "precision": float(right[at] / max(chosen[at], 1)),
+                "recall": float(right[at] / max(support[at], 1)),
+                "f1": float(f1[at]),
+            }
+            for at, label in enumerate(classes)
+        ],
     }
     if (targets.sum(axis=1) == 1).all() and (predicted.sum(axis=1) == 1).all():
         result["confusion"] = (targets.T.astype(int) @ predicted).tolist()

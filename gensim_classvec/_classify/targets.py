@@ -30,7 +30,11 @@ def label_rows(y: Any) -> tuple[list[list[Any] | None], str, int]:
     widths = {len(row) if isinstance(row, list | np.ndarray) else 0 for row in rows}
     if len(widths) == 1 and min(widths) > 1 and all(value in (0, 1) for row in rows for value in row):
         return [np.flatnonzero(row).tolist() for row in rows], "indicator", min(widths)
-    return [list(map(_plain, present(row))) if is_several(row) or not is_missing(row) else None for row in rows], "sets", 0
+    return (
+        [list(map(_plain, present(row))) if is_several(row) or not is_missing(row) else None for row in rows],
+        "sets",
+        0,
+    )
 
 
 class Labels(NamedTuple):

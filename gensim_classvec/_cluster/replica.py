@@ -32,12 +32,19 @@ def read(rows: Iterable[Any], schema: Schema, folder: str | None) -> list[Read]:
     census = Census(schema)
     with closing(Store(folder)) as store:
         for chunk in map(census.add, read_rows(rows, schema)):
-            store.append(chunk.words.ids, chunk.offsets, chunk.tags.ids, chunk.tag_offsets,
-                         {name: column.ids for name, column in chunk.values.items()})
+            store.append(
+                chunk.words.ids,
+                chunk.offsets,
+                chunk.tags.ids,
+                chunk.tag_offsets,
+                {name: column.ids for name, column in chunk.values.items()},
+            )
         stored = store.encoded(census.values)
         words, offsets, tags, tag_offsets = map(np.array, stored[:4])
-        values = {name: Column(list(tally.index), np.array(ids))
-                  for (name, tally), ids in zip(census.values.items(), stored.values, strict=True)}
+        values = {
+            name: Column(list(tally.index), np.array(ids))
+            for (name, tally), ids in zip(census.values.items(), stored.values, strict=True)
+        }
     word_column, tag_column = Column(list(census.words.index), words), Column(list(census.tags.index), tags)
     return [Read(census, Chunk(word_column, offsets, tag_column, tag_offsets, values))]
 
@@ -79,8 +86,13 @@ def _slice(part: Encoded, at: int, count: int) -> Encoded:
     lo, hi = np.searchsorted(part.offsets, [len(part.words) * edge // count for edge in (at, at + 1)])
     offsets, tag_offsets = part.offsets[lo : hi + 1], part.tag_offsets[lo : hi + 1]
     tokens = slice(offsets[0], offsets[-1])
-    return Encoded(part.words[tokens], offsets - offsets[0], part.tags[tag_offsets[0] : tag_offsets[-1]],
-                   tag_offsets - tag_offsets[0], [values[tokens] for values in part.values])
+    return Encoded(
+        part.words[tokens],
+        offsets - offsets[0],
+        part.tags[tag_offsets[0] : tag_offsets[-1]],
+        tag_offsets - tag_offsets[0],
+        [values[tokens] for values in part.values],
+    )
 
 
 class Packed(NamedTuple):
@@ -103,8 +115,9 @@ class Packed(NamedTuple):
 class Replica:
     """One worker's model, for one epoch. Each task returns it, so that Dask orders the tasks."""
 
-    def __init__(self, model: Packed, numbers: list[int], documents: list[Documents | None], rounds: int,
-                 threads: int) -> None:
+    def __init__(
+        self, model: Packed, numbers: list[int], documents: list[Documents | None], rounds: int, threads: int
+    ) -> None:
         self.model, self.numbers, self.rounds, self.threads = model.unpack(), numbers, rounds, threads
         self.documents = [own and own.copy() for own in documents]  # the originals serve if the epoch starts again
         self.agreed = {name: weights.copy() for name, weights in self.model._weights().items()}
@@ -124,7 +137,8 @@ class Replica:
             goals = [Objective(**terms, want_loss=want_loss) for terms in model._phase_terms()]
             seed = int(np.random.default_rng([epoch.seed, number, at]).integers(2**63))
             totals = replace(epoch, seed=seed, alpha=alpha, end_alpha=end_alpha, sentences=part.sentences).train(
-                goals, [part], self.threads)
+                goals, [part], self.threads
+            )
             self.totals += totals
             self.sampled += totals if want_loss else Totals()
             if own and shared is not None:
@@ -151,8 +165,9 @@ class Replica:
         return self.documents[at]
 
 
-def catch_up(model: Packed, number: int, part: Encoded, documents: Documents, epochs: list[Epoch], rounds: int,
-             threads: int) -> Documents | None:
+def catch_up(
+    model: Packed, number: int, part: Encoded, documents: Documents, epochs: list[Epoch], rounds: int, threads: int
+) -> Documents | None:
     """Learn again the document vectors that a lost worker held. What the rest of the model learns is dropped."""
     replica = Replica(model, [number], [documents], rounds, threads)
     for epoch in epochs:

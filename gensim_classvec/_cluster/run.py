@@ -65,7 +65,9 @@ class Run:
         self.model, self.client, self.rule, self.rounds = model, client, rule, rounds
         self._await_workers()
         sources = bag.map_partitions(replica.read, model._schema(), model.cache_dir).to_delayed()
-        self.partitions = [Partition(at, *both) for at, both in enumerate(zip(sources, client.compute(sources), strict=True))]
+        self.partitions = [
+            Partition(at, *both) for at, both in enumerate(zip(sources, client.compute(sources), strict=True))
+        ]
         self.has_documents = model._schema().tags == "documents"
         self._uncollected: list[Epoch] = []  # the epochs since the client's document vectors were current
 
@@ -93,8 +95,10 @@ class Run:
 
     def census(self) -> Census:
         reads = [part.read for part in self.partitions]
-        total = _reduce(lambda _, *parts: self.client.submit(replica.add_censuses, *parts),
-                        self.client.map(replica.census_of, reads))
+        total = _reduce(
+            lambda _, *parts: self.client.submit(replica.add_censuses, *parts),
+            self.client.map(replica.census_of, reads),
+        )
         outlines = self.client.map(replica.outline, reads)
         self._wait([total, *outlines])
         for part, (tokens, tags) in zip(self.partitions, self.client.gather(outlines), strict=True):
@@ -118,7 +122,9 @@ class Run:
         """Encode each partition that has no worker on the least busy one, by choice where it was read."""
         load, index = dict.fromkeys(workers, 0.0), None
         for part in self.partitions:
-            if part.worker in workers and all(f is None or f.status == "finished" for f in (part.encoded, part.documents)):
+            if part.worker in workers and all(
+                f is None or f.status == "finished" for f in (part.encoded, part.documents)
+            ):
                 load[part.worker] += part.tokens / workers[part.worker]
             else:
                 part.worker = part.encoded = part.documents = None
@@ -129,13 +135,26 @@ class Run:
             words, _, values = self.model._index()
             index = index or self._scatter(pickle.dumps((words, values)), worker)
             rows = np.arange(len(part.tags)) if self.has_documents else part.tags
-            part.encoded = self._submit(worker, replica.encode, part.read or self.client.compute(part.source), index, rows)
+            part.encoded = self._submit(
+                worker, replica.encode, part.read or self.client.compute(part.source), index, rows
+            )
             part.read = None
             if self.has_documents:
                 ours = np.flatnonzero(np.isin(part.tags, self._shared_tags))
-                own = Documents(_rows_of(self.model.dv, part.tags), ours, self._shared_tags.searchsorted(part.tags[ours]))
-                part.documents = self._submit(worker, replica.catch_up, model, part.number, part.encoded,
-                                              self._scatter(own, worker), self._uncollected, rounds, workers[worker])
+                own = Documents(
+                    _rows_of(self.model.dv, part.tags), ours, self._shared_tags.searchsorted(part.tags[ours])
+                )
+                part.documents = self._submit(
+                    worker,
+                    replica.catch_up,
+                    model,
+                    part.number,
+                    part.encoded,
+                    self._scatter(own, worker),
+                    self._uncollected,
+                    rounds,
+                    workers[worker],
+                )
 
     def _rounds(self, workers: int) -> int:
         """More workers drift further apart, so they merge more often."""
@@ -156,22 +175,39 @@ class Run:
         model, rounds = self._prepare(workers)
         held = {worker: parts for worker in workers if (parts := [p for p in self.partitions if p.worker == worker])}
         busy = list(held)
-        replicas = {worker: self._submit(worker, Replica, model, [part.number for part in parts],
-                                         [part.documents for part in parts], rounds, workers[worker])
-                    for worker, parts in held.items()}
+        replicas = {
+            worker: self._submit(
+                worker,
+                Replica,
+                model,
+                [part.number for part in parts],
+                [part.documents for part in parts],
+                rounds,
+                workers[worker],
+            )
+            for worker, parts in held.items()
+        }
         previous: list[Any] = []
         for at in range(rounds):
-            replicas = {worker: self._submit(worker, Replica.train, replicas[worker], [p.encoded for p in parts], epoch, at)
-                        for worker, parts in held.items()}
+            replicas = {
+                worker: self._submit(worker, Replica.train, replicas[worker], [p.encoded for p in parts], epoch, at)
+                for worker, parts in held.items()
+            }
             changes = [self._submit(worker, Replica.changes, replicas[worker]) for worker in busy]
             merged = _reduce(lambda first, *parts: self._submit(busy[first], merge.add, *parts), changes)
-            replicas = {worker: self._submit(worker, Replica.agree, replicas[worker], merged, self.rule) for worker in busy}
+            replicas = {
+                worker: self._submit(worker, Replica.agree, replicas[worker], merged, self.rule) for worker in busy
+            }
             self._wait(previous, busy)  # one round behind, so that workers never wait for the client
             previous = [merged]
             tick(at / rounds)
         results = [self._submit(worker, Replica.results, replicas[worker], worker == busy[0]) for worker in busy]
-        documents = [(part, self._submit(worker, Replica.documents_of, replicas[worker], at))
-                     for worker, parts in held.items() for at, part in enumerate(parts) if self.has_documents]
+        documents = [
+            (part, self._submit(worker, Replica.documents_of, replicas[worker], at))
+            for worker, parts in held.items()
+            for at, part in enumerate(parts)
+            if self.has_documents
+        ]
         self._wait([*results, *(future for _, future in documents)], busy)
         totals, sampled, sent, received, weights = zip(*self.client.gather(results), strict=True)
 
@@ -182,8 +218,14 @@ class Run:
         self._uncollected = [*self._uncollected, epoch]
         total, sample = sum(totals, Totals()), sum(sampled, Totals())
         total.loss, total.sentences = sample.loss * total.predictions / max(sample.predictions, 1), epoch.sentences or 0
-        self.model.add_lifecycle_event("distributed_epoch", workers=len(busy), rounds=rounds, words=total.tokens,
-                                       bytes_sent=sum(sent), bytes_received=sum(received))
+        self.model.add_lifecycle_event(
+            "distributed_epoch",
+            workers=len(busy),
+            rounds=rounds,
+            words=total.tokens,
+            bytes_sent=sum(sent),
+            bytes_received=sum(received),
+        )
         tick(1)
         return total
 

@@ -91,8 +91,10 @@ def _document_tags(row: Any, at: int, schema: Schema) -> list[Any]:
         raise TypeError(f"row {at} is a {type(row).__name__} without tags: pass TaggedDocument(words, [tag])")
     tags = present(row.tags)
     if any(isinstance(tag, int | np.integer) and not 0 <= tag < 2**31 - 1 for tag in tags):
-        raise ValueError(f"row {at} has the tags {tags}: an integer tag is a row number, so it cannot be negative or "
-                         "huge; make it a string")
+        raise ValueError(
+            f"row {at} has the tags {tags}: an integer tag is a row number, so it cannot be negative or "
+            "huge; make it a string"
+        )
     if schema.tag_count not in (None, len(tags)):
         raise ValueError(f"row {at} has {len(tags)} tags, but dm_concat=1 needs dm_tag_count={schema.tag_count}")
     return tags
@@ -140,8 +142,9 @@ def read_rows(rows: Iterable[Any], schema: Schema) -> Iterator[Chunk]:
                 break
         if len(offsets) > 1:
             columns = {name: column.without_missing(offsets[-1]) for name, column in values.items()}
-            yield Chunk(words.column(), np.array(offsets, np.int64), tags.column(), np.array(tag_offsets, np.int64),
-                        columns)
+            yield Chunk(
+                words.column(), np.array(offsets, np.int64), tags.column(), np.array(tag_offsets, np.int64), columns
+            )
         if offsets[-1] + len(offsets) < CHUNK_TOKENS:
             return
 

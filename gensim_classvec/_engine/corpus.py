@@ -16,8 +16,12 @@ from .chunks import CHUNK_TOKENS, Chunk, Schema, ids_in, read_file, read_rows, r
 from .spool import Spool
 
 FILE_READERS = (
-    word2vec.LineSentence, word2vec.PathLineSentences, word2vec.Text8Corpus, word2vec.BrownCorpus,
-    doc2vec.TaggedLineDocument, doc2vec.TaggedBrownCorpus,
+    word2vec.LineSentence,
+    word2vec.PathLineSentences,
+    word2vec.Text8Corpus,
+    word2vec.BrownCorpus,
+    doc2vec.TaggedLineDocument,
+    doc2vec.TaggedBrownCorpus,
 )
 
 
@@ -34,7 +38,8 @@ class Index(NamedTuple):
         words = renumber(chunk.words.ids, ids_in(self.words, chunk.words.keys))
         values = [
             renumber(chunk.values[name].ids, ids_in(index, chunk.values[name].keys))
-            if name in chunk.values else np.full_like(words, -1)
+            if name in chunk.values
+            else np.full_like(words, -1)
             for name, index in self.values.items()
         ]
         tags = renumber(chunk.tags.ids, self.tag_rows(chunk.tags.keys))
@@ -69,8 +74,14 @@ class Store:
         self.offsets.append(np.zeros(1))
         self.tag_offsets.append(np.zeros(1))
 
-    def append(self, words: np.ndarray, offsets: np.ndarray, tags: np.ndarray, tag_offsets: np.ndarray,
-               values: dict[str, np.ndarray]) -> None:
+    def append(
+        self,
+        words: np.ndarray,
+        offsets: np.ndarray,
+        tags: np.ndarray,
+        tag_offsets: np.ndarray,
+        values: dict[str, np.ndarray],
+    ) -> None:
         for name, ids in values.items():
             self._column(name).append(ids)
         self.offsets.append(offsets[1:] + self.words.length)
@@ -111,8 +122,10 @@ def is_one_shot(rows: Any) -> bool:
 
 
 def second_pass_error(rows: Any) -> TypeError:
-    return TypeError(f"a {type(rows).__name__} can be read only once, and this needs a second pass: "
-                     "pass a list, or an object whose __iter__ starts again")
+    return TypeError(
+        f"a {type(rows).__name__} can be read only once, and this needs a second pass: "
+        "pass a list, or an object whose __iter__ starts again"
+    )
 
 
 def cannot_change(rows: Any) -> bool:
@@ -123,8 +136,9 @@ def cannot_change(rows: Any) -> bool:
 class Corpus:
     """The corpus of one call. Close it, to free its temporary files."""
 
-    def __init__(self, rows: Any, path: Any, schema: Schema, workers: int, cache: bool | None,
-                 folder: FilePath | None) -> None:
+    def __init__(
+        self, rows: Any, path: Any, schema: Schema, workers: int, cache: bool | None, folder: FilePath | None
+    ) -> None:
         check_source(rows, path)
         self.rows, self.path, self.schema, self.workers, self.folder = rows, path, schema, workers, folder
         self.cache = (path is not None or cannot_change(rows)) if cache is None else cache
@@ -174,8 +188,10 @@ class Corpus:
     def _renumber(self, census: Census, index: Index) -> Encoded:
         """Turn the census's ids into the model's rows, in place."""
         encoded = self._store.encoded(index.values)
-        columns = [(encoded.words, ids_in(index.words, list(census.words.index))),
-                   (encoded.tags, index.tag_rows(list(census.tags.index)))]
+        columns = [
+            (encoded.words, ids_in(index.words, list(census.words.index))),
+            (encoded.tags, index.tag_rows(list(census.tags.index))),
+        ]
         for (name, rows), ids in zip(index.values.items(), encoded.values, strict=True):
             columns.append((ids, ids_in(rows, list(census.values[name].index) if name in census.values else [])))
         for ids, new in columns:

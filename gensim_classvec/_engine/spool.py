@@ -30,8 +30,11 @@ class Spool:
                 del self._buffer[: self._file.write(self._buffer)]
         except OSError as error:
             folder = self.folder or tempfile.gettempdir()
-            raise OSError(error.errno, f"cannot keep the encoded corpus in {folder} ({error.strerror}): choose another "
-                          "folder with cache_dir=, or pass cache_corpus=False") from error
+            raise OSError(
+                error.errno,
+                f"cannot keep the encoded corpus in {folder} ({error.strerror}): choose another "
+                "folder with cache_dir=, or pass cache_corpus=False",
+            ) from error
 
     def pad(self, length: int) -> None:
         """Fill with -1 up to `length`."""

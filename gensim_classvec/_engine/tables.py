@@ -30,8 +30,10 @@ def instruction_set() -> str:
 def locks_of(kv: KeyedVectors, name: str) -> np.ndarray:
     locks = np.ascontiguousarray(getattr(kv, "vectors_lockf", UNLOCKED), np.float32)
     if locks.shape not in ((1,), (len(kv),)) or not np.isfinite(locks).all():
-        raise ValueError(f"{name}.vectors_lockf must hold one finite number, or one for each of {len(kv)} rows, "
-                         f"but has the shape {locks.shape}")
+        raise ValueError(
+            f"{name}.vectors_lockf must hold one finite number, or one for each of {len(kv)} rows, "
+            f"but has the shape {locks.shape}"
+        )
     return locks
 
 
@@ -48,20 +50,26 @@ def clear(kv: KeyedVectors) -> None:
     kv.vectors, kv.vectors_lockf = np.zeros((0, kv.vector_size), np.float32), UNLOCKED.copy()
 
 
-def table(name: str, vectors: Any, shape: tuple[int, int], locks: np.ndarray | None = UNLOCKED,
-          noise: Noise | None = None) -> Table:
+def table(
+    name: str, vectors: Any, shape: tuple[int, int], locks: np.ndarray | None = UNLOCKED, noise: Noise | None = None
+) -> Table:
     """`locks=None` makes a table that is only read."""
     if not isinstance(vectors, np.ndarray):
         raise ValueError(f"{name} is missing: it is made by build_vocab, with hs and negative as they are then")
     if vectors.shape != shape:
-        raise ValueError(f"{name} has the shape {vectors.shape}, but the vocabulary and vector_size need {shape}; "
-                         "add words with build_vocab(update=True) or pretrained=")
+        raise ValueError(
+            f"{name} has the shape {vectors.shape}, but the vocabulary and vector_size need {shape}; "
+            "add words with build_vocab(update=True) or pretrained="
+        )
     if vectors.dtype != np.float32 or not vectors.flags.c_contiguous:
-        raise ValueError(f"{name} must be contiguous float32 (it is {vectors.dtype}): "
-                         f"set {name} = np.ascontiguousarray({name}, np.float32)")
+        raise ValueError(
+            f"{name} must be contiguous float32 (it is {vectors.dtype}): "
+            f"set {name} = np.ascontiguousarray({name}, np.float32)"
+        )
     if locks is not None and not vectors.flags.writeable:
-        raise ValueError(f"{name} is read-only, so it cannot be trained: load the model without mmap='r', or "
-                         "with mmap='c'")
+        raise ValueError(
+            f"{name} is read-only, so it cannot be trained: load the model without mmap='r', or with mmap='c'"
+        )
     return Table(vectors, locks, noise)
 
 

@@ -96,8 +96,13 @@ class Epoch:
     job_words: int
     shuffle: bool
 
-    def train(self, goals: list[Objective], parts: Iterable[Encoded], workers: int,
-              tick: Callable[[float], Any] = lambda done: None) -> Totals:
+    def train(
+        self,
+        goals: list[Objective],
+        parts: Iterable[Encoded],
+        workers: int,
+        tick: Callable[[float], Any] = lambda done: None,
+    ) -> Totals:
         seen = Totals()
         trained = run(self._tasks(goals, parts, seen), workers, tick)
         return seen + trained
@@ -114,14 +119,22 @@ class Epoch:
             stop, count, text = self._fraction(seen), -(-len(part.words) // job_words), part.text()
             alpha, end_alpha = (self.alpha + (self.end_alpha - self.alpha) * at for at in (start, stop))
             order = np.random.default_rng([self.seed, origin]).permutation(count) if self.shuffle else None
-            work = partial(Worker.train, seed=self.seed, origin=origin, alpha=alpha, end_alpha=end_alpha,
-                           job_words=job_words, order=order)
+            work = partial(
+                Worker.train,
+                seed=self.seed,
+                origin=origin,
+                alpha=alpha,
+                end_alpha=end_alpha,
+                job_words=job_words,
+                order=order,
+            )
             for goal in goals:
                 yield Task(goal, text, Jobs(count), work, (stop - start) / len(goals))
 
 
-def each_sentence(goal: Objective, part: Encoded, workers: int, seed: int, alpha: float, end_alpha: float,
-                  epochs: int) -> np.ndarray:
+def each_sentence(
+    goal: Objective, part: Encoded, workers: int, seed: int, alpha: float, end_alpha: float, epochs: int
+) -> np.ndarray:
     """Run every sentence apart from the others, and return their losses."""
     losses = np.zeros(part.sentences)
     work = partial(Worker.each_sentence, seed=seed, alpha=alpha, end_alpha=end_alpha, epochs=epochs, losses=losses)

@@ -27,13 +27,18 @@ def header_at(rows: Sequence[Sequence[Any]], wanted: Collection[str]) -> tuple[i
     known = [sum(key(cell) in names for cell in row) for row in rows[:HEADER_ROWS]]
     first_wide = next((at for at, row in enumerate(rows[:HEADER_ROWS]) if filled(row) > 1), 0)
     # Below a row as wide as itself, one known name is more likely a text or a label than a header.
-    likely = [count if count > 1 or all(filled(above) < filled(rows[at]) for above in rows[:at]) or filled(rows[at]) == 1
-              else 0 for at, count in enumerate(known)]
+    likely = [
+        count
+        if count > 1 or all(filled(above) < filled(rows[at]) for above in rows[:at]) or filled(rows[at]) == 1
+        else 0
+        for at, count in enumerate(known)
+    ]
     return (likely.index(max(likely)), max(likely)) if any(likely) else (first_wide, 0)
 
 
-def with_header(numbered: Iterable[tuple[int, list[Any]]], header: bool,
-                wanted: Collection[str]) -> tuple[list[str], list[list[Any]]]:
+def with_header(
+    numbered: Iterable[tuple[int, list[Any]]], header: bool, wanted: Collection[str]
+) -> tuple[list[str], list[list[Any]]]:
     """The names and rows of a grid whose rows come with their line numbers. Empty rows are left out."""
     grid = [(line, row) for line, row in numbered if filled(row)]
     if not grid:
@@ -50,8 +55,10 @@ def with_header(numbered: Iterable[tuple[int, list[Any]]], header: bool,
         names.pop()
     for line, row in grid:
         if len(row) > len(names) and filled(row[len(names) :]):
-            raise ValueError(f"line {line} has {len(row)} cells, but there are {len(names)} columns: quote any text "
-                             "that holds the separator, or name the separator with --separator")
+            raise ValueError(
+                f"line {line} has {len(row)} cells, but there are {len(names)} columns: quote any text "
+                "that holds the separator, or name the separator with --separator"
+            )
     return names, [[*row[: len(names)], *itertools.repeat("", len(names) - len(row))] for _, row in grid]
 
 
@@ -71,5 +78,7 @@ def find(names: Sequence[str], role: str, chosen: str | int | None) -> int:
     problem = f"several columns could hold the {role}" if found else f"there is no {role} column"
     problem += "" if chosen is None else f" named {chosen!r}"
     listed = ", ".join(f"{name!r:.40}" for name in names[:30])
-    raise ValueError(f"{problem}. The columns are {listed}: pick one by name or number with --{role}"
-                     + ("" if found else ", and add --no-header if the first row is data"))
+    raise ValueError(
+        f"{problem}. The columns are {listed}: pick one by name or number with --{role}"
+        + ("" if found else ", and add --no-header if the first row is data")
+    )

@@ -63,8 +63,10 @@ def _numbered_rows(lines: list[str], separator: str, **dialect: Any) -> Iterator
     except csv.Error as error:
         if "field limit" in str(error):
             raise too_long(f"the cell on line {line}") from None
-        raise csv.Error(f"a quote on line {line} is not closed as it should be ({error}): mend it, or pass "
-                        "--no-quotes if quotes are only text in this file") from None
+        raise csv.Error(
+            f"a quote on line {line} is not closed as it should be ({error}): mend it, or pass "
+            "--no-quotes if quotes are only text in this file"
+        ) from None
 
 
 def _separator(lines: list[str], wanted: Collection[str]) -> str:
@@ -158,14 +160,19 @@ def _files(path: str) -> Iterator[tuple[PurePosixPath, Any]]:
                 yield PurePosixPath(member.relative_to(path).as_posix()), file
     else:
         with tarfile.open(path) as archive:
-            yield from ((PurePosixPath(member.name), archive.extractfile(member)) for member in archive if member.isfile())
+            yield from (
+                (PurePosixPath(member.name), archive.extractfile(member)) for member in archive if member.isfile()
+            )
 
 
 def folder(path: str, encoding: str) -> Grid:
     """Each file is a text, and the folder that holds it is its class. Hidden files, and any at the top, are not."""
     rows = []
     for name, file in _files(path):
-        hidden = any(part.startswith((".", "__MACOSX")) for part in name.parts) or name.name in ("Thumbs.db", "desktop.ini")
+        hidden = any(part.startswith((".", "__MACOSX")) for part in name.parts) or name.name in (
+            "Thumbs.db",
+            "desktop.ini",
+        )
         if len(name.parts) > 1 and not hidden:
             try:
                 text = io.TextIOWrapper(file, encoding).read(ROW_LIMIT + 1).removeprefix("\ufeff")

@@ -32,11 +32,22 @@ def render(model: Any, title: str = "Word meanings by class", scores: dict[str, 
     shifted = content.shifted(model) if len(classes) > 1 and model.method == "joint" else []
     plots = {"map": figures.moves(model, shifted), "loss": figures.loss(model), "confusion": figures.confusion(scores)}
     plots = {name: plot for name, plot in plots.items() if plot}
-    files = {name: resources.files(__name__).joinpath(f"page.{name}").read_text("utf-8") for name in ("html", "css", "js")}
+    files = {
+        name: resources.files(__name__).joinpath(f"page.{name}").read_text("utf-8") for name in ("html", "css", "js")
+    }
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
     return environment.from_string(files["html"]).render(
-        title=title, model=model, classes=classes, shifted=shifted, topics=content.topics(model), scores=scores,
-        plots=plots, search=content.search(model), colours=figures.COLOURS, css=files["css"], js=files["js"],
+        title=title,
+        model=model,
+        classes=classes,
+        shifted=shifted,
+        topics=content.topics(model),
+        scores=scores,
+        plots=plots,
+        search=content.search(model),
+        colours=figures.COLOURS,
+        css=files["css"],
+        js=files["js"],
         plotly=get_plotlyjs() if plots else "",
     )
 

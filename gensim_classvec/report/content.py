@@ -32,21 +32,45 @@ def search(model: Any) -> dict[str, Any]:
         uses, apart = model.class_counts[at].toarray()[0, kept], model.method == "split"
         rows = np.argsort(-uses, kind="stable")[: CLASS_BYTES // (len(model.classes) * wv.vector_size)]
         rows = rows[uses[rows] > 0] if apart else rows
-        tables.append({"label": str(label), "rows": _encoded(rows, "<i4"), "uses": _encoded(uses[rows], "<f4"),
-                       "shift": None if apart else model.shift_vectors[at].tolist(),
-                       **_packed(model._class_table(at)[kept[rows]])})
-    general = {"label": "All text", "rows": _encoded(np.arange(len(kept)), "<i4"), "shift": None,
-               "uses": _encoded(wv.expandos["count"][kept], "<f4"), **_packed(wv.vectors[kept])}
-    return {"size": wv.vector_size, "words": [str(wv.index_to_key[row]) for row in kept], "general": general,
-            "classes": tables}
+        tables.append(
+            {
+                "label": str(label),
+                "rows": _encoded(rows, "<i4"),
+                "uses": _encoded(uses[rows], "<f4"),
+                "shift": None if apart else model.shift_vectors[at].tolist(),
+                **_packed(model._class_table(at)[kept[rows]]),
+            }
+        )
+    general = {
+        "label": "All text",
+        "rows": _encoded(np.arange(len(kept)), "<i4"),
+        "shift": None,
+        "uses": _encoded(wv.expandos["count"][kept], "<f4"),
+        **_packed(wv.vectors[kept]),
+    }
+    return {
+        "size": wv.vector_size,
+        "words": [str(wv.index_to_key[row]) for row in kept],
+        "general": general,
+        "classes": tables,
+    }
 
 
 def classes(model: ClassWord2Vec) -> list[dict[str, Any]]:
     counts, words = model.class_counts, model.wv.index_to_key
-    return [{"label": label, "tokens": int(counts[at].sum()), "polarity": model.polarity_words[label],
-             "typical": [words[row] for row in polarity.typical_words(counts, model.wv.expandos["count"], at, 12)
-                         if words[row] not in model.polarity_words[label]]}
-            for at, label in enumerate(model.classes)]
+    return [
+        {
+            "label": label,
+            "tokens": int(counts[at].sum()),
+            "polarity": model.polarity_words[label],
+            "typical": [
+                words[row]
+                for row in polarity.typical_words(counts, model.wv.expandos["count"], at, 12)
+                if words[row] not in model.polarity_words[label]
+            ],
+        }
+        for at, label in enumerate(model.classes)
+    ]
 
 
 def shifted(model: ClassWord2Vec) -> list[dict[str, Any]]:
@@ -55,9 +79,15 @@ def shifted(model: ClassWord2Vec) -> list[dict[str, Any]]:
     rows = [model.wv.key_to_index[word] for word, _ in ranked]
     uses = model.class_counts[:, rows].toarray()
     vectors = [unit(model._class_table(at)[rows]) for at in range(len(model.classes))]
-    return [{"word": word, "score": score, "share": score / max(ranked[0][1], 1e-9),
-             "vectors": {at: vectors[at][i] for at in np.argsort(-uses[:, i], kind="stable")[:4] if uses[at, i]}}
-            for i, (word, score) in enumerate(ranked)]
+    return [
+        {
+            "word": word,
+            "score": score,
+            "share": score / max(ranked[0][1], 1e-9),
+            "vectors": {at: vectors[at][i] for at in np.argsort(-uses[:, i], kind="stable")[:4] if uses[at, i]},
+        }
+        for i, (word, score) in enumerate(ranked)
+    ]
 
 
 def topics(model: Any) -> list[dict[str, Any]]:

@@ -20,14 +20,20 @@ def _text(value: Any) -> str:
 
 
 def _finished(figure: go.Figure, **layout: Any) -> Figure:
-    figure.update_layout(template="plotly_white", margin={"l": 10, "r": 10, "t": 10, "b": 10},
-                         font={"family": "system-ui, sans-serif", "size": 13}, **layout)
+    figure.update_layout(
+        template="plotly_white",
+        margin={"l": 10, "r": 10, "t": 10, "b": 10},
+        font={"family": "system-ui, sans-serif", "size": 13},
+        **layout,
+    )
     return json.loads(figure.update_xaxes(automargin=True).update_yaxes(automargin=True).to_json())
 
 
 def moves(model: Any, shifted: list[dict[str, Any]]) -> Figure:
     """The shifted words in the plane of their two principal components, with a line between each word's classes."""
-    points = [(i, at, vector) for i, item in enumerate(shifted[:MAPPED_WORDS]) for at, vector in item["vectors"].items()]
+    points = [
+        (i, at, vector) for i, item in enumerate(shifted[:MAPPED_WORDS]) for at, vector in item["vectors"].items()
+    ]
     if not points or model.vector_size < 2:
         return None
     words, classes, vectors = map(np.array, zip(*points, strict=True))
@@ -37,15 +43,30 @@ def moves(model: Any, shifted: list[dict[str, Any]]) -> Figure:
     for word in np.unique(words):
         first, *others = np.flatnonzero(words == word)
         path = [end for other in others for end in (first, other)]
-        figure.add_scatter(x=x[path].tolist(), y=y[path].tolist(), mode="lines", line={"color": "#d5dae2", "width": 1},
-                           hoverinfo="skip", showlegend=False)
+        figure.add_scatter(
+            x=x[path].tolist(),
+            y=y[path].tolist(),
+            mode="lines",
+            line={"color": "#d5dae2", "width": 1},
+            hoverinfo="skip",
+            showlegend=False,
+        )
     for at in np.unique(classes):
         own, colour = np.flatnonzero(classes == at), COLOURS[at % len(COLOURS)]
         names = [shifted[word]["word"] for word in words[own]]
-        figure.add_scatter(x=x[own].tolist(), y=y[own].tolist(), mode="markers+text", text=list(map(_text, names)),
-                           customdata=list(map(str, names)), name=_text(model.classes[at]), textposition="top center",
-                           marker={"color": colour, "size": 9}, textfont={"color": colour}, hoverinfo="text+name",
-                           cliponaxis=False)
+        figure.add_scatter(
+            x=x[own].tolist(),
+            y=y[own].tolist(),
+            mode="markers+text",
+            text=list(map(_text, names)),
+            customdata=list(map(str, names)),
+            name=_text(model.classes[at]),
+            textposition="top center",
+            marker={"color": colour, "size": 9},
+            textfont={"color": colour},
+            hoverinfo="text+name",
+            cliponaxis=False,
+        )
     hidden = {"visible": False}
     return _finished(figure, xaxis=hidden, yaxis=hidden, legend={"orientation": "h"}, height=480)
 
@@ -53,8 +74,14 @@ def moves(model: Any, shifted: list[dict[str, Any]]) -> Figure:
 def loss(model: Any) -> Figure:
     if not model.loss_history:
         return None
-    figure = go.Figure(go.Scatter(x=list(range(1, len(model.loss_history) + 1)), y=model.loss_history,
-                                  mode="lines+markers", line={"color": COLOURS[0]}))
+    figure = go.Figure(
+        go.Scatter(
+            x=list(range(1, len(model.loss_history) + 1)),
+            y=model.loss_history,
+            mode="lines+markers",
+            line={"color": COLOURS[0]},
+        )
+    )
     return _finished(figure, xaxis_title="epoch", yaxis_title="mean loss", height=320)
 
 
@@ -63,8 +90,24 @@ def confusion(scores: dict[str, Any] | None) -> Figure:
         return None
     counts, names = np.array(scores["confusion"]), [_text(row["label"]) for row in scores["classes"]]
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
-    figure = go.Figure(go.Heatmap(z=shares.tolist(), text=counts.tolist(), texttemplate="%{text}", colorscale="Blues",
-                                  zmin=0, zmax=1, showscale=False, xgap=2, ygap=2, hoverinfo="text"))
+    figure = go.Figure(
+        go.Heatmap(
+            z=shares.tolist(),
+            text=counts.tolist(),
+            texttemplate="%{text}",
+            colorscale="Blues",
+            zmin=0,
+            zmax=1,
+            showscale=False,
+            xgap=2,
+            ygap=2,
+            hoverinfo="text",
+        )
+    )
     ticks = {"tickvals": list(range(len(names))), "ticktext": names, "showgrid": False, "zeroline": False}
-    return _finished(figure, xaxis=ticks | {"title": "predicted"}, yaxis=ticks | {"title": "true", "autorange": "reversed"},
-                     height=min(260 + 24 * len(names), 900))
+    return _finished(
+        figure,
+        xaxis=ticks | {"title": "predicted"},
+        yaxis=ticks | {"title": "true", "autorange": "reversed"},
+        height=min(260 + 24 * len(names), 900),
+    )
