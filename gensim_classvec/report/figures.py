@@ -9,7 +9,7 @@ from plotly import colors
 from plotly import graph_objects as go
 
 COLOURS = ["#2563eb", "#d9480f", "#0f8a5f", "#9333ea", "#b7791f", "#0e7490", *colors.qualitative.Dark24]
-MAPPED_WORDS = 14
+MAPPED_POINTS = 24  # more labels would cover each other
 Figure = dict[str, Any] | None
 
 
@@ -31,11 +31,13 @@ def _finished(figure: go.Figure, **layout: Any) -> Figure:
 
 def moves(model: Any, shifted: list[dict[str, Any]]) -> Figure:
     """The shifted words in the plane of their two principal components, with a line between each word's classes."""
-    points = [
-        (i, at, vector) for i, item in enumerate(shifted[:MAPPED_WORDS]) for at, vector in item["vectors"].items()
-    ]
-    if not points or model.vector_size < 2:
+    if not shifted or model.vector_size < 2:
         return None
+    points = [
+        (i, at, vector)
+        for i, item in enumerate(shifted[: MAPPED_POINTS // min(len(model.classes), 4)])
+        for at, vector in item["vectors"].items()
+    ]
     words, classes, vectors = map(np.array, zip(*points, strict=True))
     vectors -= vectors.mean(axis=0)
     x, y = (vectors @ np.linalg.svd(vectors, full_matrices=False)[2][:2].T).T
