@@ -46,6 +46,8 @@ def checked_size(vector_size: int) -> int:
 def check_model(model: Any) -> None:
     at_least(1 if model._uses_window() else 0, Integral, window=model.window)
     at_least(0, Integral, negative=model.negative)
+    if model.negative >= 2**16:
+        raise ValueError(f"negative={model.negative} is too many noise words: 5 to 20 are usual")
     at_least(1, batch_words=model.batch_words)
     at_least(0, alpha=model.alpha, min_alpha=model.min_alpha, sample=model.sample or 0)
     if not math.isfinite(model.ns_exponent):

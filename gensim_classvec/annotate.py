@@ -18,7 +18,7 @@ from ._engine.threads import thread_count
 from ._notices import needs, progress_bar
 from ._settings import at_least
 from .sentences import TaggedSentence, labels_of, words_of
-from .tokens import tokenize
+from .tokens import encodable, tokenize
 
 __all__ = ["Annotated", "add_lemmas", "add_topics", "tokenize", "wordnet_lemma"]
 
@@ -175,7 +175,7 @@ class Topical(Annotated):
 
 def _keys(words: list[Any]) -> list[str]:
     """tomotopy takes strings only, and drops empty ones."""
-    return [str(word) or " " for word in words]
+    return [encodable(str(word)) or " " for word in words]
 
 
 def add_topics(

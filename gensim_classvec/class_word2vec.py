@@ -315,6 +315,7 @@ class ClassWord2Vec(Word2Vec):
 
         With "split", only the words that a class uses are trained, so only they count.
         """
+        _settings.at_least(0, Integral, topn=topn)
         if word not in self.wv.key_to_index:
             raise KeyError(f"{word!r} is not in the vocabulary")
         row, result = self.wv.key_to_index[word], {}
@@ -328,6 +329,7 @@ class ClassWord2Vec(Word2Vec):
 
     def most_shifted(self, topn: int = 20, classes: Iterable[Any] | None = None) -> list[tuple[Any, float]]:
         """The words whose meaning differs most between any two of `classes` (by default, all), with their scores."""
+        _settings.at_least(0, Integral, topn=topn)
         if self.method == "split":
             raise ValueError(
                 "method='split' gives each class a space of its own, so shifts cannot be measured: use method='joint'"
@@ -349,4 +351,5 @@ class ClassWord2Vec(Word2Vec):
             folder: Made if it is missing.
             format: "kv", "word2vec", "word2vec-binary", or "projector" for TensorFlow's Embedding Projector.
         """
+        self._require_vocabulary()
         return export(self.class_wv, folder, format)

@@ -40,7 +40,7 @@ def reading(labels: bool) -> Callable[[Any], Any]:
         click.option("--separator", metavar="CHARACTER", help="Between cells. By default it is found."),
         click.option("--header/--no-header", default=True, help="Whether a row names the columns."),
         click.option("--quotes/--no-quotes", default=True, help="Whether double quotes enclose cells."),
-        click.option("--sheet", metavar="NAME", help="A workbook's sheet. By default the first."),
+        click.option("--sheet", metavar="NAME", help="A workbook's sheet. By default the first with a known column."),
     ]
 
     def decorate(command: Any) -> Any:

@@ -95,7 +95,7 @@ def read_table(
         separator: Between cells. By default, whichever of comma, semicolon, tab and bar fits.
         header: Whether a row names the columns. If not, they are named 1, 2, 3.
         quotes: Whether double quotes enclose cells.
-        sheet: A workbook's sheet; by default the first.
+        sheet: A workbook's sheet; by default the first with a known column.
         expect: Names that the header holds, which help to find it under a title.
     """
     path = os.fspath(path)

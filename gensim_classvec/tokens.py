@@ -37,3 +37,8 @@ def tokenize(text: str, lowercase: bool = True) -> list[str]:
     for run in unicodedata.normalize("NFC", text).replace("\u2019", "'").replace("\ufeff", "").split():
         tokens += [run] if run.isalpha() else _split(run)
     return list(map(fold_case, tokens)) if lowercase else tokens
+
+
+def encodable(token: str) -> str:
+    """For libraries that need UTF-8: a tweet cut in mid-emoji holds half a surrogate pair, which is spelt out."""
+    return token.encode("utf-8", "backslashreplace").decode()

@@ -88,3 +88,8 @@ def test_a_source_that_runs_dry_is_refused(sentences):
         add_topics(add_lemmas(iter(sentences), str.upper))
     with pytest.raises(ValueError, match="no words"):
         add_topics([[]])
+
+
+def test_half_a_surrogate_pair_gets_a_topic():
+    rows = add_topics([["flood", "\ud83d"]] * 3, 1, iterations=2)
+    assert [(row.words, row.attributes["topic"]) for row in rows] == [(["flood", "\ud83d"], [0, 0])] * 3

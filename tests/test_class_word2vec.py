@@ -155,3 +155,12 @@ def test_a_key_with_a_space_is_refused_before_any_file_is_written(tmp_path):
     with pytest.raises(ValueError, match="'new york'"):
         ClassWord2Vec([TaggedSentence(["new york", "a"], 1)], **SMALL).export(tmp_path, "word2vec")
     assert not list(tmp_path.iterdir())
+
+
+def test_questions_that_have_no_answer(labelled, tmp_path):
+    model = ClassWord2Vec(labelled, vector_size=4)
+    for ask in (lambda: model.compare("water", -1), lambda: model.most_shifted(-1)):
+        with pytest.raises(ValueError, match="topn"):
+            ask()
+    with pytest.raises(RuntimeError, match="vocabulary"):
+        ClassWord2Vec().export(tmp_path)

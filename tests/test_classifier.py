@@ -128,6 +128,11 @@ def test_pretrained_and_unlabelled_text():
     assert "hail" in model.embeddings_.wv and "sleet" in model.embeddings_.wv
 
 
+def test_half_a_surrogate_pair_is_a_word_like_any_other(tmp_path):
+    small().fit(["\ud83d"] * 5 + ["\ud83c"] * 5, [1] * 5 + [0] * 5).save(tmp_path / "model")
+    assert ClassVecClassifier.load(tmp_path / "model").predict(["\ud83d", "\ud83c"]).tolist() == [1, 0]
+
+
 def test_two_texts():
     assert small().fit(["good", "bad"], [1, 0]).predict(["good", "bad"]).tolist() == [1, 0]
 

@@ -159,3 +159,18 @@ def test_formulas_become_text_and_numbers_stay():
         *(f"'{c}" for c in cells[:5]),
         *cells[5:],
     ]
+
+
+def test_a_cover_sheet_is_passed_over(tmp_path):
+    with pd.ExcelWriter(tmp_path / "a.xlsx") as book:
+        pd.DataFrame().to_excel(book, sheet_name="Blank")
+        pd.DataFrame({"Exported on Monday": []}).to_excel(book, sheet_name="Cover", index=False)
+        pd.DataFrame({"Text": ["flood"], "Label": ["007"]}).to_excel(book, sheet_name="Data", index=False)
+    assert read_labelled(tmp_path / "a.xlsx") == (["flood"], ["007"])
+
+
+def test_a_tsv_with_another_separator_names_the_option(tmp_path):
+    (tmp_path / "a.tsv").write_text("text;label\nflood;storm\n")
+    with pytest.raises(ValueError, match="--separator"):
+        read_labelled(tmp_path / "a.tsv")
+    assert read_labelled(tmp_path / "a.tsv", separator=";") == (["flood"], ["storm"])

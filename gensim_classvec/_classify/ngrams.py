@@ -10,6 +10,7 @@ from sklearn.feature_extraction.text import HashingVectorizer
 from sklearn.utils import murmurhash3_32
 
 from .._engine.chunks import ids_in
+from ..tokens import encodable
 
 CHAR_KEYS = 2**30  # keys below this are character n-grams, and the rest word n-grams
 LONGEST_WORD = 40
@@ -52,12 +53,13 @@ class Ngrams(NamedTuple):
         index: dict[str, int] = {}
         types = ids_in(index, list(itertools.chain.from_iterable(texts)), grow=True)
         offsets = np.cumsum([0, *map(len, texts)])
-        hashes = np.array([murmurhash3_32(word, positive=True) for word in index], np.uint64)
+        spellings = list(map(encodable, index))
+        hashes = np.array([murmurhash3_32(word, positive=True) for word in spellings], np.uint64)
         word = (hashes << np.uint64(31) | np.uint64(CHAR_KEYS))[types]
         before, after, filled = np.roll(word, 1), np.roll(word, -1), np.diff(offsets) > 0
         before[offsets[:-1][filled]], after[offsets[1:][filled] - 1] = 1, 2
         slots = np.stack([word, _join(before, word), _join(word, after), _join(_join(before, word), after)], axis=1)
-        chars = _CHARS.transform([word[:LONGEST_WORD] for word in index] or [""])
+        chars = _CHARS.transform([word[:LONGEST_WORD] for word in spellings] or [""])
         char_keys = chars.indices.astype(np.uint64)
         if keys is None:
             keys = np.unique(np.concatenate([slots.ravel(), char_keys]))

@@ -78,7 +78,7 @@ def find(names: Sequence[str], role: str, chosen: str | int | None) -> int:
     problem = f"several columns could hold the {role}" if found else f"there is no {role} column"
     problem += "" if chosen is None else f" named {chosen!r}"
     listed = ", ".join(f"{name!r:.40}" for name in names[:30])
-    raise ValueError(
-        f"{problem}. The columns are {listed}: pick one by name or number with --{role}"
-        + ("" if found else ", and add --no-header if the first row is data")
-    )
+    hint = "" if found else ", and add --no-header if the first row is data"
+    if len(names) == 1 and set(names[0]) & set(",;\t|"):
+        hint = ", or name the character between cells with --separator"
+    raise ValueError(f"{problem}. The columns are {listed}: pick one by name or number with --{role}{hint}")

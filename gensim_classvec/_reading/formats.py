@@ -106,8 +106,14 @@ def workbook(path: str, sheet: str | None, header: bool, wanted: Collection[str]
     with opened(path) as file, pd.ExcelFile(io.BytesIO(file.read()), engine="openpyxl") as book:
         if sheet is not None and sheet not in book.sheet_names:
             raise ValueError(f"there is no sheet {sheet!r}; pick one of {book.sheet_names} with --sheet")
-        cells = book.parse(sheet or 0, header=None, dtype=object, na_filter=False).to_numpy().tolist()
-    return with_header(enumerate(([_cell(cell) for cell in row] for row in cells), 1), header, wanted)
+
+        def cells(name: Any, count: int | None = None) -> list[list[str]]:
+            table = pd.read_excel(book, name, header=None, dtype=object, na_filter=False, nrows=count)
+            return [[_cell(cell) for cell in row] for row in table.to_numpy().tolist()]
+
+        # A cover sheet often comes first.
+        headed = (name for name in book.sheet_names if header and header_at(cells(name, HEADER_ROWS), wanted)[1])
+        return with_header(enumerate(cells(sheet or next(headed, 0)), 1), header, wanted)
 
 
 def parquet(path: str) -> Grid:

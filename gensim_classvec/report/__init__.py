@@ -5,6 +5,7 @@ from typing import Any
 
 from .._classify.scores import validation_summary
 from .._files import FilePath, replacing
+from .._model import Model
 from .._notices import needs
 from ..class_word2vec import ClassWord2Vec
 from . import content
@@ -26,7 +27,9 @@ def render(model: Any, title: str = "Word meanings by class", scores: dict[str, 
     if hasattr(model, "predict_proba"):
         scores = scores or validation_summary(model.classes_.tolist(), model.validation_)
         model = model.embeddings_
-    if not len(getattr(model, "wv", ())):
+    if not isinstance(model, Model):
+        raise TypeError("a report needs one of gensim_classvec's models: Word2Vec.from_gensim converts gensim's")
+    if not len(model.wv):
         raise ValueError("a report needs a trained model")
     classes = content.classes(model) if isinstance(model, ClassWord2Vec) else []
     shifted = content.shifted(model) if len(classes) > 1 and model.method == "joint" else []
