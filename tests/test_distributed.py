@@ -42,6 +42,14 @@ def epochs_of(model):
     return [event for event in model.lifecycle_events if event["event"] == "distributed_epoch"]
 
 
+@pytest.mark.parametrize(
+    ("tokens", "workers", "vocabulary", "rounds"),
+    [(100, 2, 10, 1), (16_200_000, 2, 70_000, 4), (16_200_000, 8, 70_000, 16), (10**11, 32, 10**6, 98)],
+)
+def test_the_default_rounds(tokens, workers, vocabulary, rounds):
+    assert merge.rounds(tokens, workers, vocabulary) == rounds
+
+
 def sides(model):
     """How far each document lies towards its own class."""
     vectors = unit(model.dv.vectors[:400])

@@ -10,6 +10,15 @@ from .._kernel.rows import add_rows, differences
 FAN_IN = 8
 
 
+def rounds(tokens: int, workers: int, vocabulary: int) -> int:
+    """Merges an epoch. More workers drift further apart, so they merge more often.
+
+    A merge costs in proportion to the vocabulary, so the longest round that a worker trains grows with it.
+    """
+    longest = max(2_500_000, 32 * vocabulary)
+    return max(-(-tokens // (workers * longest)), min(2 * workers, tokens // 20_000), 1)
+
+
 class Change(NamedTuple):
     """Sums over workers, so that they can be added up in any grouping."""
 

@@ -25,8 +25,6 @@ from .._notices import warn
 from . import merge, replica
 from .replica import Documents, Packed, Replica
 
-ROUND_WORDS = 2_500_000  # the most that a worker trains between merges, by default
-ROUNDS_A_WORKER, SMALLEST_ROUND = 2, 20_000
 ATTEMPTS, WAIT_SECONDS = 5, 120
 
 
@@ -156,15 +154,10 @@ class Run:
                     workers[worker],
                 )
 
-    def _rounds(self, workers: int) -> int:
-        """More workers drift further apart, so they merge more often."""
-        tokens = sum(part.tokens for part in self.partitions)
-        often = min(ROUNDS_A_WORKER * workers, tokens // SMALLEST_ROUND)
-        return self.rounds or max(-(-tokens // (workers * ROUND_WORDS)), often, 1)
-
     def _prepare(self, workers: dict[str, int]) -> tuple[Any, int]:
         """Send the model, without the documents that one partition owns, and see that each partition has a worker."""
-        shared, rounds = copy.copy(self.model), self._rounds(min(len(workers), len(self.partitions)))
+        tokens, busy = sum(part.tokens for part in self.partitions), min(len(workers), len(self.partitions))
+        shared, rounds = copy.copy(self.model), self.rounds or merge.rounds(tokens, busy, len(self.model.wv))
         if self.has_documents:
             shared.dv = _rows_of(self.model.dv, self._shared_tags)
         model = self._scatter(Packed.of(shared), next(iter(workers)))
