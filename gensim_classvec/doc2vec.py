@@ -104,10 +104,10 @@ class Doc2Vec(Model, models.Doc2Vec):
             self.dm_tag_count if self.dm and self.dm_concat else None,
         )
 
-    def scan_vocab(
+    def scan_vocab(  # type: ignore[override]
         self,
         corpus_iterable: Any = None,
-        corpus_file: Any = None,  # type: ignore[override]
+        corpus_file: Any = None,
         progress_per: int = 100000,
         trim_rule: TrimRule = None,
     ) -> tuple[int, int]:
@@ -223,10 +223,10 @@ class Doc2Vec(Model, models.Doc2Vec):
     def _weights(self) -> dict[str, np.ndarray]:
         return super()._weights() | {"dv": self.dv.vectors}
 
-    def train(
+    def train(  # type: ignore[override]
         self,
         corpus_iterable: Any = None,
-        corpus_file: Any = None,  # type: ignore[override]
+        corpus_file: Any = None,
         total_examples: int | None = None,
         total_words: int | None = None,
         epochs: int | None = None,
