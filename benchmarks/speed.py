@@ -114,10 +114,10 @@ class Runs(list):
 
     def compare(self, function, case, args, options, seeds, source=None):
         """Take turns, so that a slow spell of the machine falls on both. Returns gensim's faster input."""
-        for turn in range(len(self.of(case, "ours", "seconds")), seeds):
+        for turn in range(seeds):
             given = source or ("corpus_file", "list", self.faster(case))[min(turn, 2)]
             for library in ("gensim", "ours"):
-                self.add(function, case, library, given, *args, seed=turn + 1, **options)
+                self.fill(turn + 1, function, case, library, given, *args, seed=turn + 1, **options)
         return self.faster(case)
 
     def fill(self, count, function, case, library, *args, **options):

@@ -183,8 +183,9 @@ class Trainer(Base):
             corpus.require(1 if corpus.cache else self.epochs * len(self._phases()))
 
             def run_epoch(epoch: Epoch, tick: Callable[[float], None]) -> Totals:
-                goals = self._goals(compute_loss or self.compute_loss)
-                totals = epoch.train(goals, corpus.parts(self._index()), thread_count(self.workers), tick)
+                goals, threads = self._goals(compute_loss or self.compute_loss), thread_count(self.workers)
+                epoch.interleave = corpus.path is not None and threads > 1  # as gensim's threads share out a file
+                totals = epoch.train(goals, corpus.parts(self._index()), threads, tick)
                 _check_read(corpus, totals)
                 return totals
 

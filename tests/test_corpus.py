@@ -15,7 +15,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gensim_classvec import TaggedSentence, Word2Vec
-from gensim_classvec._engine import chunks, spool
+from gensim_classvec._engine import chunks, spool, threads
 from gensim_classvec._engine.chunks import Schema, read_rows
 
 SMALL = {"vector_size": 8, "workers": 1, "epochs": 2}
@@ -168,3 +168,23 @@ def test_chunks_decode_to_the_rows(rows, chunk_tokens):
     assert {w: model.wv.get_vecattr(w, "count") for w in model.wv.index_to_key} == Counter(
         w for r in rows for w, _ in r
     )
+
+
+@pytest.mark.parametrize("count", [0, 1, 15, 16, 17, 1000])
+def test_interleaving_takes_each_job_once(count):
+    assert sorted(threads.interleaved(count, 2**62)) == list(range(count))
+
+
+@pytest.mark.parametrize("workers, as_file, mixed", [(2, True, True), (1, True, False), (2, False, False)])
+def test_only_a_file_with_several_workers_is_interleaved(tmp_path, workers, as_file, mixed):
+    """The rate falls to zero over one epoch, so in order the last lines' words learn far less than the first's."""
+    lines = [[f"{at // 200}-{word}" for word in range(20)] for at in range(3200)]
+    (tmp_path / "a.txt").write_text("\n".join(map(" ".join, lines)))
+    model = Word2Vec(workers=workers, sample=0, sg=1, vector_size=8, alpha=1e-4, min_alpha=0, batch_words=100)
+    model.build_vocab(lines)
+    corpus = {"corpus_file": tmp_path / "a.txt"} if as_file else {"corpus_iterable": lines}
+    model.syn1neg[:], before = 0.1, model.wv.vectors.copy()
+    assert model.train(**corpus, total_examples=3200, epochs=1) == (64_000, 64_000)
+    moved = np.linalg.norm(model.wv.vectors - before, axis=1)
+    first, last = (moved[model.wv.get_index(f"{topic}-10")] for topic in (0, 15))
+    assert (last > first / 2) == mixed

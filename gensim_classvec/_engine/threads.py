@@ -15,6 +15,7 @@ from .._kernel.train import Jobs, Objective, Worker
 from .corpus import Encoded
 
 SHUFFLED_JOB_WORDS = 256  # small, so that a corpus sorted by label is well mixed
+PLACES, PLACE_WORDS = 16, 1000  # where an interleaved corpus is read, and how much at a turn
 
 
 def thread_count(workers: int) -> int:
@@ -84,6 +85,12 @@ def run(tasks: Iterable[Task], workers: int, tick: Callable[[float], Any] = lamb
     return totals
 
 
+def interleaved(count: int, start: int) -> np.ndarray:
+    """Jobs from PLACES places in turn. That mixes topics, and each place still reads forwards, as a disk likes."""
+    jobs = np.arange(-(-count // PLACES) * PLACES).reshape(PLACES, -1).T.ravel()
+    return (jobs[jobs < count] + start) % count
+
+
 @dataclass
 class Epoch:
     """One pass: the learning rate falls from `alpha` to `end_alpha` over the sentences, or else the tokens."""
@@ -95,6 +102,7 @@ class Epoch:
     tokens: int | None
     job_words: int
     shuffle: bool
+    interleave: bool = False
 
     def train(
         self,
@@ -110,15 +118,21 @@ class Epoch:
     def _fraction(self, seen: Totals) -> float:
         return min(seen.sentences / self.sentences if self.sentences else seen.tokens / (self.tokens or np.inf), 1)
 
+    def _order(self, count: int, origin: int) -> np.ndarray | None:
+        rng = np.random.default_rng([self.seed, origin])
+        if self.shuffle:
+            return rng.permutation(count)
+        return interleaved(count, rng.integers(2**62)) if self.interleave else None
+
     def _tasks(self, goals: list[Objective], parts: Iterable[Encoded], seen: Totals) -> Iterator[Task]:
-        job_words = min(self.job_words, SHUFFLED_JOB_WORDS) if self.shuffle else self.job_words
+        most = SHUFFLED_JOB_WORDS if self.shuffle else PLACE_WORDS if self.interleave else self.job_words
+        job_words = min(self.job_words, most)
         for part in parts:
             origin, start = seen.tokens, self._fraction(seen)
             seen.sentences += part.sentences
             seen.tokens += len(part.words)
             stop, count, text = self._fraction(seen), -(-len(part.words) // job_words), part.text()
             alpha, end_alpha = (self.alpha + (self.end_alpha - self.alpha) * at for at in (start, stop))
-            order = np.random.default_rng([self.seed, origin]).permutation(count) if self.shuffle else None
             work = partial(
                 Worker.train,
                 seed=self.seed,
@@ -126,7 +140,7 @@ class Epoch:
                 alpha=alpha,
                 end_alpha=end_alpha,
                 job_words=job_words,
-                order=order,
+                order=self._order(count, origin),
             )
             for goal in goals:
                 yield Task(goal, text, Jobs(count), work, (stop - start) / len(goals))
