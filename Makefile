@@ -13,7 +13,7 @@ $(BIN)/python:
 
 .PRECIOUS: $(VENV)/has-%
 $(VENV)/has-%: $(SOURCES) | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable ".[$*]"
+	$(BIN)/python -m pip install --quiet --no-compile --editable ".[$*]"
 	touch $@
 
 demo: $(VENV)/has-all

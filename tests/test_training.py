@@ -5,6 +5,7 @@ import copy
 import inspect
 import logging
 import os
+import signal
 import subprocess
 import sys
 import threading
@@ -170,7 +171,9 @@ def test_all_cores(kind, labelled):
     assert model.workers >= 1 and model.syn1neg.any()
 
 
-def test_ctrl_c_stops_the_threads_and_the_model_saves(tmp_path):
+def test_ctrl_c_stops_the_threads_and_the_model_saves(tmp_path, request):
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     rows = [list(map(str, range(1000)))] * 1000
     model = built(Word2Vec, rows, sg=1, workers=2, window=200, vector_size=500)  # many minutes of work
     threading.Timer(0.5, _thread.interrupt_main).start()

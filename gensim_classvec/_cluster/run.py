@@ -11,7 +11,7 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -67,7 +67,8 @@ class Run:
             Partition(at, *both) for at, both in enumerate(zip(sources, client.compute(sources), strict=True))
         ]
         self.has_documents = model._schema().tags == "documents"
-        self._uncollected: list[Epoch] = []  # the epochs since the client's document vectors were current
+        # The epochs since the client's document vectors were current, each with the model's length after it.
+        self._uncollected: list[tuple[Epoch, float]] = []
 
     def _await_workers(self) -> dict[str, int]:
         """Each worker's number of threads."""
@@ -116,6 +117,17 @@ class Run:
     def _scatter(self, value: Any, worker: str | None) -> Any:
         return self.client.scatter([value], workers=[worker], hash=False)[0]
 
+    def _length(self) -> float:
+        return sum(float(np.linalg.norm(rows)) for name, rows in self.model._weights().items() if name != "dv")
+
+    def _replay(self) -> list[Epoch]:
+        """The epochs to run again for lost documents. Their steps were shorter then, as the other rows were."""
+        now = self._length()
+        return [
+            replace(epoch, alpha=epoch.alpha * then / now, end_alpha=epoch.end_alpha * then / now)
+            for epoch, then in self._uncollected
+        ]
+
     def _place(self, workers: dict[str, int], model: Any, rounds: int) -> None:
         """Encode each partition that has no worker on the least busy one, by choice where it was read."""
         load, index = dict.fromkeys(workers, 0.0), None
@@ -149,7 +161,7 @@ class Run:
                     part.number,
                     part.encoded,
                     self._scatter(own, worker),
-                    self._uncollected,
+                    self._replay(),
                     rounds,
                     workers[worker],
                 )
@@ -208,7 +220,8 @@ class Run:
             mine[self._shared_tags if name == "dv" else slice(None)] = weights[0][name]
         for part, future in documents:
             part.documents = future
-        self._uncollected = [*self._uncollected, epoch]
+        if self.has_documents:
+            self._uncollected.append((epoch, self._length()))
         total, sample = sum(totals, Totals()), sum(sampled, Totals())
         total.loss, total.sentences = sample.loss * total.predictions / max(sample.predictions, 1), epoch.sentences or 0
         self.model.add_lifecycle_event(
