@@ -228,7 +228,7 @@ def plot(runs, path):
                         *zip(*points, strict=True), marker, color=f"C{colour}", alpha=0.7, label=f"{library}, {family}"
                     )
         panel.set(xscale="log", xlabel="seconds", title=title)
-    panels[0].legend()
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
     figure.savefig(path, dpi=110)
 
 
