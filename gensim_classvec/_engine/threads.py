@@ -122,7 +122,7 @@ class Epoch:
         rng = np.random.default_rng([self.seed, origin])
         if self.shuffle:
             return rng.permutation(count)
-        return interleaved(count, rng.integers(2**62)) if self.interleave else None
+        return interleaved(count, int(rng.integers(2**62))) if self.interleave else None
 
     def _tasks(self, goals: list[Objective], parts: Iterable[Encoded], seen: Totals) -> Iterator[Task]:
         most = SHUFFLED_JOB_WORDS if self.shuffle else PLACE_WORDS if self.interleave else self.job_words
