@@ -122,6 +122,8 @@ class Run:
 
     def _replay(self) -> list[Epoch]:
         """The epochs to run again for lost documents. Their steps were shorter then, as the other rows were."""
+        if not self._uncollected:
+            return []
         now = self._length()
         return [
             replace(epoch, alpha=epoch.alpha * then / now, end_alpha=epoch.end_alpha * then / now)
