@@ -5,6 +5,8 @@ BIN = $(VENV)/bin
 KERNEL = gensim_classvec/_kernel
 SOURCES = pyproject.toml setup.py $(wildcard $(KERNEL)/*.pyx $(KERNEL)/*.pxd $(KERNEL)/*.c $(KERNEL)/*.h)
 export TF_CPP_MIN_LOG_LEVEL ?= 3
+# Modules are compiled when first imported, not on installing. Unless that is kept, each process compiles TensorFlow anew.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test sanitize emulate docs dist benchmarks
 

@@ -15,6 +15,8 @@ from gensim.models.word2vec import LineSentence
 from gensim_classvec import ClassWord2Vec, Word2Vec
 from gensim_classvec.distributed import fit
 
+PARTITIONS = 8
+
 
 @contextmanager
 def cluster(workers):
@@ -52,7 +54,8 @@ def wikipedia(args, folder):
     with harness.measured() as run:
         model = Word2Vec(LineSentence(path), sg=1, workers=2)
     rows = [row("1 process, 2 threads", model, run["seconds"])]
-    bag = dask.bag.read_text(path, blocksize=Path(path).stat().st_size // 8 + 1).map(str.split)
+    bag = dask.bag.read_text(path, blocksize=Path(path).stat().st_size // PARTITIONS).map(str.split)
+    assert bag.npartitions == PARTITIONS
     for workers in args.workers:
         with cluster(workers) as client:
             for rule in args.rules if workers == max(args.workers) else args.rules[:1]:

@@ -14,7 +14,7 @@ from ._base import Base, TrimRule
 from ._engine import tables
 from ._engine.chunks import Schema, read_rows
 from ._engine.corpus import Corpus, second_pass_error
-from ._engine.threads import Epoch, Totals, each_sentence, thread_count
+from ._engine.threads import Epoch, Order, Totals, each_sentence, thread_count
 from ._kernel.train import Objective
 from ._notices import logger, progress_bar, warn
 
@@ -117,9 +117,9 @@ class Trainer(Base):
 
     # The epochs.
 
-    def _shuffles(self) -> bool:
-        """Whether jobs are taken in random order, so that rows sorted by label do no harm."""
-        return False
+    def _order(self, shared_out: bool) -> Order:
+        """How jobs are taken. A corpus that workers share out, as gensim's do a file, has no order to keep."""
+        return "interleaved" if shared_out else "forward"
 
     def _phases(self) -> list[str]:
         return ["general"]
@@ -183,18 +183,19 @@ class Trainer(Base):
             corpus.require(1 if corpus.cache else self.epochs * len(self._phases()))
 
             def run_epoch(epoch: Epoch, tick: Callable[[float], None]) -> Totals:
-                goals, threads = self._goals(compute_loss or self.compute_loss), thread_count(self.workers)
-                epoch.interleave = corpus.path is not None and threads > 1  # as gensim's threads share out a file
-                totals = epoch.train(goals, corpus.parts(self._index()), threads, tick)
+                goals = self._goals(compute_loss or self.compute_loss)
+                totals = epoch.train(goals, corpus.parts(self._index()), thread_count(self.workers), tick)
                 _check_read(corpus, totals)
                 return totals
 
-            totals = self._run(run_epoch, total_examples, total_words, list(callbacks), report_delay)
+            order = self._order(corpus.path is not None and thread_count(self.workers) > 1)
+            totals = self._run(run_epoch, order, total_examples, total_words, list(callbacks), report_delay)
         return totals.trained, totals.tokens
 
     def _run(
         self,
         run_epoch: RunEpoch,
+        order: Order,
         sentences: int | None,
         tokens: int | None,
         callbacks: list[Any],
@@ -226,7 +227,7 @@ class Trainer(Base):
                     self._begin_phase(phase)
                     notify("on_epoch_begin")
                     progress.epoch = at * self.epochs + number
-                    totals += self._epoch(run_epoch, number, sentences, tokens, progress)
+                    totals += self._epoch(run_epoch, order, number, sentences, tokens, progress)
                     notify("on_epoch_end")
         if not totals.predictions and not self.stop_training and not done:
             warn("nothing was trained: no sentence had enough known words left after subsampling")
@@ -236,17 +237,20 @@ class Trainer(Base):
         return totals
 
     def _epoch(
-        self, run_epoch: RunEpoch, number: int, sentences: int | None, tokens: int | None, progress: "_Progress"
+        self,
+        run_epoch: RunEpoch,
+        order: Order,
+        number: int,
+        sentences: int | None,
+        tokens: int | None,
+        progress: "_Progress",
     ) -> Totals:
         fall = (self.alpha - self.min_alpha) / self.epochs
         alpha, end_alpha = (max(self.alpha - fall * at, self.min_alpha) for at in (number, number + 1))
         seed = int.from_bytes(self.random.bytes(8), "little")
-        job_words = int(np.clip(self.batch_words, 64, 10_000))  # no larger, or threads idle at an epoch's end
         began = time.perf_counter()
         try:
-            totals = run_epoch(
-                Epoch(seed, alpha, end_alpha, sentences, tokens, job_words, self._shuffles()), progress.tick
-            )
+            totals = run_epoch(Epoch(seed, alpha, end_alpha, sentences, tokens, self.batch_words, order), progress.tick)
         finally:
             self._clear_post_train()
         for name, weights in self._weights().items():

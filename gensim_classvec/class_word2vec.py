@@ -15,6 +15,7 @@ from ._attributes import keyed_like, nearest
 from ._engine import tables, vocabulary
 from ._engine.census import Found, in_vocabulary
 from ._engine.chunks import Schema, ids_in
+from ._engine.threads import Order
 from ._files import FilePath
 from ._kernel.arrays import Classes, Paths, huffman
 from ._notices import warn
@@ -217,8 +218,8 @@ class ClassWord2Vec(Word2Vec):
                     f"(min_count={self.min_count})"
                 )
 
-    def _shuffles(self) -> bool:
-        return True
+    def _order(self, shared_out: bool) -> Order:
+        return "shuffled"  # so that rows sorted by label do no harm
 
     def _phases(self) -> list[str]:
         if self.method == "joint" and self._settled < len(self.classes):

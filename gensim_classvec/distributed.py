@@ -141,5 +141,6 @@ def fit(
     model._check_trainable()
     run.start()
     callbacks = [_Keeper(checkpoint, run, phases, done), *callbacks]
-    model._run(run.epoch, model.corpus_count, model.corpus_total_words, callbacks, done=done, phases=phases)
+    order = model._order(shared_out=True)
+    model._run(run.epoch, order, model.corpus_count, model.corpus_total_words, callbacks, done=done, phases=phases)
     return model

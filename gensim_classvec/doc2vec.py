@@ -13,7 +13,7 @@ from ._base import TrimRule
 from ._engine import tables
 from ._engine.census import Found
 from ._engine.chunks import Schema, ids_in, read_rows
-from ._engine.threads import each_sentence, thread_count
+from ._engine.threads import Order, each_sentence, thread_count
 from ._engine.vocabulary import NULL_WORD
 from ._files import FilePath
 from ._kernel.arrays import Noise, Table
@@ -189,8 +189,9 @@ class Doc2Vec(Model, models.Doc2Vec):
 
     # Training.
 
-    def _shuffles(self) -> bool:
-        return self.objective == "dw"  # "pv" reads in gensim's order, and so gives gensim's results
+    def _order(self, shared_out: bool) -> Order:
+        # "pv" reads in gensim's order, and so gives gensim's results.
+        return "shuffled" if self.objective == "dw" else super()._order(shared_out)
 
     def _trains_words(self) -> bool:
         return bool(self.dm or self.dbow_words or self.objective == "dw")

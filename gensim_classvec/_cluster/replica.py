@@ -131,7 +131,7 @@ class Replica:
         want_loss = model.compute_loss or at % LOSS_SAMPLE == min(self.rounds, LOSS_SAMPLE) // 2
         for number, part, own in zip(self.numbers, parts, self.documents, strict=True):
             order = np.random.default_rng([epoch.seed, number]).permutation(self.rounds)
-            part = _slice(part, order[at] if epoch.shuffle else at, self.rounds)
+            part = _slice(part, order[at] if epoch.order == "shuffled" else at, self.rounds)
             if own and shared is not None:
                 model.dv, own.dv.vectors[own.ours] = own.dv, shared.vectors[own.theirs]
             goals = [Objective(**terms, want_loss=want_loss) for terms in model._phase_terms()]

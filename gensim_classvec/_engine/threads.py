@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -14,8 +14,10 @@ from .._kernel.arrays import Text
 from .._kernel.train import Jobs, Objective, Worker
 from .corpus import Encoded
 
-SHUFFLED_JOB_WORDS = 256  # small, so that a corpus sorted by label is well mixed
-PLACES, PLACE_WORDS = 16, 1000  # where an interleaved corpus is read, and how much at a turn
+Order = Literal["forward", "interleaved", "shuffled"]
+# Forward jobs are no larger, or threads idle at an epoch's end; the others are small, so that they mix well.
+LONGEST_JOB: dict[Order, int] = {"forward": 10_000, "interleaved": 1000, "shuffled": 256}
+PLACES = 16  # where an interleaved corpus is read
 
 
 def thread_count(workers: int) -> int:
@@ -101,8 +103,7 @@ class Epoch:
     sentences: int | None
     tokens: int | None
     job_words: int
-    shuffle: bool
-    interleave: bool = False
+    order: Order
 
     def train(
         self,
@@ -118,15 +119,14 @@ class Epoch:
     def _fraction(self, seen: Totals) -> float:
         return min(seen.sentences / self.sentences if self.sentences else seen.tokens / (self.tokens or np.inf), 1)
 
-    def _order(self, count: int, origin: int) -> np.ndarray | None:
+    def _sequence(self, count: int, origin: int) -> np.ndarray | None:
         rng = np.random.default_rng([self.seed, origin])
-        if self.shuffle:
+        if self.order == "shuffled":
             return rng.permutation(count)
-        return interleaved(count, int(rng.integers(2**62))) if self.interleave else None
+        return interleaved(count, int(rng.integers(2**62))) if self.order == "interleaved" else None
 
     def _tasks(self, goals: list[Objective], parts: Iterable[Encoded], seen: Totals) -> Iterator[Task]:
-        most = SHUFFLED_JOB_WORDS if self.shuffle else PLACE_WORDS if self.interleave else self.job_words
-        job_words = min(self.job_words, most)
+        job_words = int(np.clip(self.job_words, 64, LONGEST_JOB[self.order]))
         for part in parts:
             origin, start = seen.tokens, self._fraction(seen)
             seen.sentences += part.sentences
@@ -140,7 +140,7 @@ class Epoch:
                 alpha=alpha,
                 end_alpha=end_alpha,
                 job_words=job_words,
-                order=self._order(count, origin),
+                order=self._sequence(count, origin),
             )
             for goal in goals:
                 yield Task(goal, text, Jobs(count), work, (stop - start) / len(goals))
