@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gensim_classvec import instruction_set, instruction_sets
+from gensim_classvec import Word2Vec, instruction_set, instruction_sets
 from gensim_classvec._kernel.arrays import Classes, Noise, Paths, Table, Text, huffman
 from gensim_classvec._kernel.encode import number, split_lines
 from gensim_classvec._kernel.train import Jobs, Objective, Worker
@@ -60,6 +60,17 @@ def test_keys_are_numbered_in_the_order_seen(keys):
     number([object()], index, ids, False)
     assert list(index) == list(dict.fromkeys(keys))
     assert list(ids) == [index[key] for key in keys] + [-1]
+
+
+@pytest.mark.parametrize("form", instruction_sets())
+def test_the_loss_is_right_at_any_score(form, monkeypatch):
+    monkeypatch.setenv("CLASSVEC_SIMD", form)
+    model = Word2Vec([["a", "b"]], sg=1, hs=1, negative=0, min_count=1, sample=0, vector_size=16)
+    model.wv.vectors[:] = 1 / 16
+    for score in [*np.linspace(-20, 20, 161), 70, 500, 1e30]:
+        model.syn1[:] = score  # of the tree's one node, at which the two words part
+        expected = np.logaddexp(0, score) + np.logaddexp(0, -score)
+        assert -model.score([["a", "b"]])[0] == pytest.approx(expected, abs=4e-6, rel=1e-6)
 
 
 WILD = st.integers(-2, 7) | st.sampled_from([-(2**31), 2**31 - 1])

@@ -1,7 +1,6 @@
 #include "block.h"
 #ifdef CLASSVEC_X86
 #include <immintrin.h>
-#include <math.h>
 
 #if defined(__clang__)
 #pragma clang attribute push(__attribute__((target("avx512f,fma,prfchw"))), apply_to = function)

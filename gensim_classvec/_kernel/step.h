@@ -5,8 +5,8 @@
  *
  * Rows are not padded. A row's last vector is read at size - W, where it overlaps the one before,
  * and `fresh` zeroes the lanes seen twice. In the scratch rows h it sits in an aligned slot. */
-#include <math.h>
 #include <stddef.h>
+#include <string.h>
 
 #ifdef _MSC_VER
 #define INLINE static __forceinline
@@ -18,10 +18,32 @@
 
 #define MAX_SCORE 6.0f /* gensim's convention: a score beyond this has no gradient */
 #define OUTPUTS 6      /* scored together: a word and its five negatives */
+#define FETCHED 112    /* floats prefetched at a time: seven cache lines */
 
 static const float ZEROS_ONES[2 * LANES] = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
                                             1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1};
+static const float COUNTING[LANES] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
 static const float ONE = 1;
+
+/* The rows of a later step. A few lines are fetched before each tile: all at once, they would stall the processor. */
+typedef struct {
+    float **row, **stop;
+    int at, size;
+} Ahead;
+
+INLINE void fetch_some(Ahead *a)
+{
+    if (a->row == a->stop) return;
+    const float *row = *a->row;
+    if (a->at + FETCHED < a->size) {
+        for (int k = 0; k < FETCHED; k += LANES) prefetch(row + a->at + k);
+        a->at += FETCHED;
+        return;
+    }
+    for (int at = a->at; at < a->size; at += LANES) prefetch(row + at);
+    prefetch(row + a->size - 1);
+    a->row++, a->at = 0;
+}
 
 /* to_i += scale_i sum_j c[i c_i + j c_j] from_j: pooling, and both halves of the gradient. */
 typedef struct {
@@ -29,6 +51,7 @@ typedef struct {
     const float *scale, *c;
     int n_to, n_from, scale_i, c_i, c_j;
     int to_last, from_last; /* where each side keeps a row's last vector */
+    Ahead *ahead;
 } Product;
 
 enum { EACH, SHARED, ASSIGN }; /* a sum for each row; one sum for all rows; one sum that replaces a row */
@@ -45,6 +68,7 @@ INLINE void add_to_row(const int K, float *row, float scale, const vec *sum, int
 INLINE void tile(const int kind, const int R, const int K, const Product *p, int i, int at, vec fresh)
 {
     vec sum[TILE_ROWS][TILE_VECS];
+    fetch_some(p->ahead);
     for (int r = 0; r < R; r++)
         for (int k = 0; k < K; k++) sum[r][k] = v_set(0);
     for (int j = 0; j < p->n_from; j++) {
@@ -97,20 +121,37 @@ INLINE void multiply(const int kind, Product p, int vecs, vec fresh)
     }
 }
 
-/* s_ij = h_i . o_j, for R hidden rows and OUTPUTS output rows. */
-INLINE void score(const int R, float **h, float **o, float *s, int stride, int slot, int last)
+/* Scores rows x_i against OUTPUTS rows o_j, and may keep a copy of each x_i in h_i. */
+typedef struct {
+    float **x, **h, *o[OUTPUTS], *s;
+    int stride, slot, x_last, o_last;
+} Scoring;
+
+/* s_ij = x_i . o_j, for R rows from i on. */
+INLINE void score(const int R, const int copy, const Scoring *p, int i, vec fresh)
 {
-    vec dot[2][OUTPUTS];
-    for (int r = 0; r < R; r++)
-        for (int j = 0; j < OUTPUTS; j++) dot[r][j] = v_mul(v_load(h[r] + slot), v_load(o[j] + last));
-    for (int at = 0; at < slot; at += W)
-        for (int j = 0; j < OUTPUTS; j++) {
-            vec v = v_load(o[j] + at);
-            for (int r = 0; r < R; r++) dot[r][j] = v_fma(v_load(h[r] + at), v, dot[r][j]);
-        }
+    const float *x[2] = {p->x[i], p->x[i + R - 1]};
+    float *h[2] = {p->h[i], p->h[i + R - 1]};
+    vec dot[2][OUTPUTS], u[2];
     for (int r = 0; r < R; r++) {
-        v_store_sums(s + r * stride, dot[r][0], dot[r][1], dot[r][2], dot[r][3]);
-        v_store_sums(s + r * stride + 4, dot[r][4], dot[r][5], dot[r][4], dot[r][5]);
+        u[r] = v_mul(v_load(x[r] + p->x_last), fresh);
+        if (copy) v_store(h[r] + p->slot, u[r]);
+        for (int j = 0; j < OUTPUTS; j++) dot[r][j] = v_mul(u[r], v_load(p->o[j] + p->o_last));
+    }
+    for (int at = 0; at < p->slot; at += W) {
+        for (int r = 0; r < R; r++) {
+            u[r] = v_load(x[r] + at);
+            if (copy) v_store(h[r] + at, u[r]);
+        }
+        for (int j = 0; j < OUTPUTS; j++) {
+            vec v = v_load(p->o[j] + at);
+            for (int r = 0; r < R; r++) dot[r][j] = v_fma(u[r], v, dot[r][j]);
+        }
+    }
+    for (int r = 0; r < R; r++) {
+        float *s = p->s + (i + r) * p->stride;
+        v_store_sums(s, dot[r][0], dot[r][1], dot[r][2], dot[r][3]);
+        v_store_sums(s + 4, dot[r][4], dot[r][5], dot[r][4], dot[r][5]);
     }
 }
 
@@ -123,77 +164,93 @@ INLINE vec sigmoid(vec s)
     return v_fma(s, v_div(above, below), v_set(0.5f));
 }
 
-static double log_loss(const float *s, const float *label, int n)
+/* log(1 + e^s) = max(s, 0) + 2 atanh(z) with z = e / (2 + e) and e = exp(-|s|), both by series: within 2e-6. */
+INLINE vec softplus(vec s)
 {
-    double loss = 0, product = 1; /* one logarithm serves many terms */
-    for (int j = 0; j < n; j++) {
-        float wrong = s[j] * (1 - 2 * label[j]);
-        loss += (wrong + fabsf(wrong)) / 2;
-        product *= 1 + expf(-fabsf(wrong));
-        if (product > 1e300) loss += log(product), product = 1;
-    }
-    return loss + log(product);
+    vec positive = v_if_less(v_set(0), s, s), t = v_fma(positive, v_set(-2), s), e = v_set(1);
+    for (int k = 6; k; k--) e = v_fma(v_mul(t, v_set(1.f / 32 / k)), e, v_set(1));
+    for (int k = 0; k < 5; k++) e = v_mul(e, e);
+    e = v_if_less(v_set(-16), t, e);
+    vec z = v_div(e, v_fma(e, v_set(1), v_set(2))), q = v_mul(z, z), sum = v_set(2.f / 11);
+    for (int k = 9; k > 0; k -= 2) sum = v_fma(sum, q, v_set(2.f / k));
+    return v_fma(sum, z, positive);
 }
 
-INLINE void prefetch_rows(const Block *b, int from, int to)
+/* Turns m rows of scores into g. If `paired`, a vector holds two rows, and `label` is there twice. */
+INLINE void gradients(const int paired, Block *b, int m, int stride, const float *label)
 {
-    for (int j = from; j < to; j++) {
-        const float *row = b->ahead[j];
-        for (int at = 0; at < b->size; at += 16) prefetch(row + at);
-        prefetch(row + b->size - 1);
+    const vec second = v_load(ZEROS_ONES + LANES / 2);
+    const vec column = v_fma(second, v_set(-paired * LANES / 2), v_load(COUNTING));
+    vec loss = v_set(0);
+    for (int i = 0; i < m; i += 1 + paired) {
+        float *s = b->g + i * stride, first = b->pooled ? 1 : b->weight[i];
+        vec weight = v_set(first);
+        if (paired) weight = v_fma(second, v_set((i + 1 < m ? b->weight[i + 1] : 0) - first), weight);
+        vec rate = v_mul(weight, v_set(b->alpha));
+        for (int j = 0; j < (paired ? 1 : b->n); j += W) {
+            vec v = v_load(s + j), truth = v_load(label + j), error = v_fma(sigmoid(v), v_set(-1), truth);
+            v_store(s + j, v_if_less(v_mul(v, v), v_set(MAX_SCORE * MAX_SCORE), v_mul(error, rate)));
+            if (b->want_loss) {
+                vec wrong = v_mul(v, v_fma(truth, v_set(-2), v_set(1)));
+                loss = v_fma(weight, v_if_less(column, v_set(b->n - j), softplus(wrong)), loss);
+            }
+        }
     }
-}
-
-INLINE void copy_rows(float **to, float **from, int count, int slot, int last, vec fresh)
-{
-    for (int i = 0; i < count; i++) {
-        float *copy = to[i], *row = from[i];
-        for (int at = 0; at < slot; at += W) v_store(copy + at, v_load(row + at));
-        v_store(copy + slot, v_mul(v_load(row + last), fresh));
+    if (b->want_loss) {
+        float sums[4];
+        v_store_sums(sums, loss, loss, loss, loss);
+        b->loss += sums[0];
     }
 }
 
 void STEP(Block *b)
 {
-    const int m = b->pooled ? 1 : b->m, n = b->n, stride = SCORES(n);
+    const int m = b->pooled ? 1 : b->m, n = b->n;
+    const int paired = W == LANES && n <= OUTPUTS && m > 1, stride = paired ? LANES / 2 : SCORES(n);
     const int vecs = (b->size + W - 1) / W, last = b->size - W, slot = (vecs - 1) * W;
     const vec fresh = v_load(ZEROS_ONES + LANES - (slot - last));
-    float **h = b->h, *g = b->g;
+    float **h = b->h, *g = b->g, twice[LANES];
+    Ahead ahead = {b->ahead, b->ahead + b->n_ahead, 0, b->size};
 
-    prefetch_rows(b, 0, b->n_ahead / 2);
     if (b->pooled)
-        multiply(ASSIGN, (Product){h, b->x, NULL, b->weight, 1, b->m, 0, 0, 1, slot, last}, vecs, fresh);
+        multiply(ASSIGN, (Product){h, b->x, NULL, b->weight, 1, b->m, 0, 0, 1, slot, last, &ahead}, vecs, fresh);
     else
-        copy_rows(h, b->x, m, slot, last, fresh);
+        fetch_some(&ahead);
+    for (int half = 0; half < 2 * paired; half++) memcpy(twice + half * LANES / 2, b->label, sizeof twice / 2);
 
     /* A vector as wide as a cache line straddles two, unless aligned: copy the outputs if they are read often. */
     const int copied = W == LANES && last != slot && m > 2, o_last = copied ? slot : last;
     float **outputs = copied ? b->o_copy : b->o;
-    if (copied) copy_rows(outputs, b->o, n, slot, last, fresh);
-
     for (int j = 0; j < n; j += OUTPUTS) {
-        float *o[OUTPUTS];
-        int i = 0;
-        for (int k = 0; k < OUTPUTS; k++) o[k] = outputs[j + k < n ? j + k : j];
-        for (; i + 2 <= m; i += 2) score(2, h + i, o, g + i * stride + j, stride, slot, o_last);
-        if (i < m) score(1, h + i, o, g + i * stride + j, stride, slot, o_last);
-    }
-    prefetch_rows(b, b->n_ahead / 2, b->n_ahead);
-
-    for (int i = 0; i < m; i++) {
-        float *s = g + i * stride, weight = b->pooled ? 1 : b->weight[i];
-        vec rate = v_set(b->alpha * weight);
-        if (b->want_loss) b->loss += weight * log_loss(s, b->label, n);
-        for (int j = 0; j < n; j += W) {
-            vec v = v_load(s + j), error = v_fma(sigmoid(v), v_set(-1), v_load(b->label + j));
-            v_store(s + j, v_if_less(v_mul(v, v), v_set(MAX_SCORE * MAX_SCORE), v_mul(error, rate)));
+        const int in_h = b->pooled || j;
+        Scoring p = {in_h ? h : b->x, h, {0}, g + j, stride, slot, in_h ? slot : last, o_last};
+        const float *o[OUTPUTS];
+        for (int k = 0; k < OUTPUTS; k++) p.o[k] = outputs[j + k < n ? j + k : j], o[k] = b->o[j + k < n ? j + k : j];
+        for (int at = 0; copied && at <= slot; at += W)
+            for (int k = 0; k < OUTPUTS; k++) v_store(p.o[k] + at, v_load(o[k] + (at < slot ? at : last)));
+        for (int i = 0; i < m; i += 2) {
+            fetch_some(&ahead);
+            if (i + 1 < m)
+                score(2, 1, &p, i, fresh);
+            else if (in_h)
+                score(1, 0, &p, i, fresh);
+            else
+                score(1, 1, &p, i, fresh);
         }
     }
 
-    Product inputs = {b->dx, outputs, b->lock, g, b->m, n, 1, stride, 1, last, o_last};
+    fetch_some(&ahead);
+    if (paired)
+        gradients(1, b, m, stride, twice);
+    else
+        gradients(0, b, m, stride, b->label);
+
+    Product inputs = {b->dx, outputs, b->lock, g, b->m, n, 1, stride, 1, last, o_last, &ahead};
     if (m == 1)
         multiply(SHARED, inputs, vecs, fresh);
     else
         multiply(EACH, inputs, vecs, fresh);
-    if (b->learn_outputs) multiply(EACH, (Product){b->o, h, &ONE, g, n, m, 0, 1, stride, last, slot}, vecs, fresh);
+    if (b->learn_outputs)
+        multiply(EACH, (Product){b->o, h, &ONE, g, n, m, 0, 1, stride, last, slot, &ahead}, vecs, fresh);
+    while (ahead.row != ahead.stop) fetch_some(&ahead);
 }

@@ -41,6 +41,7 @@ cdef enum:
     RING = 4         # a power of two above AHEAD
     MAX_SHARED = 16  # inputs to a skip-gram block: their updates add up, so more could overshoot
     TOP_NODES = 32   # of a large tree, which each thread trains in a copy of its own
+    COLD_NODES = 6   # at the end of a path; those above them are in the cache, and are not prefetched
 
 cdef enum Hidden:
     SKIP_GRAM, MEAN, SUM, CONCAT
@@ -93,7 +94,7 @@ cdef struct Token:  # a word that survived subsampling
 cdef struct Outputs:
     float** row
     float* label
-    int n
+    int n, n_hot
     uint64_t key  # where the token's random numbers have got to
 
 
@@ -474,7 +475,7 @@ cdef class Worker:
         """The rows that the context of this token predicts."""
         cdef int64_t at, node, lo = 0, count = self.outputs.count, target = token.target
         cdef int a, n = 0
-        out.n = 0
+        out.n = out.n_hot = 0
         if self.contexts.count:
             self.contrast(out, self.joined, &self.contexts, 0, self.contexts.count, self.goal.attribute_negative)
             return
@@ -485,7 +486,7 @@ cdef class Worker:
                               else self.top + (node - self.first_top) * self.nodes.size)
                 out.label[n] = 1 - self.goal.paths.code[at]
                 n += 1
-            out.n = n
+            out.n, out.n_hot = n, max(n - COLD_NODES, 0)
         if self.outputs.data:
             if self.apart:
                 lo = self.goal.classes.start[token.label]
@@ -538,14 +539,14 @@ cdef class Worker:
         cdef int a
         out.key = self.tokens[i].key
         self.draw(out, &self.tokens[i])
-        self.block.ahead, self.block.n_ahead = out.row, out.n
+        self.block.ahead, self.block.n_ahead = out.row + out.n_hot, out.n - out.n_hot
         if entering < n and self.goal.words_predict and self.goal.hidden != CONCAT:
-            out.row[self.block.n_ahead] = self.tokens[entering].row
+            self.block.ahead[self.block.n_ahead] = self.tokens[entering].row
             self.block.n_ahead += 1
             for a in range(self.n_attributes if self.goal.hidden == SKIP_GRAM else 0):
                 value = self.text.values[a][self.tokens[entering].position]
                 if inside(value, self.attributes[a].count):
-                    out.row[self.block.n_ahead] = self.attributes[a].data + value * self.attributes[a].size
+                    self.block.ahead[self.block.n_ahead] = self.attributes[a].data + value * self.attributes[a].size
                     self.block.n_ahead += 1
 
     cdef inline void step(self, Outputs* out) noexcept nogil:
