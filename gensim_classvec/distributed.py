@@ -92,8 +92,7 @@ def fit(
 ) -> M:
     """Train an untrained `Word2Vec`, `ClassWord2Vec` or `Doc2Vec` on a Dask bag of sentences, and return it.
 
-    Each worker trains with all its threads. `model.loss_history` gets each epoch's loss, which without
-    `compute_loss=True` is estimated from a sample of the rounds.
+    Each worker trains with all its threads. `model.loss_history` gets each epoch's loss.
 
     Args:
         model: It holds the settings, and is trained in place.

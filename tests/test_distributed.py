@@ -73,6 +73,20 @@ def test_the_merge_adds_what_is_apart_and_averages_what_is_the_same():
     np.testing.assert_allclose(merge.RULES["settled"](total, 400), [1, 0.5**0.01, 1], rtol=1e-6)
 
 
+@pytest.mark.parametrize("shards", [1, 2, 3, 40])
+@pytest.mark.parametrize("rule", merge.RULES)
+def test_shards_merge_as_the_whole_table_does(rule, shards):
+    rng = np.random.default_rng(0)
+    before = rng.normal(size=(25, 3)).astype(np.float32)
+    afters = before + rng.normal(0, 0.1, (3, 25, 3)).astype(np.float32) * (rng.random((3, 25, 1)) < 0.5)
+    whole, result = merge.add(*({"t": merge.Change.between(before, after)} for after in afters))["t"], before.copy()
+    for shard in range(shards):
+        changes = [{"t": merge.Change.between(before, after, shard, shards)} for after in afters]
+        add_rows(result, *merge.merged(rule, 0.025, *changes)["t"])
+    before[whole.rows] += (afters - before).sum(axis=0)[whole.rows] * merge.RULES[rule](whole, 0.025)[:, None]
+    np.testing.assert_allclose(result, before, atol=1e-6)
+
+
 @pytest.mark.parametrize("rows", [[-1], [4], [0, 1]])
 def test_rows_outside_a_table_are_refused(rows):
     with pytest.raises(ValueError, match="do not fit"):

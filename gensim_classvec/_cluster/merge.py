@@ -7,7 +7,9 @@ import numpy as np
 
 from .._kernel.rows import add_rows, differences
 
-FAN_IN = 8
+# Each worker merges one shard of the rows, so that no link carries more than another. A round has a task for
+# each worker and shard, and beyond this many the scheduler would be the slower part.
+MOST_SHARDS = 32
 
 
 def rounds(tokens: int, workers: int, vocabulary: int) -> int:
@@ -28,20 +30,28 @@ class Change(NamedTuple):
     workers: np.ndarray  # that touched each row
 
     @classmethod
-    def between(cls, before: np.ndarray, after: np.ndarray) -> "Change":
-        rows, total = differences(before, after)
+    def between(cls, before: np.ndarray, after: np.ndarray, shard: int = 0, shards: int = 1) -> "Change":
+        rows, total = differences(before, after, shard, shards)  # dealt in turn, as the first rows change most often
         return cls(rows, total, _squares(total), np.ones(len(rows), np.float32))
 
 
-Changes = dict[str, Change]  # by table
+class Update(NamedTuple):
+    """What every worker adds to the rows as they were before the round."""
+
+    rows: np.ndarray
+    total: np.ndarray
+    factors: np.ndarray
+
+
+Changes, Updates = dict[str, Change], dict[str, Update]  # by table
 
 
 def _squares(rows: np.ndarray) -> np.ndarray:
     return np.einsum("ij,ij->i", rows, rows)
 
 
-def size(changes: Changes) -> int:
-    return sum(array.nbytes for change in changes.values() for array in change)
+def size(message: Changes | Updates) -> int:
+    return sum(array.nbytes for table in message.values() for array in table)
 
 
 def add(*parts: Changes) -> Changes:
@@ -80,3 +90,7 @@ RULES: dict[str, Callable[[Change, float], np.ndarray]] = {
     "mean": lambda change, alpha: 1 / change.workers,
     "sum": lambda change, alpha: np.ones_like(change.workers),
 }
+
+
+def merged(rule: str, alpha: float, *parts: Changes) -> Updates:
+    return {name: Update(change.rows, change.total, RULES[rule](change, alpha)) for name, change in add(*parts).items()}

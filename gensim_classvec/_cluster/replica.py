@@ -18,8 +18,6 @@ from .._kernel.rows import add_rows
 from .._kernel.train import Objective
 from . import merge
 
-LOSS_SAMPLE = 8  # without compute_loss, the loss is taken from one round in this many
-
 
 class Read(NamedTuple):
     """A partition after its one pass, in its census's numbering."""
@@ -121,45 +119,42 @@ class Replica:
         self.model, self.numbers, self.rounds, self.threads = model.unpack(), numbers, rounds, threads
         self.documents = [own and own.copy() for own in documents]  # the originals serve if the epoch starts again
         self.agreed = {name: weights.copy() for name, weights in self.model._weights().items()}
-        self.totals, self.sampled, self.sent, self.received = Totals(), Totals(), 0, 0
+        self.totals, self.received = Totals(), 0
+        self.sent: list[int] = []  # threads take the shards' changes at the same time
 
     def train(self, parts: list[Encoded], epoch: Epoch, at: int) -> "Replica":
         """Round `at`: a slice of every partition, so that all of them train at every learning rate."""
         model, shared = self.model, getattr(self.model, "dv", None)
-        alpha, end_alpha = (epoch.alpha + (epoch.end_alpha - epoch.alpha) * r / self.rounds for r in (at, at + 1))
-        self.alpha = (alpha + end_alpha) / 2
-        want_loss = model.compute_loss or at % LOSS_SAMPLE == min(self.rounds, LOSS_SAMPLE) // 2
+        alpha, end_alpha = (epoch.rate(edge / self.rounds) for edge in (at, at + 1))
         for number, part, own in zip(self.numbers, parts, self.documents, strict=True):
             order = np.random.default_rng([epoch.seed, number]).permutation(self.rounds)
             part = _slice(part, order[at] if epoch.order == "shuffled" else at, self.rounds)
             if own and shared is not None:
                 model.dv, own.dv.vectors[own.ours] = own.dv, shared.vectors[own.theirs]
-            goals = [Objective(**terms, want_loss=want_loss) for terms in model._phase_terms()]
+            goals = [Objective(**terms, want_loss=True) for terms in model._phase_terms()]
             seed = int(np.random.default_rng([epoch.seed, number, at]).integers(2**63))
-            totals = replace(epoch, seed=seed, alpha=alpha, end_alpha=end_alpha, sentences=part.sentences).train(
-                goals, [part], self.threads
-            )
-            self.totals += totals
-            self.sampled += totals if want_loss else Totals()
+            stretch = replace(epoch, seed=seed, alpha=alpha, end_alpha=end_alpha, sentences=part.sentences)
+            self.totals += stretch.train(goals, [part], self.threads)
             if own and shared is not None:
                 model.dv, shared.vectors[own.theirs] = shared, own.dv.vectors[own.ours]
         return self
 
-    def changes(self) -> merge.Changes:
-        changes = {name: merge.Change.between(self.agreed[name], now) for name, now in self.model._weights().items()}
-        self.sent += merge.size(changes)
+    def changes(self, shard: int, shards: int) -> merge.Changes:
+        weights = self.model._weights()
+        changes = {name: merge.Change.between(self.agreed[name], weights[name], shard, shards) for name in weights}
+        self.sent.append(merge.size(changes))
         return changes
 
-    def agree(self, changes: merge.Changes, rule: str) -> "Replica":
+    def agree(self, *shards: merge.Updates) -> "Replica":
         """Replace this worker's changes by the merge of everyone's."""
-        self.received += merge.size(changes)
-        for name, weights in self.model._weights().items():
-            change = changes[name]
-            add_rows(self.agreed[name], change.rows, change.total, merge.RULES[rule](change, self.alpha), twin=weights)
+        for updates in shards:
+            self.received += merge.size(updates)
+            for name, weights in self.model._weights().items():
+                add_rows(self.agreed[name], *updates[name], twin=weights)
         return self
 
-    def results(self, with_weights: bool) -> tuple[Totals, Totals, int, int, dict[str, np.ndarray]]:
-        return self.totals, self.sampled, self.sent, self.received, self.agreed if with_weights else {}
+    def results(self, with_weights: bool) -> tuple[Totals, int, int, dict[str, np.ndarray]]:
+        return self.totals, sum(self.sent), self.received, self.agreed if with_weights else {}
 
     def documents_of(self, at: int) -> Documents | None:
         return self.documents[at]

@@ -26,6 +26,7 @@ from . import merge, replica
 from .replica import Documents, Packed, Replica
 
 ATTEMPTS, WAIT_SECONDS = 5, 120
+FAN_IN = 8  # censuses added up by one task
 
 
 class WorkerLost(RuntimeError):
@@ -42,12 +43,6 @@ class Partition:
     worker: str | None = None
     encoded: Any = None
     documents: Any = None
-
-
-def _reduce(submit: Callable[..., Any], futures: list[Any]) -> Any:
-    while len(futures) > 1:
-        futures = [submit(at, *futures[at : at + merge.FAN_IN]) for at in range(0, len(futures), merge.FAN_IN)]
-    return futures[0]
 
 
 def _rows_of(dv: KeyedVectors, rows: np.ndarray) -> KeyedVectors:
@@ -94,15 +89,15 @@ class Run:
 
     def census(self) -> Census:
         reads = [part.read for part in self.partitions]
-        total = _reduce(
-            lambda _, *parts: self.client.submit(replica.add_censuses, *parts),
-            self.client.map(replica.census_of, reads),
-        )
+        sums = self.client.map(replica.census_of, reads)
+        while len(sums) > 1:
+            groups = [sums[at : at + FAN_IN] for at in range(0, len(sums), FAN_IN)]
+            sums = [self.client.submit(replica.add_censuses, *group) for group in groups]
         outlines = self.client.map(replica.outline, reads)
-        self._wait([total, *outlines])
+        self._wait([*sums, *outlines])
         for part, (tokens, tags) in zip(self.partitions, self.client.gather(outlines), strict=True):
             part.tokens, part.tags = tokens, tags
-        return total.result()
+        return sums[0].result()
 
     def start(self) -> None:
         """Once the model has its vocabulary."""
@@ -178,6 +173,14 @@ class Run:
         self._place(workers, model, rounds)
         return model, rounds
 
+    def _merge(self, replicas: dict[str, Any], alpha: float) -> list[Any]:
+        """Each shard's update, made by its owner from every replica's changes to it."""
+        owners, updates = list(replicas)[: merge.MOST_SHARDS], []
+        for shard, owner in enumerate(owners):
+            changes = [self._submit(w, Replica.changes, replicas[w], shard, len(owners)) for w in replicas]
+            updates.append(self._submit(owner, merge.merged, self.rule, alpha, *changes))
+        return updates
+
     def _attempt(self, epoch: Epoch, tick: Callable[[float], None], workers: dict[str, int]) -> Totals:
         model, rounds = self._prepare(workers)
         held = {worker: parts for worker in workers if (parts := [p for p in self.partitions if p.worker == worker])}
@@ -200,13 +203,10 @@ class Run:
                 worker: self._submit(worker, Replica.train, replicas[worker], [p.encoded for p in parts], epoch, at)
                 for worker, parts in held.items()
             }
-            changes = [self._submit(worker, Replica.changes, replicas[worker]) for worker in busy]
-            merged = _reduce(lambda first, *parts: self._submit(busy[first], merge.add, *parts), changes)
-            replicas = {
-                worker: self._submit(worker, Replica.agree, replicas[worker], merged, self.rule) for worker in busy
-            }
+            updates = self._merge(replicas, epoch.rate((at + 0.5) / rounds))
+            replicas = {worker: self._submit(worker, Replica.agree, replicas[worker], *updates) for worker in busy}
             self._wait(previous, busy)  # one round behind, so that workers never wait for the client
-            previous = [merged]
+            previous = updates
             tick(at / rounds)
         results = [self._submit(worker, Replica.results, replicas[worker], worker == busy[0]) for worker in busy]
         documents = [
@@ -216,7 +216,7 @@ class Run:
             if self.has_documents
         ]
         self._wait([*results, *(future for _, future in documents)], busy)
-        totals, sampled, sent, received, weights = zip(*self.client.gather(results), strict=True)
+        totals, sent, received, weights = zip(*self.client.gather(results), strict=True)
 
         for name, mine in self.model._weights().items():
             mine[self._shared_tags if name == "dv" else slice(None)] = weights[0][name]
@@ -224,8 +224,7 @@ class Run:
             part.documents = future
         if self.has_documents:
             self._uncollected.append((epoch, self._length()))
-        total, sample = sum(totals, Totals()), sum(sampled, Totals())
-        total.loss, total.sentences = sample.loss * total.predictions / max(sample.predictions, 1), epoch.sentences or 0
+        total = replace(sum(totals, Totals()), sentences=epoch.sentences or 0)
         self.model.add_lifecycle_event(
             "distributed_epoch",
             workers=len(busy),

@@ -116,6 +116,10 @@ class Epoch:
         trained = run(self._tasks(goals, parts, seen), workers, tick)
         return seen + trained
 
+    def rate(self, fraction: float) -> float:
+        """The learning rate that far through the pass."""
+        return self.alpha + (self.end_alpha - self.alpha) * fraction
+
     def _fraction(self, seen: Totals) -> float:
         return min(seen.sentences / self.sentences if self.sentences else seen.tokens / (self.tokens or np.inf), 1)
 
@@ -132,13 +136,12 @@ class Epoch:
             seen.sentences += part.sentences
             seen.tokens += len(part.words)
             stop, count, text = self._fraction(seen), -(-len(part.words) // job_words), part.text()
-            alpha, end_alpha = (self.alpha + (self.end_alpha - self.alpha) * at for at in (start, stop))
             work = partial(
                 Worker.train,
                 seed=self.seed,
                 origin=origin,
-                alpha=alpha,
-                end_alpha=end_alpha,
+                alpha=self.rate(start),
+                end_alpha=self.rate(stop),
                 job_words=job_words,
                 order=self._sequence(count, origin),
             )

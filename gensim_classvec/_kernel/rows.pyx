@@ -6,21 +6,25 @@ from libc.stdint cimport int32_t
 from libc.string cimport memcmp
 
 
-def differences(const float[:, ::1] before not None, const float[:, ::1] after not None):
-    """The rows that differ, and after - before for each."""
-    cdef Py_ssize_t i, k, n = 0, size = before.shape[1]
+def differences(const float[:, ::1] before not None, const float[:, ::1] after not None, int first=0, int step=1):
+    """Which of the rows `first::step` differ, and after - before for each."""
+    cdef Py_ssize_t i = first, k, n = 0, size = before.shape[1]
     if len(before) != len(after) or size != after.shape[1]:
         raise ValueError("the tables differ in shape")
-    found = np.empty(len(before), np.int32), np.empty((len(before), size), np.float32)
+    if not 0 <= first < step:
+        raise ValueError("the first row must be within a step of the start")
+    most = len(before) // step + 1
+    found = np.empty(most, np.int32), np.empty((most, size), np.float32)
     cdef int32_t[::1] rows = found[0]
     cdef float[:, ::1] change = found[1]
     with nogil:
-        for i in range(before.shape[0]):
+        while i < before.shape[0]:
             if memcmp(&before[i, 0], &after[i, 0], size * sizeof(float)):
                 for k in range(size):
                     change[n, k] = after[i, k] - before[i, k]
                 rows[n] = i
                 n += 1
+            i += step
     return found[0][:n], found[1][:n]
 
 
