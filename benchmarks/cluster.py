@@ -1,7 +1,9 @@
 """distributed.fit beside one process: time, quality, bytes a round, the merge rules, and the planted senses."""
 
 import tempfile
+from collections import defaultdict
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import dask.bag
@@ -26,46 +28,51 @@ def cluster(workers):
         yield client
 
 
-def row(name, model, seconds):
-    traffic = [event for event in model.lifecycle_events if event["event"] == "distributed_epoch"][-1:]
-    each = [
-        (
-            event["rounds"],
-            *(
-                f"{event[field] / event['rounds'] / event['workers'] / 1e6:.1f}"
-                for field in ("bytes_sent", "bytes_received")
-            ),
-        )
-        for event in traffic
-    ]
-    cells = [
-        name,
-        f"{seconds:.1f}",
-        f"{quality.analogies(model.wv, quality.google()):.1f}",
-        f"{quality.similarity(model.wv, quality.wordsim()):.1f}",
-        *(each[0] if each else "–––"),
-    ]
-    harness.note(*cells)
-    return cells
+def trial(name, train):
+    try:
+        with harness.measured() as run:
+            model = train()
+    except FloatingPointError:
+        return None
+    run["google"] = quality.analogies(model.wv, quality.google())
+    run["wordsim"] = quality.similarity(model.wv, quality.wordsim())
+    run["traffic"] = "–––"
+    if events := [event for event in model.lifecycle_events if event["event"] == "distributed_epoch"]:
+        last = events[-1]
+        sizes = (last[field] / last["rounds"] / last["workers"] / 1e6 for field in ("bytes_sent", "bytes_received"))
+        run["traffic"] = last["rounds"], *(f"{size:.1f}" for size in sizes)
+    harness.note(name, run)
+    return run
+
+
+def row(name, runs):
+    if not all(runs):
+        return [name, "diverged", *"–––––"]
+    scores = (harness.mean_sd(run[field] for run in runs) for field in ("google", "wordsim"))
+    return [name, harness.median_range((run["seconds"] for run in runs), 1), *scores, *runs[0]["traffic"]]
 
 
 def wikipedia(args, folder):
+    """One process and the smallest cluster take turns, for each seed. The largest tries each rule once."""
     path = data.write_lines(data.wikipedia_sentences(args.data, args.articles or None), folder / "words.txt")
-    with harness.measured() as run:
-        model = Word2Vec(LineSentence(path), sg=1, workers=2)
-    rows = [row("1 process, 2 threads", model, run["seconds"])]
     bag = dask.bag.read_text(path, blocksize=Path(path).stat().st_size // PARTITIONS).map(str.split)
     assert bag.npartitions == PARTITIONS
-    for workers in args.workers:
+    runs = defaultdict(list)
+
+    def add(name, function, *given, **options):
+        runs[name].append(trial(name, partial(function, *given, **options)))
+
+    for workers in sorted(args.workers):
+        smallest = workers == min(args.workers)
         with cluster(workers) as client:
-            for rule in args.rules if workers == max(args.workers) else args.rules[:1]:
-                try:
-                    with harness.measured() as run:
-                        model = fit(Word2Vec(sg=1), bag, client, merge=rule, rounds=args.rounds or None)
-                    rows.append(row(f"{workers} workers, `{rule}`", model, run["seconds"]))
-                except FloatingPointError:
-                    rows.append([f"{workers} workers, `{rule}`", "diverged", *"–––––"])
-    harness.table(["", "Seconds", "Google", "WordSim-353", "Rounds an epoch", "MB sent", "MB received"], rows)
+            for seed in range(1, 1 + (args.seeds if smallest else 1)):
+                if smallest:
+                    add("1 process, 2 threads", Word2Vec, LineSentence(path), sg=1, workers=2, seed=seed)
+                for rule in args.rules if workers == max(args.workers) else args.rules[:1]:
+                    options = {"merge": rule, "rounds": args.rounds or None}
+                    add(f"{workers} workers, `{rule}`", fit, Word2Vec(sg=1, seed=seed), bag, client, **options)
+    header = ["", "Seconds", "Google", "WordSim-353", "Rounds an epoch", "MB sent", "MB received"]
+    harness.table(header, [row(*each) for each in runs.items()])
 
 
 def planted(args):
