@@ -21,11 +21,15 @@ $(VENV)/has-%: $(SOURCES) | $(BIN)/python
 demo: $(VENV)/has-all
 	$(BIN)/python examples/$(if $(DATA),hurricane_sandy.py "$(DATA)",demo.py)
 
+# Two processes, so one thread each. In their own order the slow files start early, and neither process ends alone.
+test: export OMP_NUM_THREADS = 1
+test: export TF_NUM_INTRAOP_THREADS = 1
+test: export TF_NUM_INTEROP_THREADS = 1
 test: $(VENV)/has-test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check --quiet .
 	$(BIN)/mypy
-	$(BIN)/pytest -q -n 2 --dist loadfile
+	$(BIN)/pytest -q -n 2 --dist loadfile --no-loadscope-reorder --durations 10
 
 # The kernel's tests on a copy of the package built with AddressSanitizer and UBSan. It needs gcc.
 SANITIZE = -fsanitize=address,undefined -fno-sanitize-recover=all

@@ -22,6 +22,7 @@ def extension(name, sources=()):
 
 
 setup(
+    options={"build_ext": {"parallel": True}},
     ext_modules=cythonize(
         [extension("arrays"), extension("encode"), extension("rows"), extension("train", FORMS)],
         build_dir="build/cython",
