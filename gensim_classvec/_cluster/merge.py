@@ -43,7 +43,8 @@ class Update(NamedTuple):
     factors: np.ndarray
 
 
-Changes, Updates = dict[str, Change], dict[str, Update]  # by table
+Changes = dict[str, Change]  # by table
+Updates = dict[str, Update]
 
 
 def _squares(rows: np.ndarray) -> np.ndarray:

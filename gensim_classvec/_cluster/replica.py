@@ -150,7 +150,8 @@ class Replica:
         for updates in shards:
             self.received += merge.size(updates)
             for name, weights in self.model._weights().items():
-                add_rows(self.agreed[name], *updates[name], twin=weights)
+                rows, total, factors = updates[name]
+                add_rows(self.agreed[name], rows, total, factors, twin=weights)
         return self
 
     def results(self, with_weights: bool) -> tuple[Totals, int, int, dict[str, np.ndarray]]:
