@@ -46,8 +46,13 @@ Step find_step(const char *form, int size);
 #ifdef _MSC_VER
 #include <intrin.h>
 #define take_next(counter) _InterlockedExchangeAdd64(counter, 1)
+#define prefetch_to_write(p) ((void)(p))
+#define prefetch_to_read(p) ((void)(p))
 #else
 #define take_next(counter) __atomic_fetch_add(counter, 1, __ATOMIC_RELAXED)
+#define prefetch_to_write(p) __builtin_prefetch(p, 1)
+/* Without the empty statement, gcc takes a function that only prefetches for one that does nothing. */
+#define prefetch_to_read(p) do { __builtin_prefetch(p, 0); __asm__ volatile(""); } while (0)
 #endif
 
 #endif

@@ -10,10 +10,8 @@
 
 #ifdef _MSC_VER
 #define INLINE static __forceinline
-#define prefetch(p) ((void)(p))
 #else
 #define INLINE static inline __attribute__((always_inline))
-#define prefetch(p) __builtin_prefetch(p, 1)
 #endif
 
 #define MAX_SCORE 6.0f /* gensim's convention: a score beyond this has no gradient */
@@ -36,12 +34,12 @@ INLINE void fetch_some(Ahead *a)
     if (a->row == a->stop) return;
     const float *row = *a->row;
     if (a->at + FETCHED < a->size) {
-        for (int k = 0; k < FETCHED; k += LANES) prefetch(row + a->at + k);
+        for (int k = 0; k < FETCHED; k += LANES) prefetch_to_write(row + a->at + k);
         a->at += FETCHED;
         return;
     }
-    for (int at = a->at; at < a->size; at += LANES) prefetch(row + at);
-    prefetch(row + a->size - 1);
+    for (int at = a->at; at < a->size; at += LANES) prefetch_to_write(row + at);
+    prefetch_to_write(row + a->size - 1);
     a->row++, a->at = 0;
 }
 

@@ -33,12 +33,14 @@ cdef extern from "block.h" nogil:
     int64_t PADDED(int64_t n)
     int64_t SCORES(int64_t n)
     int64_t take_next(int64_t* counter)
+    void prefetch_to_read(const void* address)
 
 
 cdef enum:
     PIECE = 1024     # tokens that a thread unpacks at a time
     AHEAD = 2        # steps between drawing output rows and using them
     RING = 4         # a power of two above AHEAD
+    KEEP_AHEAD = 16  # tokens between prefetching a word's chance to be kept and reading it
     MAX_SHARED = 16  # inputs to a skip-gram block: their updates add up, so more could overshoot
     TOP_NODES = 32   # of a large tree, which each thread trains in a copy of its own
     COLD_NODES = 6   # at the end of a path; those above them are in the cache, and are not prefetched
@@ -63,6 +65,11 @@ cdef inline uint64_t mix(uint64_t z) noexcept nogil:
 
 cdef inline bint inside(int64_t index, int64_t count) noexcept nogil:
     return <uint64_t>index < <uint64_t>count
+
+
+cdef inline int64_t below(int64_t count, uint64_t r) noexcept nogil:
+    """A uniform integer below `count`, from the high half of a random number."""
+    return (r >> 32) * <uint64_t>count >> 32
 
 
 cdef struct Rows:  # a Table, as the loops read it
@@ -427,6 +434,8 @@ cdef class Worker:
                     start = max(self.seek(start - 1, begin - 1, -1, self.window, label), begin)
                     stop = min(self.seek(stop, end, 1, self.window, label) + 1, end)
                 for position in range(start, stop):
+                    if self.keep != NULL and position + KEEP_AHEAD < hi:
+                        prefetch_to_read(self.keep + self.text.words[position + KEEP_AHEAD])
                     n += self.read(&self.tokens[n], position, label)
                 for i in range(first, n):
                     token = &self.tokens[i]
@@ -444,7 +453,7 @@ cdef class Worker:
 
     # From tokens to output rows.
 
-    cdef inline void contrast(self, Outputs* out, float* row, Rows* table, int64_t lo, uint64_t count,
+    cdef inline void contrast(self, Outputs* out, float* row, Rows* table, int64_t lo, int64_t count,
                               int negative) noexcept nogil:
         """Add `row` as a target, and noise from `count` rows of the table that start at lo."""
         cdef uint64_t r, key = out.key
@@ -459,7 +468,7 @@ cdef class Worker:
         for _ in range(negative):
             key += GOLDEN
             r = mix(key)
-            slot = lo + ((r >> 32) * count >> 32)
+            slot = lo + below(count, r)
             # Arithmetic, not a branch: the choice is a coin toss.
             slot += (noise[2 * slot + 1] - slot) & -<int64_t>(<uint32_t>r >= noise[2 * slot])
             drawn = data + slot * size
@@ -471,9 +480,27 @@ cdef class Worker:
         if inside(row, table.count):
             self.contrast(out, table.data + row * table.size, table, 0, table.count, self.goal.attribute_negative)
 
+    cdef inline int64_t noise_rows(self, Token* token, int64_t* lo) noexcept nogil:
+        """The number of output rows that this token's noise comes from, and in `lo` the first."""
+        lo[0] = self.goal.classes.start[token.label] if self.apart else 0
+        return self.goal.classes.start[token.label + 1] - lo[0] if self.apart else self.outputs.count
+
+    cdef inline void before_draw(self, Token* token) noexcept nogil:
+        """Prefetch what `draw` will look up: the rows push those tables out of the cache."""
+        cdef int64_t at, lo, count, k
+        if self.nodes.data:
+            at = self.goal.paths.start[token.target]
+            prefetch_to_read(&self.goal.paths.node[at])
+            prefetch_to_read(&self.goal.paths.node[self.goal.paths.start[token.target + 1] - 1])
+            prefetch_to_read(&self.goal.paths.code[at])
+        if self.outputs.data:
+            count = self.noise_rows(token, &lo)
+            for k in range(1, 1 + self.goal.negative):
+                prefetch_to_read(self.outputs.noise + 2 * (lo + below(count, mix(token.key + k * GOLDEN))))
+
     cdef void draw(self, Outputs* out, Token* token) noexcept nogil:
         """The rows that the context of this token predicts."""
-        cdef int64_t at, node, lo = 0, count = self.outputs.count, target = token.target
+        cdef int64_t at, node, lo, count, target = token.target
         cdef int a, n = 0
         out.n = out.n_hot = 0
         if self.contexts.count:
@@ -488,9 +515,7 @@ cdef class Worker:
                 n += 1
             out.n, out.n_hot = n, max(n - COLD_NODES, 0)
         if self.outputs.data:
-            if self.apart:
-                lo = self.goal.classes.start[token.label]
-                count = self.goal.classes.start[token.label + 1] - lo
+            count = self.noise_rows(token, &lo)
             self.contrast(out, self.outputs.data + target * self.outputs.size, &self.outputs, lo, count,
                           self.goal.negative)
         if self.goal.hidden != SKIP_GRAM:
@@ -522,7 +547,7 @@ cdef class Worker:
                 return
             token, out, reach = &self.tokens[i], &self.ring[i % RING], self.goal.window
             if self.goal.shrink:
-                reach -= (token.key >> 32) * <uint64_t>reach >> 32
+                reach -= below(reach, token.key)
             left, right = max(i - reach, token.first), min(i + reach + 1, token.stop)
             self.block.alpha, self.block.m = alpha + slope * token.position, 0
             if self.goal.hidden == SKIP_GRAM:
@@ -537,6 +562,8 @@ cdef class Worker:
         cdef Outputs* out = &self.ring[i % RING]
         cdef int64_t value, entering = i + self.window
         cdef int a
+        if i + 1 < n:
+            self.before_draw(&self.tokens[i + 1])
         out.key = self.tokens[i].key
         self.draw(out, &self.tokens[i])
         self.block.ahead, self.block.n_ahead = out.row + out.n_hot, out.n - out.n_hot
