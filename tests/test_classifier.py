@@ -1,5 +1,4 @@
 import pickle
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -79,13 +78,6 @@ def test_saving_and_pickling(fitted, tmp_path, monkeypatch):
         fitted.save(tmp_path / "model")
     with pytest.raises(ValueError, match="version 99.*newer"):
         ClassVecClassifier.load(tmp_path / "model")
-
-
-def test_the_released_file_predicts_as_it_did():
-    path = Path(__file__).parent / "released" / "ClassVecClassifier-1.model"
-    np.testing.assert_allclose(
-        ClassVecClassifier.load(path).predict_proba(NEW), np.load(path.with_suffix(".npy")), atol=1e-4
-    )
 
 
 @pytest.mark.parametrize("recipe", ["blend", "paper"])

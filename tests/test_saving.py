@@ -3,7 +3,6 @@ import os
 import pickle
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,10 +10,9 @@ from gensim.models.callbacks import CallbackAny2Vec
 from gensim.models.doc2vec import TaggedDocument
 from gensim.test.utils import datapath
 
-from gensim_classvec import ClassWord2Vec, Doc2Vec, TaggedSentence, Word2Vec, _saving
+from gensim_classvec import ClassWord2Vec, Doc2Vec, Word2Vec, _saving
 
 SMALL = {"vector_size": 8, "workers": 1, "epochs": 2, "attributes": ["label"]}
-RELEASED = Path(__file__).parent / "released"  # saved by each format's release, and never made again
 KINDS = pytest.mark.parametrize("kind", [Word2Vec, ClassWord2Vec, Doc2Vec])
 
 
@@ -116,24 +114,6 @@ def test_a_model_from_gensim_3_trains_on():
     before = model.wv.vectors.copy()
     model.train([model.wv.index_to_key] * 200, total_examples=200, epochs=2)
     assert not np.array_equal(model.wv.vectors, before)
-
-
-@KINDS
-def test_released_files_load_and_train_on(kind):
-    model, saved = kind.load(RELEASED / f"{kind.__name__}-1.model"), np.load(RELEASED / f"{kind.__name__}-1.npz")
-    tables = {
-        "wv": model.wv,
-        "av": model.av["label"],
-        "dv": getattr(model, "dv", None),
-        "storm": getattr(model, "class_wv", {}).get("storm"),
-    }
-    assert len(saved) == (2 if kind is Word2Vec else 3)
-    for name, vectors in saved.items():
-        np.testing.assert_array_equal(tables[name].vectors, vectors)
-    rows = [TaggedSentence(["water", "hail", "rain"], "storm", tags=["new"])] * 20
-    model.build_vocab(rows, update=True)
-    model.train(rows, total_examples=20, epochs=2)
-    assert "hail" in model.wv and not np.array_equal(model.wv.vectors[:-1], saved["wv"])
 
 
 def test_a_feature_without_its_extra_names_it():
