@@ -38,12 +38,12 @@ sanitize: $(VENV)/has-test
 	CFLAGS="$(SANITIZE) -fno-wrapv" LDFLAGS="$(SANITIZE)" $(BIN)/python setup.py -q build -j2 -b build/sanitize --build-lib build/sanitize
 	cp -r tests build/sanitize
 	cd build/sanitize && LD_PRELOAD="$$(gcc -print-file-name=libasan.so) $$(gcc -print-file-name=libstdc++.so)" \
-		ASAN_OPTIONS=detect_leaks=0 $(abspath $(BIN))/python -m pytest -q -c /dev/null --capture=sys \
-		-p no:cacheprovider tests/test_kernel.py tests/test_reference.py
+		ASAN_OPTIONS=detect_leaks=0 $(abspath $(BIN))/python -m pytest -q -c /dev/null --rootdir . --capture=sys \
+		-p no:cacheprovider -o pythonpath=tests tests/kernel/test_kernel.py tests/kernel/test_reference.py
 
 # NEON, and x86 processors without AVX-512 or AVX2. It needs qemu-user and the other architecture's gcc.
 emulate: $(VENV)/has-test
-	CLASSVEC_EMULATE=1 $(BIN)/pytest -q tests/test_emulated.py
+	CLASSVEC_EMULATE=1 $(BIN)/pytest -q tests/kernel/test_emulated.py
 
 docs: $(VENV)/has-test
 	$(BIN)/mkdocs build --strict

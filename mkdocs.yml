@@ -12,6 +12,7 @@ nav:
   - engine.md
   - distributed.md
   - benchmarks.md
+  - code.md
   - api.md
 plugins:
   - search

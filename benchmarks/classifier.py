@@ -12,7 +12,7 @@ import peers
 from sklearn.model_selection import cross_val_score
 
 from gensim_classvec import ClassVecClassifier
-from gensim_classvec._classify.inputs import read_texts
+from gensim_classvec._classify.features.texts import Texts, read_texts
 
 PEERS = {"TF-IDF SVM": peers.tfidf_svm, "fastText": peers.FastText, "MiniLM + logistic regression": peers.minilm}
 ABLATIONS = {
@@ -35,12 +35,13 @@ def trial(model, texts, labels, test_texts, test_labels):
     right = model.predict(test_texts) == np.array(test_labels)
     run |= {"rate": len(test_texts) / (time.perf_counter() - began), "accuracy": 100 * right.mean()}
     if isinstance(model, ClassVecClassifier):
-        run |= {
-            "calibration": calibration_error(model.predict_proba(test_texts), right),
-            "epochs": len(model._fitted.history),
+        members, texts = model._fitted.members, Texts(read_texts(test_texts, True))
+        run["calibration"] = calibration_error(model.predict_proba(test_texts), right)
+        run["epochs"] = sum(len(getattr(member, "history", ())) for member in members.values())
+        run["parts"] = {
+            name: 100 * np.mean(model.classes_[member.scores(texts).argmax(axis=1)] == test_labels)
+            for name, member in members.items()
         }
-        parts = model._fitted.scores(read_texts(test_texts, True))
-        run["parts"] = [100 * np.mean(model.classes_[part.argmax(axis=1)] == test_labels) for part in parts]
     harness.note(type(model).__name__, run)
     return run
 
@@ -73,8 +74,8 @@ def compare(args):
     harness.table(
         ["", *args.sets, "Mean"],
         [
-            accuracy_row("Its network alone", runs["ours"], lambda run: run["parts"][0]),
-            accuracy_row("Its linear model alone", runs["ours"], lambda run: run["parts"][1]),
+            accuracy_row("Its network alone", runs["ours"], lambda run: run["parts"]["network"]),
+            accuracy_row("Its linear model alone", runs["ours"], lambda run: run["parts"]["linear"]),
             accuracy_row("Calibration error", runs["ours"], lambda run: run["calibration"]),
         ],
     )
@@ -87,7 +88,12 @@ def ablation(args):
             [trial(ClassVecClassifier(random_state=seed, **options), *split) for seed in range(args.seeds)]
             for split in sets
         ]
-        rows.append([*accuracy_row(name, runs), accuracy_row(name, runs, lambda run: run["parts"][0])[-1]])
+        rows.append(
+            [
+                *accuracy_row(name, runs),
+                accuracy_row(name, runs, lambda run: run["parts"].get("network", run["accuracy"]))[-1],
+            ]
+        )
     harness.table(["", *args.sets, "Mean", "Network alone"], rows)
 
 

@@ -2,9 +2,12 @@
 
 import logging
 import sys
+import threading
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cache
+from importlib import import_module
 from typing import Any
 
 logger = logging.getLogger("gensim_classvec")
@@ -17,16 +20,20 @@ def warn(message: str) -> None:
     warnings.warn(message, stacklevel=3)
 
 
+@cache
+def _bar_class(notebook: bool) -> Any:
+    """tqdm's own lock would fix the host's multiprocessing start method, and its monitor thread would outlive us."""
+    base = import_module("tqdm.auto" if notebook else "tqdm").tqdm
+    return type("Bar", (base,), {"monitor_interval": 0, "_lock": threading.RLock()})
+
+
 def progress_bar(progress: bool | None, description: str, **options: Any) -> Any:
     """A tqdm bar. With `progress=None` it shows only on a terminal or in a notebook."""
     notebook = "ipykernel" in sys.modules
     if progress is None:
-        progress = notebook or (sys.stderr is not None and sys.stderr.isatty())
-    if notebook:
-        from tqdm.auto import tqdm
-    else:
-        from tqdm import tqdm
-    return tqdm(desc=description, disable=not progress, **options)
+        with suppress(AttributeError, ValueError):  # the host's stream may be missing, closed, or only a `write`
+            progress = notebook or sys.stderr.isatty()
+    return _bar_class(notebook)(desc=description, disable=not progress or sys.stderr is None, **options)
 
 
 @contextmanager

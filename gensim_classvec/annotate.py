@@ -13,10 +13,10 @@ from typing import Any
 
 import numpy as np
 
+from ._checks import at_least
 from ._engine.corpus import cannot_change, check_source, is_one_shot, second_pass_error
 from ._engine.threads import thread_count
 from ._notices import needs, progress_bar
-from ._settings import at_least
 from .sentences import TaggedSentence, labels_of, words_of
 from .tokens import encodable, tokenize
 
@@ -143,6 +143,24 @@ class Topical(Annotated):
     _known: frozenset[str]
     _fitted: list[Any]  # for each row, its document in `lda` or None; empty for new text
 
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"lda": self.lda.saves(), "_fitted": [document is not None for document in self._fitted]}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        with needs("topics"):
+            import tomotopy
+        vars(self).update(state, lda=tomotopy.LDAModel.loads(state["lda"]))
+        self._pair_documents(state["_fitted"])
+
+    def __copy__(self) -> "Topical":
+        other = object.__new__(type(self))
+        vars(other).update(vars(self))
+        return other
+
+    def _pair_documents(self, added: list[bool]) -> None:
+        documents = iter(self.lda.docs)
+        self._fitted = [next(documents) if is_added else None for is_added in added]
+
     def topic_words(self, topic: int, topn: int = 10) -> list[tuple[str, float]]:
         """LDA's likeliest words of a topic, with their probabilities."""
         if not 0 <= topic < self.lda.k:
@@ -227,6 +245,5 @@ def add_topics(
         for sweeps in map(len, np.array_split(range(iterations), -(-iterations // 10))):
             lda.train(sweeps, workers=thread_count(workers))
             bar.update(sweeps)
-    documents = iter(lda.docs)
-    corpus._fitted = [next(documents) if is_added else None for is_added in added]
+    corpus._pair_documents(added)
     return corpus

@@ -4,26 +4,26 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import compress
 from numbers import Integral
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from scipy.special import logsumexp
 
-from ._classify import artefact
-from ._classify.inputs import Text, read_texts
-from ._classify.targets import Labels, checked_weights, label_rows
+from ._checks import at_least, one_of
 from ._files import FilePath
 from ._notices import needs, warn
-from ._saving import check_version
-from ._settings import at_least, one_of
+from ._upgrade import CLASSIFIER
 from .class_word2vec import ClassWord2Vec
 
 with needs("keras"):
     from sklearn.base import BaseEstimator, ClassifierMixin
     from sklearn.utils.validation import check_is_fitted, check_random_state
 
-if TYPE_CHECKING:  # it imports Keras, which waits until it is needed
-    from ._classify.fitted import Fitted
+    from ._classify import file, scores
+    from ._classify.ensemble import Ensemble
+    from ._classify.features.texts import Text, read_texts
+    from ._classify.lesson import Lesson
+    from ._classify.targets import Labels, checked_weights, label_rows
 
 
 class ClassVecClassifier(ClassifierMixin, BaseEstimator):
@@ -52,7 +52,7 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
         progress: Show bars. None: on a terminal or in a notebook.
     """
 
-    _fitted: "Fitted"
+    _fitted: Ensemble
 
     def __init__(
         self,
@@ -130,24 +130,14 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
             warn(f"{missing} of {len(rows)} texts have no label, so they train only the general word vectors")
         texts, rows = list(compress(texts, used)), list(compress(rows, used))
         labels = Labels.of(rows, form, width)
-
-        from ._classify.fitted import Fit, Settings
-
-        settings = Settings(
-            self.recipe,
-            self.evidence,
-            self.class_tables,
-            tuple(self.widths),
-            self.filters,
-            self.max_length,
-            self.lowercase,
-        )
+        if not any(text.words for text in texts):
+            raise ValueError("the labelled texts hold no words")
         seed = int(check_random_state(self.random_state).randint(2**30))
-        self._fitted = Fit(self, settings, labels, texts, labels.matrix(rows), weights[used], extra, seed).run()
+        self._fitted = Ensemble.fit(Lesson(self, labels, texts, labels.matrix(rows), weights[used], extra, seed))
         return self
 
     @property
-    def _model(self) -> "Fitted":
+    def _model(self) -> Ensemble:
         check_is_fitted(self)
         return self._fitted
 
@@ -158,13 +148,14 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
 
     @property
     def embeddings_(self) -> ClassWord2Vec:
-        """The class-specific embeddings."""
-        return self._model.tables.model
+        """The class-specific embeddings. Training them further changes no prediction."""
+        return self._model.embeddings
 
     @property
     def network_(self) -> Any:
         """The `keras.Model`."""
-        return self._model.network
+        member: Any = self._model.members.get("network") or self._model.members["paper"]
+        return member.keras_model
 
     @property
     def validation_(self) -> dict[str, np.ndarray]:
@@ -174,7 +165,7 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
     def predict_proba(self, X: Iterable[Any]) -> np.ndarray:
         """Calibrated probabilities, texts x classes. With several labels a text, each class's is its own."""
         model = self._model
-        return model.blend.probabilities(model.logits(read_texts(X, model.settings.lowercase)))
+        return model.blend.probabilities(model.logits(read_texts(X, model.lowercase)))
 
     def predict_log_proba(self, X: Iterable[Any]) -> np.ndarray:
         """The logarithm of `predict_proba`."""
@@ -198,6 +189,34 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
         weights = checked_weights(sample_weight, len(truth), "sample_weight") * [true is not None for true in truth]
         return float(np.average(right, weights=weights))
 
+    def validation_scores(self) -> dict[str, Any] | None:
+        """As `evaluate`, for the rows that `fit` held out, if it held out any."""
+        return scores.validation_summary(self._model.labels.classes, self.validation_)
+
+    def evaluate(self, X: Iterable[Any], y: Iterable[Any]) -> dict[str, Any]:
+        """Accuracy, F1 and each class's scores on the labelled texts, as plain values.
+
+        Labels match classes as they would in a file, so "1" matches 1. Those that match none count as errors.
+        """
+        labels, given = self._model.labels, label_rows(y)[0]
+        chosen = labels.decide(self.predict_proba(X))
+        if len(chosen) != len(given) or all(row is None for row in given):
+            raise ValueError(f"there are {len(chosen)} texts and {len(given) - given.count(None)} labels to score by")
+        known = [str(label) for label in labels.classes]
+        truth = [list(map(str, row)) for row in given if row is not None]
+        if new := sorted({label for row in truth for label in row} - set(known)):
+            warn(f"the model has no class {', '.join(map(repr, new[:5]))}, so those rows count as errors")
+        predicted = np.pad(chosen[[row is not None for row in given]], ((0, 0), (0, len(new))))
+        return scores.summary(known + new, Labels(known + new, "sets").matrix(truth) > 0, predicted)
+
+    def decisions(self, X: Iterable[Any]) -> list[list[tuple[Any, float]]]:
+        """For each text, the labels that `predict` chooses, with their probabilities."""
+        labels, probabilities = self._model.labels, self.predict_proba(X)
+        return [
+            [(labels.classes[at], float(p[at])) for at in np.flatnonzero(row)]
+            for p, row in zip(probabilities, labels.decide(probabilities), strict=True)
+        ]
+
     def explain(self, text: str | Iterable[Any], topn: int = 10, label: Any = None) -> list[tuple[str, float]]:
         """The words that drove a prediction, strongest first, of the text's first `max_length` tokens.
 
@@ -207,7 +226,7 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
         model = self._model
         if label is not None and label not in model.labels.classes:
             raise KeyError(f"there is no class {label!r}; the classes are {model.labels.classes}")
-        whole = Text(*(part[: model.settings.max_length] for part in read_texts([text], model.settings.lowercase)[0]))
+        whole = Text(*(part[: self.max_length] for part in read_texts([text], model.lowercase)[0]))
         words = list(dict.fromkeys(whole.words))
         kept = ([at for at, other in enumerate(whole.words) if other != word] for word in words)
         logits = model.logits([whole, *(Text(*([part[at] for at in places] for part in whole)) for places in kept)])
@@ -216,34 +235,29 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
         return sorted(zip(words, (odds[0] - odds[1:]).tolist(), strict=True), key=lambda pair: -pair[1])[:topn]
 
     def __getstate__(self) -> dict[str, Any]:
-        state = super().__getstate__() | {"format_version": artefact.FORMAT_VERSION}
+        state = super().__getstate__() | {"format_version": CLASSIFIER.version}
         return state | {"_fitted": self._fitted.state()} if "_fitted" in state else state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         state = dict(state)
-        check_version(state.pop("format_version"), artefact.FORMAT_VERSION)
-        if "_fitted" in state:
-            from ._classify.fitted import Fitted
-
-            state["_fitted"] = Fitted.restore(state["_fitted"])
-        super().__setstate__(state)
+        saved = {"fitted": state.pop("_fitted")} if "_fitted" in state else {}
+        if saved := CLASSIFIER.upgraded(saved, state.pop("format_version")):
+            state["_fitted"] = Ensemble.restore(saved["fitted"])
+        super().__setstate__(vars(ClassVecClassifier()) | state)  # a parameter may be newer than the pickle
 
     def save(self, path: FilePath) -> None:
         """Write one file, which `load` reads without unpickling. If this fails, an earlier file stays whole."""
         params = self.get_params(deep=False)
         if not isinstance(self.pretrained, str | os.PathLike):  # what was used of the vectors is in the tables
             params["pretrained"] = None
-        artefact.write(path, {"params": params, "fitted": self._model.state()})
+        file.write(path, {"params": params, "fitted": self._model.state()})
 
     @classmethod
     def load(cls, path: FilePath) -> "ClassVecClassifier":
         """Read what `save` wrote."""
-        saved = artefact.read(path)
+        saved = file.read(path)
         if "fitted" not in saved:
             raise ValueError(f"{os.fspath(path)} is not a classifier: it was trained with --embeddings-only")
-
-        from ._classify.fitted import Fitted
-
         classifier = cls(**saved["params"])
-        classifier._fitted = Fitted.restore(saved["fitted"])
+        classifier._fitted = Ensemble.restore(saved["fitted"])
         return classifier

@@ -80,36 +80,20 @@ def writing(output: str) -> Iterator[IO[str]]:
 
 
 def load_classifier(path: str) -> Any:
-    from ._classify.artefact import is_artefact
     from .classifier import ClassVecClassifier
 
-    if not is_artefact(path):
-        raise ValueError(f"{path} is not a classifier: make one with `classvec train`")
+    classifier = ClassVecClassifier.load(path)
     start_keras_quietly()
-    return ClassVecClassifier.load(path)
+    return classifier
 
 
 def load_embeddings(path: str, by_class: bool = True) -> tuple[Any, dict[str, Any] | None]:
-    """Any saved model's embeddings, and a classifier's held-out scores, without TensorFlow."""
-    from ._classify import artefact, scores
-    from .word2vec import Word2Vec
+    from .embeddings import load_with_scores
 
-    if artefact.is_artefact(path):
-        saved = artefact.read(path)
-        if "embeddings" in saved:
-            return saved["embeddings"], None
-        fitted = saved["fitted"]
-        return fitted["embeddings"], scores.validation_summary(fitted["labels"][0], fitted["validation"])
-    with open(path, "rb") as file:
-        if not file.read(2).startswith((pickle.PROTO, b"\x1f\x8b", b"BZ")):
-            raise ValueError(f"{path} is not a saved model: make one with `classvec train`")
-    try:
-        model = Word2Vec.load(path)
-    except AttributeError as error:
-        raise ValueError(error) from error
+    model, scores = load_with_scores(path)
     if by_class and not hasattr(model, "classes"):
         raise ValueError(f"{path} holds a {type(model).__name__}, which has no classes")
-    return model, None
+    return model, scores
 
 
 def class_named(model: Any, name: str) -> Any:
@@ -163,7 +147,7 @@ def train(
       classvec train tweets.csv -o model
       classvec train survey.xlsx --text Answer --label Region --embeddings-only -o model
     """
-    from ._classify import artefact, embeddings, scores
+    from . import embeddings
     from .readers import read_labelled
 
     if output == "-":
@@ -173,15 +157,11 @@ def train(
     if not any(labels):
         raise ValueError(f"{file} has no row with a label")
     if embeddings_only:
-        from ._classify.inputs import read_texts
-        from .sentences import TaggedSentence
-
-        rows = [
-            TaggedSentence(text.words, labels=label)
-            for text, label in zip(read_texts(texts, True), labels, strict=True)
-        ]
-        model, held_out = embeddings.learn(rows, vector_size, pretrained, method=method, seed=seed)[0], None
-        artefact.write(output, {"embeddings": model})
+        model = embeddings.train(
+            texts, labels, vector_size=vector_size, pretrained=pretrained, method=method, seed=seed
+        )
+        embeddings.save(model, output)
+        held_out = None
     else:
         from .classifier import ClassVecClassifier
 
@@ -194,10 +174,7 @@ def train(
             class_weight="balanced" if balanced else None,
         ).fit(texts, labels)
         classifier.save(output)
-        model, held_out = (
-            classifier.embeddings_,
-            scores.validation_summary(classifier.classes_.tolist(), classifier.validation_),
-        )
+        model, held_out = classifier.embeddings_, classifier.validation_scores()
     if as_json:
         return show_json(
             {"model": output, "texts": len(texts), "words": len(model.wv), "labels": model.classes, **(held_out or {})}
@@ -274,24 +251,12 @@ def evaluate(model: str, file: str, as_json: bool, **options: Any) -> None:
     Example:
       classvec evaluate model test.csv --json
     """
-    import numpy as np
-
-    from ._classify.scores import summary
-    from ._classify.targets import Labels
     from .readers import read_labelled
-    from .sentences import present
 
-    texts, given = read_labelled(file, **options)
-    labelled = [(text, present(label)) for text, label in zip(texts, given, strict=True) if label is not None]
-    if not labelled:
+    texts, labels = read_labelled(file, **options)
+    if all(label is None for label in labels):
         raise ValueError(f"{file} has no row with a label")
-    classifier, (texts, truth) = load_classifier(model), map(list, zip(*labelled, strict=True))
-    known = [str(label) for label in classifier.classes_.tolist()]
-    new = sorted({label for row in truth for label in row} - set(known))
-    if new:
-        say(f"warning: the model has no class {', '.join(map(repr, new[:5]))}, so those rows count as errors")
-    predicted = np.pad(classifier._model.labels.decide(classifier.predict_proba(texts)), ((0, 0), (0, len(new))))
-    scores = summary(known + new, Labels(known + new, "sets").matrix(truth) > 0, predicted)
+    scores = load_classifier(model).evaluate(texts, labels)
     return show_json(scores) if as_json else show_scores(scores, "rows")
 
 

@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 from gensim.models import KeyedVectors
 
+from ._checks import at_least
 from ._engine.chunks import ids_in
 from ._files import FilePath, replacing
 from ._notices import needs
-from ._saving import check_version
-from ._settings import at_least
+from ._upgrade import SEQUENCE_ENCODER
 from .sentences import words_of
 
 with needs("keras"):
@@ -51,13 +51,14 @@ class SequenceEncoder:
         if odd := [word for word in self.words if not isinstance(word, str | int | float)]:
             raise TypeError(f"JSON cannot hold the word {odd[0]!r}: pickle the encoder instead")
         with replacing(path) as staged:
-            staged.write_text(json.dumps({"format_version": 1, "max_length": self.max_length, "words": self.words}))
+            state = {"max_length": self.max_length and int(self.max_length), "words": self.words}
+            staged.write_text(json.dumps({"format_version": SEQUENCE_ENCODER.version, **state}))
 
     @classmethod
     def load(cls, path: FilePath) -> "SequenceEncoder":
         """Read what `save` wrote."""
-        saved = json.loads(Path(path).read_bytes())
-        check_version(saved["format_version"], 1)
+        saved = json.loads(Path(path).expanduser().read_bytes())
+        saved = SEQUENCE_ENCODER.upgraded(saved, saved["format_version"])
         return cls(saved["words"], saved["max_length"])
 
 
@@ -87,6 +88,7 @@ class Parts:
                 self.filters,
                 width,
                 padding="same",
+                data_format="channels_last",  # or the user's keras.json decides
                 activation="relu",
                 kernel_initializer=keras.initializers.GlorotUniform(self._seed()),
             )
@@ -108,7 +110,9 @@ def tower(ids: Any, vectors: Any, convolutions: list[Any]) -> list[Any]:
     """
     mask = keras.ops.expand_dims(keras.ops.cast(keras.ops.not_equal(ids, PADDING), "float32"), -1)
     vectors = vectors * mask
-    return [keras.layers.GlobalMaxPooling1D()(convolution(vectors) * mask) for convolution in convolutions]
+    return [
+        keras.layers.GlobalMaxPooling1D("channels_last")(convolution(vectors) * mask) for convolution in convolutions
+    ]
 
 
 def finish(

@@ -7,18 +7,20 @@ from typing import Any, TypeVar
 
 from gensim.models.callbacks import CallbackAny2Vec
 
-from ._base import TrimRule
+from ._checks import at_least, one_of
 from ._cluster.merge import RULES
 from ._files import FilePath
-from ._model import Model
+from ._model.base import Model, TrimRule
+from ._model.loops import TRAINING_HOOKS, overridden
+from ._model.run import Run
+from ._model.settings import check_model
 from ._notices import logger, needs
-from ._settings import at_least, check_model, one_of
 
 with needs("distributed"):
     from dask.bag import Bag
     from distributed import Client, default_client
 
-    from ._cluster.run import Run
+    from ._cluster.driver import Driver
 
 __all__ = ["fit"]
 
@@ -42,28 +44,33 @@ SETTINGS = (
     "dm_concat",
     "dbow_words",
     "cbow_mean",
+    "ns_exponent",
+    "max_final_vocab",
+    "shrink_windows",
+    "sorted_vocab",
+    "null_word",
+    "batch_words",
+    "shared_negatives",
+    "freeze_words",
+    "class_rate",
+    "polarity_topn",
+    "dm_tag_count",
 )
 
 
 class _Keeper(CallbackAny2Vec):
     """Saves a checkpoint after each epoch, with how far the run has come, and collects the documents at the end."""
 
-    def __init__(self, path: FilePath | None, run: Run, phases: list[str], done: int) -> None:
-        self.path, self.run, self.phases, self.done = path, run, phases, done
+    def __init__(self, path: FilePath | None, driver: Driver) -> None:
+        self.path, self.driver = path, driver
 
     def on_train_end(self, model: Any) -> None:
-        self.run.collect()
+        self.driver.collect()
 
     def on_epoch_end(self, model: Any) -> None:
-        if self.path is None:
-            return
-        self.done = max(self.done, self.phases.index(model.phase) * model.epochs) + 1  # a phase may have been cut short
-        self.run.collect()
-        model._resume = {"phases": self.phases, "done": self.done}
-        try:
-            model.save(self.path)
-        finally:
-            del model._resume
+        if self.path is not None:
+            self.driver.collect()
+            self.driver.run.save(self.path)
 
 
 def _saved(model: Model, path: FilePath) -> Any:
@@ -110,6 +117,9 @@ def fit(
         )
     if not isinstance(bag, Bag):
         raise TypeError(f"bag must be a dask.bag.Bag of sentences, not a {type(bag).__name__}")
+    if names := overridden(model, TRAINING_HOOKS, model._stock):
+        raise TypeError(f"{type(model).__name__} overrides {names[0]}, a part of gensim's loop, which no cluster runs")
+    checkpoint = None if checkpoint is None else os.path.expanduser(checkpoint)
     if model.train_count:
         raise ValueError("fit builds a vocabulary, and would discard what this model has learned: pass a new one")
     if model.max_vocab_size:
@@ -121,25 +131,20 @@ def fit(
     check_model(model)
     saved = _saved(model, checkpoint) if checkpoint is not None and os.path.exists(checkpoint) else None
 
-    run = Run(model, bag, client or default_client(), merge, rounds)
-    census = run.census()
+    run = Run(model)
+    driver = Driver(run, bag, client or default_client(), merge, rounds)
+    census = driver.census()
     if saved is None:
-        model.corpus_total_words, model.corpus_count = model._take_census(census)
-        model.prepare_vocab(trim_rule=trim_rule)
-        model.prepare_weights()
-        phases, done = model._phases(), 0
+        run.build(census, trim_rule)
     elif (saved.corpus_total_words, saved.corpus_count) == (census.n_tokens, census.n_sentences):
-        model.__dict__.update(vars(saved), progress=model.progress)
-        phases, done = model.__dict__.pop("_resume").values()
-        logger.info("resuming from %s after %i epochs", checkpoint, done)
+        run.resume(saved)
+        logger.info("resuming from %s after %i epochs", checkpoint, run.done)
     else:
         raise ValueError(
             f"the checkpoint {checkpoint} is of a corpus of {saved.corpus_total_words} words, but the bag "
             f"has {census.n_tokens}: remove it to start afresh"
         )
-    model._check_trainable()
-    run.start()
-    callbacks = [_Keeper(checkpoint, run, phases, done), *callbacks]
-    order = model._order(shared_out=True)
-    model._run(run.epoch, order, model.corpus_count, model.corpus_total_words, callbacks, done=done, phases=phases)
+    driver.start()
+    callbacks = [_Keeper(checkpoint, driver), *callbacks]
+    run.train(driver.epoch, True, model.corpus_count, model.corpus_total_words, callbacks)
     return model

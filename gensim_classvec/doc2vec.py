@@ -1,15 +1,15 @@
 """`Doc2Vec`: gensim's paragraph vectors on our engine, and Niu et al.'s DW."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
 import numpy as np
-from gensim import models
+from gensim.models import KeyedVectors
 from gensim.models.doc2vec import TaggedDocument, TaggedLineDocument
 
-from . import _settings
-from ._base import TrimRule
+from ._checks import at_least, one_of
 from ._engine import tables
 from ._engine.census import Found
 from ._engine.chunks import Schema, ids_in, read_rows
@@ -17,20 +17,24 @@ from ._engine.threads import Order, each_sentence, thread_count
 from ._engine.vocabulary import NULL_WORD
 from ._files import FilePath
 from ._kernel.arrays import Noise, Table
-from ._kernel.train import Objective
-from ._model import Model
+from ._model import stock
+from ._model.base import Model, TrimRule
+from ._model.objective import Terms, derived, word_terms
+from ._model.settings import checked_size, refuse_renamed
 from ._notices import logger, warn
+from ._vectors import clear, copy_keys
 
 __all__ = ["Doc2Vec", "TaggedDocument", "TaggedLineDocument"]
 
 NOISE_CONTEXTS = 4096
+MOST_UNUSED_ROWS = 2**26  # that an integer tag may make
 
 
 def _is_row(tag: Any) -> bool:
     return isinstance(tag, int | np.integer)
 
 
-class Doc2Vec(Model, models.Doc2Vec):
+class Doc2Vec(Model, stock.Doc2Vec):
     """A drop-in for `gensim.models.Doc2Vec`. It also takes the keyword-only arguments of our `Word2Vec`.
 
     Args:
@@ -38,8 +42,8 @@ class Doc2Vec(Model, models.Doc2Vec):
             `dm=1` each context predicts it, and with `dm=0` it predicts each word's context.
     """
 
-    _stock = models.Doc2Vec
-    dv: models.KeyedVectors
+    _stock = stock.Doc2Vec
+    dv: KeyedVectors
 
     def __init__(
         self,
@@ -51,7 +55,7 @@ class Doc2Vec(Model, models.Doc2Vec):
         dbow_words: int = 0,
         dm_concat: int = 0,
         dm_tag_count: int = 1,
-        dv: models.KeyedVectors | None = None,
+        dv: KeyedVectors | None = None,
         dv_mapfile: str | None = None,
         comment: str | None = None,
         trim_rule: TrimRule = None,
@@ -70,8 +74,8 @@ class Doc2Vec(Model, models.Doc2Vec):
         cache_dir: FilePath | None = None,
         **kwargs: Any,
     ) -> None:
-        _settings.refuse_renamed(kwargs)
-        _settings.one_of(("pv", "dw"), objective=objective)
+        refuse_renamed(kwargs)
+        one_of(("pv", "dw"), objective=objective)
         if objective == "dw" and dm_concat:
             raise ValueError("dm_concat=1 belongs to objective='pv'")
         if dm_mean is not None:
@@ -79,7 +83,7 @@ class Doc2Vec(Model, models.Doc2Vec):
         self.objective = objective
         self._configure(attributes, pretrained, freeze_words, shared_negatives, cache_corpus, progress, cache_dir)
         super().__init__(
-            vector_size=_settings.checked_size(vector_size),
+            vector_size=checked_size(vector_size),
             dm=dm,
             dbow_words=dbow_words,
             dm_concat=dm_concat,
@@ -111,7 +115,7 @@ class Doc2Vec(Model, models.Doc2Vec):
         progress_per: int = 100000,
         trim_rule: TrimRule = None,
     ) -> tuple[int, int]:
-        return super().scan_vocab(corpus_iterable, corpus_file, trim_rule=trim_rule)
+        return super().scan_vocab(corpus_iterable, corpus_file, progress_per, trim_rule=trim_rule)
 
     def _numbered(self) -> int:
         return len(self.dv) - len(self.dv.key_to_index)
@@ -134,13 +138,39 @@ class Doc2Vec(Model, models.Doc2Vec):
 
     def _forget(self) -> None:
         super()._forget()
-        tables.clear(self.dv)
+        clear(self.dv)
+
+    def _new_rows(self, tags: list[Any]) -> tuple[list[Any], int]:
+        """The tags that have no row, and how many rows the integers among them add."""
+        new, numbered = [tags[at] for at in np.flatnonzero(self._rows(tags) < 0)], self._numbered()
+        return new, max((int(tag) + 1 for tag in new if _is_row(tag)), default=numbered) - numbered
+
+    def _check_found(self, found: Found) -> None:
+        super()._check_found(found)
+        new, gap = self._new_rows(found["tags"])
+        try:
+            if gap - len(new) > MOST_UNUSED_ROWS:
+                raise MemoryError
+            np.empty((max(gap - len(new), 0), self.vector_size + 16), np.float32)  # 16 for a row's key and counts
+        except MemoryError:
+            raise ValueError(
+                f"the tag {self._numbered() + gap - 1} would make {gap - len(new):,} unused rows, as an integer tag "
+                "is a row number: make it a string"
+            ) from None
+
+    def estimate_memory(self, vocab_size: int | None = None, report: dict[str, int] | None = None) -> dict[str, int]:
+        """gensim's estimate in bytes, with our own tables, and with the tags that were scanned and have no row yet."""
+        report = super().estimate_memory(vocab_size, report)
+        new, gap = self._new_rows(found["tags"] if (found := self._found or self._scanned) else [])
+        for name, size in (("doctag_syn0", 4 * self.vector_size), ("doctag_lookup", 200)):
+            more = size * (gap + len(new) - sum(map(_is_row, new)))
+            report[name], report["total"] = report[name] + more, report["total"] + more
+        return report
 
     def _add_tables(self, found: Found) -> None:
         super()._add_tables(found)
         dv, tags, numbered = self.dv, found["tags"], self._numbered()
-        new = [tags[at] for at in np.flatnonzero(self._rows(tags) < 0)]
-        gap = max((int(tag) + 1 for tag in new if _is_row(tag)), default=numbered) - numbered
+        new, gap = self._new_rows(tags)
         if gap > len(tags) + 1:
             logger.warning(
                 "the highest integer tag, %i, makes %i rows that no document uses",
@@ -151,7 +181,7 @@ class Doc2Vec(Model, models.Doc2Vec):
         old = np.r_[:numbered, numbered + gap : len(dv) + gap]  # new integers push the named rows down
         vectors, locks, expandos = dv.vectors, tables.locks_of(dv, "dv"), dv.expandos
 
-        tables.clear(dv)
+        clear(dv)
         dv.index_to_key = [*range(numbered + gap), *names]
         dv.key_to_index = {tag: row for row, tag in enumerate(names, numbered + gap)}
         dv.resize_vectors(self._seed_for(0))
@@ -169,7 +199,7 @@ class Doc2Vec(Model, models.Doc2Vec):
 
     def reset_from(self, other_model: Any) -> None:
         """Take a copy of another model's vocabulary and tags, and start the weights afresh."""
-        self.dv = self._emptied(other_model.dv, self.vector_size)
+        self.dv = copy_keys(other_model.dv, KeyedVectors(self.vector_size))
         super().reset_from(other_model)
 
     def save_word2vec_format(
@@ -208,18 +238,25 @@ class Doc2Vec(Model, models.Doc2Vec):
         """Skip-gram's DW updates a document once for each pair of a window; at the full rate it learns noise."""
         return 1 / (2 * self.window) if self.objective == "dw" and not self.dm else 1
 
-    def _terms(self, learn: bool) -> dict[str, Any]:
-        terms, dw = super()._terms(learn), self.objective == "dw"
-        terms |= {"tags_as_attribute": dw, "words_predict": bool(self.dm) or (learn and self._trains_words())}
+    def _beyond_gensim(self) -> str | None:
+        return "objective='dw'" if self.objective == "dw" else super()._beyond_gensim()
+
+    def _terms(self, learn: bool) -> Terms:
+        """All but the tags, which differ between training and inference."""
+        terms, dw = word_terms(self, learn), self.objective == "dw"
+        terms = replace(terms, tags_as_attribute=dw, words_predict=bool(self.dm) or (learn and self._trains_words()))
         if not (self._uses_window() if learn else self.dm or dw):
-            terms["window"] = 0
+            terms = replace(terms, window=0)
         if self.dm and self.dm_concat:
-            terms |= {"hidden": "concat", "null_word": self.wv.key_to_index[NULL_WORD]}
-        if learn:
-            noise = tables.count_noise(self.dv.expandos["word_count"], self.ns_exponent) if dw and self.dm else None
-            locks = tables.locks_of(self.dv, "dv") * self._document_rate()
-            terms["tags"] = tables.table("dv.vectors", self.dv.vectors, (len(self.dv), self.vector_size), locks, noise)
+            terms = replace(terms, hidden="concat", null_word=self.wv.key_to_index[NULL_WORD])
         return terms
+
+    def _phase_terms(self) -> list[Terms]:
+        dv, predicted = self.dv, self.objective == "dw" and self.dm
+        noise = tables.count_noise(dv.expandos["word_count"], self.ns_exponent) if predicted else None
+        locks = tables.locks_of(dv, "dv") * self._document_rate()
+        tags = tables.table("dv.vectors", dv.vectors, (len(dv), self.vector_size), locks, noise)
+        return [replace(self._terms(learn=True), tags=tags)]
 
     def _weights(self) -> dict[str, np.ndarray]:
         return super()._weights() | {"dv": self.dv.vectors}
@@ -282,11 +319,11 @@ class Doc2Vec(Model, models.Doc2Vec):
         self._require_vocabulary()
         alpha, min_alpha = self.alpha if alpha is None else alpha, self.min_alpha if min_alpha is None else min_alpha
         epochs, seed = self.epochs if epochs is None else epochs, int((self.seed or 0) if seed is None else seed)
-        _settings.at_least(0, alpha=alpha, min_alpha=min_alpha)
-        _settings.at_least(1, Integral, epochs=epochs)
+        at_least(0, alpha=alpha, min_alpha=min_alpha)
+        at_least(1, Integral, epochs=epochs)
         terms, index = self._terms(learn=False), self._index()._replace(values={})
         if self.objective == "dw" and self.dm:
-            terms["contexts"] = self._derive("contexts", self.wv.vectors, self._noise_contexts)
+            terms = replace(terms, contexts=derived(self, "contexts", self.wv.vectors, self._noise_contexts))
         slots = self._schema().tag_count or 1  # the one vector fills every tag's place in a concatenation
         results = [np.zeros((0, self.vector_size), np.float32)]
         for part in map(index.encode, read_rows(documents, Schema())):
@@ -295,7 +332,7 @@ class Doc2Vec(Model, models.Doc2Vec):
             part = part._replace(
                 tags=np.arange(n, dtype=np.int32).repeat(slots), tag_offsets=np.arange(n + 1, dtype=np.int64) * slots
             )
-            goal = Objective(**terms, tags=Table(results[-1], tables.UNLOCKED * self._document_rate()))
+            goal = replace(terms, tags=Table(results[-1], tables.UNLOCKED * self._document_rate())).objective()
             each_sentence(goal, part, thread_count(self.workers), seed % 2**64, alpha, min_alpha, epochs)
         return np.concatenate(results)
 

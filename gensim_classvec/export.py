@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 from gensim.models import KeyedVectors
 
+from ._checks import one_of
 from ._files import FilePath
-from ._settings import one_of
 
 SUFFIXES = {"kv": ".kv", "word2vec": ".txt", "word2vec-binary": ".bin", "projector": ".tsv"}
 

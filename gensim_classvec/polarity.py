@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from ._attributes import unit
+from ._vectors import unit
 
 PRIOR_SHARE = 0.01  # of the corpus, as the weight of the prior
 FLOOR = 0.25  # of the variance: words come in bursts, so no count makes a small ratio certain
@@ -50,9 +50,12 @@ def class_vectors(vectors: np.ndarray, polarity: list[np.ndarray], topn: int) ->
     """
     norms = np.maximum(np.linalg.norm(vectors, axis=1), 1e-30)
     result = np.zeros((len(polarity), vectors.shape[1]), np.float32)
+    first: dict[tuple[int, ...], int] = {}  # classes that share their text share their words, and cost one search
     for label, rows in enumerate(polarity):
         n = min(topn, len(vectors) - len(rows))
-        if len(rows) and n:
+        if (twin := first.setdefault(tuple(rows), label)) != label:
+            result[label] = result[twin]
+        elif len(rows) and n:
             distance = -np.einsum("ij,j->i", vectors, unit(vectors[rows]).mean(axis=0)) / norms
             distance[rows] = np.inf
             result[label] = vectors[np.argpartition(distance, n - 1)[:n]].mean(axis=0)

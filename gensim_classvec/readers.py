@@ -13,11 +13,11 @@ import zlib
 from collections.abc import Collection
 from typing import IO, Any
 
+from ._checks import one_of
 from ._files import FilePath
 from ._notices import needs
 from ._reading import columns, formats
 from ._reading.formats import ROW_LIMIT
-from ._settings import one_of
 
 with needs("cli"):
     import pandas as pd

@@ -5,10 +5,9 @@ from typing import Any
 
 from gensim.models.word2vec import LineSentence, PathLineSentences, Text8Corpus
 
-from ._base import TrimRule
 from ._files import FilePath
-from ._model import Model
-from ._settings import checked_size, refuse_unknown
+from ._model.base import Model, TrimRule
+from ._model.settings import checked_size, refuse_unknown
 
 __all__ = ["LineSentence", "PathLineSentences", "Text8Corpus", "Word2Vec"]
 

@@ -27,6 +27,17 @@ def labelled_rows(n=400, seed=0):
     ]
 
 
+def planted(n=3000):
+    """Twelve themes of eight words. Each class has four of its own; "bank" joins one theme in each."""
+    rng, rows = np.random.default_rng(0), []
+    for at in range(n):
+        label, theme = at * 2 // n, int(rng.integers(8))  # sorted by label
+        theme += 4 * (label and theme >= 4)
+        words = [f"t{theme}w{word}" for word in range(8)] + ["bank"] * (theme in (4, 8))
+        rows.append(TaggedSentence(rng.choice(words, 10).tolist(), label))
+    return rows
+
+
 @pytest.fixture
 def labelled():
     return labelled_rows()

@@ -4,7 +4,7 @@ import pytest
 from gensim.models.doc2vec import TaggedDocument
 
 from gensim_classvec import Doc2Vec, TaggedSentence
-from gensim_classvec._attributes import unit
+from gensim_classvec._vectors import unit
 
 SMALL = {"vector_size": 12, "workers": 1, "min_count": 1, "sample": 0, "epochs": 3}
 MODES = [

@@ -11,8 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from gensim_classvec import ClassVecClassifier, ClassWord2Vec, Doc2Vec, TaggedSentence, Word2Vec
-from gensim_classvec.cli import load_embeddings
+from gensim_classvec import ClassVecClassifier, ClassWord2Vec, Doc2Vec, TaggedSentence, Word2Vec, embeddings
 from gensim_classvec.cnn import SequenceEncoder
 
 RELEASED = Path(__file__).parent / "released"
@@ -65,7 +64,7 @@ def test_side_files_are_mapped():
 
 
 def test_embeddings_only():
-    assert_holds(load_embeddings(RELEASED / "embeddings-only-1.model")[0], "embeddings-only")
+    assert_holds(embeddings.load(RELEASED / "embeddings-only-1.model"), "embeddings-only")
 
 
 @pytest.mark.parametrize(

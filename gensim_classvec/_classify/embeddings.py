@@ -6,7 +6,8 @@ from typing import Any
 
 from gensim.models import KeyedVectors
 
-from .._pretrained import load_vectors
+from .._model.pretrained import load_vectors
+from .._vectors import keyed
 from ..class_word2vec import ClassWord2Vec
 from ..sentences import TaggedSentence
 
@@ -35,6 +36,5 @@ def learn(
             for word in pretrained.index_to_key[:MOST_PRETRAINED_WORDS]
             if isinstance(word, str) and word not in model.wv.key_to_index
         ]
-        extra.index_to_key, extra.key_to_index = words, {word: row for row, word in enumerate(words)}
-        extra.vectors = pretrained.vectors[[pretrained.key_to_index[word] for word in words]].astype("float32")
+        extra = keyed(words, pretrained.vectors[[pretrained.key_to_index[word] for word in words]].astype("float32"))
     return model, extra

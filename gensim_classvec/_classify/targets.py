@@ -37,6 +37,11 @@ def label_rows(y: Any) -> tuple[list[list[Any] | None], str, int]:
     )
 
 
+def check_distinct(classes: int, rows: int) -> None:
+    if classes > max(100, rows / 2):
+        raise ValueError(f"{rows} texts have {classes} different labels: are those really the classes?")
+
+
 class Labels(NamedTuple):
     """The classes, and the form in which they came: "single", "sets" or "indicator"."""
 
@@ -49,8 +54,7 @@ class Labels(NamedTuple):
         classes = sorted(found, key=lambda label: (isinstance(label, str), label))
         if len(classes) < 2:
             raise ValueError(f"a classifier needs two classes or more, and the labels hold only {classes}")
-        if len(classes) > max(100, len(rows) / 2):
-            raise ValueError(f"{len(rows)} texts have {len(classes)} different labels: are those really the classes?")
+        check_distinct(len(classes), len(rows))
         return cls(classes, form)
 
     @property

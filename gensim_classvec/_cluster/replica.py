@@ -15,7 +15,7 @@ from .._engine.chunks import Chunk, Column, Schema, read_rows
 from .._engine.corpus import Encoded, Index, Store
 from .._engine.threads import Epoch, Totals
 from .._kernel.rows import add_rows
-from .._kernel.train import Objective
+from .._model.run import Run
 from . import merge
 
 
@@ -116,31 +116,30 @@ class Replica:
     def __init__(
         self, model: Packed, numbers: list[int], documents: list[Documents | None], rounds: int, threads: int
     ) -> None:
-        self.model, self.numbers, self.rounds, self.threads = model.unpack(), numbers, rounds, threads
+        self.run, self.numbers, self.rounds, self.threads = Run(model.unpack()), numbers, rounds, threads
         self.documents = [own and own.copy() for own in documents]  # the originals serve if the epoch starts again
-        self.agreed = {name: weights.copy() for name, weights in self.model._weights().items()}
+        self.agreed = {name: weights.copy() for name, weights in self.run.weights.items()}
         self.totals, self.received = Totals(), 0
         self.sent: list[int] = []  # threads take the shards' changes at the same time
 
     def train(self, parts: list[Encoded], epoch: Epoch, at: int) -> "Replica":
         """Round `at`: a slice of every partition, so that all of them train at every learning rate."""
-        model, shared = self.model, getattr(self.model, "dv", None)
+        model, shared = self.run.model, getattr(self.run.model, "dv", None)
         alpha, end_alpha = (epoch.rate(edge / self.rounds) for edge in (at, at + 1))
         for number, part, own in zip(self.numbers, parts, self.documents, strict=True):
             order = np.random.default_rng([epoch.seed, number]).permutation(self.rounds)
             part = _slice(part, order[at] if epoch.order == "shuffled" else at, self.rounds)
             if own and shared is not None:
                 model.dv, own.dv.vectors[own.ours] = own.dv, shared.vectors[own.theirs]
-            goals = [Objective(**terms, want_loss=True) for terms in model._phase_terms()]
             seed = int(np.random.default_rng([epoch.seed, number, at]).integers(2**63))
             stretch = replace(epoch, seed=seed, alpha=alpha, end_alpha=end_alpha, sentences=part.sentences)
-            self.totals += stretch.train(goals, [part], self.threads)
+            self.totals += stretch.train(self.run.goals(want_loss=True), [part], self.threads)
             if own and shared is not None:
                 model.dv, shared.vectors[own.theirs] = shared, own.dv.vectors[own.ours]
         return self
 
     def changes(self, shard: int, shards: int) -> merge.Changes:
-        weights = self.model._weights()
+        weights = self.run.weights
         changes = {name: merge.Change.between(self.agreed[name], weights[name], shard, shards) for name in weights}
         self.sent.append(merge.size(changes))
         return changes
@@ -149,7 +148,7 @@ class Replica:
         """Replace this worker's changes by the merge of everyone's."""
         for updates in shards:
             self.received += merge.size(updates)
-            for name, weights in self.model._weights().items():
+            for name, weights in self.run.weights.items():
                 rows, total, factors = updates[name]
                 add_rows(self.agreed[name], rows, total, factors, twin=weights)
         return self
@@ -169,6 +168,6 @@ def catch_up(
     for epoch in epochs:
         for at in range(rounds):
             replica.train([part], epoch, at)
-            for name, weights in replica.model._weights().items():
+            for name, weights in replica.run.weights.items():
                 weights[:] = replica.agreed[name]
     return replica.documents[0]

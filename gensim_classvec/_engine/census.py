@@ -78,9 +78,11 @@ class Census:
         words = self.words.add(chunk.words.keys, uses[:, None])[chunk.words.ids]
         tag_counts = [np.bincount(chunk.tags.ids, weights) for weights in (None, np.repeat(lengths, n_tags))]
         tags = self.tags.add(chunk.tags.keys, np.stack(tag_counts, axis=1).astype(np.int64))[chunk.tags.ids]
-        for layer in range(n_tags.max(initial=0) if self.labelled else 0):
-            labels = np.where(n_tags > layer, tags.take(chunk.tag_offsets[:-1] + layer, mode="clip"), -1)
-            self.tags.count_pairs(np.repeat(labels, lengths), words, len(self.words.index))
+        if self.labelled:  # each label with each token of its sentence, at a cost that follows those pairs
+            covered = np.repeat(lengths, n_tags)
+            first = np.repeat(chunk.offsets[:-1], n_tags) - (covered.cumsum() - covered)
+            tokens = np.arange(covered.sum()) + np.repeat(first, covered)
+            self.tags.count_pairs(np.repeat(tags, covered), words[tokens], len(self.words.index))
         values = {}
         for name, column in chunk.values.items():
             tally = self.values.setdefault(name, Tally())
@@ -127,9 +129,9 @@ class Census:
         )
 
 
-def in_vocabulary(counts: sparse.csr_matrix, words: list[Any], index: dict[Any, int]) -> sparse.csr_matrix:
-    """Move counts whose columns are a census's `words` to the columns of a model's vocabulary."""
+def in_vocabulary(counts: sparse.csr_matrix, words: list[Any], wv: Any) -> sparse.csr_matrix:
+    """Move counts whose columns are a census's `words` to the rows of a model's `wv`."""
     pairs = counts.tocoo()
-    columns = ids_in(index, words)[pairs.col]
+    columns = ids_in(wv.key_to_index, words)[pairs.col]
     known = columns >= 0
-    return sparse.csr_matrix((pairs.data[known], (pairs.row[known], columns[known])), (counts.shape[0], len(index)))
+    return sparse.csr_matrix((pairs.data[known], (pairs.row[known], columns[known])), (counts.shape[0], len(wv)))

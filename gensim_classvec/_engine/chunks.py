@@ -6,7 +6,7 @@ import os
 from array import array
 from collections import deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
@@ -16,6 +16,7 @@ import smart_open
 from .._kernel.encode import number, split_lines
 from .._notices import logger
 from ..sentences import TaggedSentence, as_list, is_missing, is_several, labels_of, present, words_of
+from .pool import Pool
 
 CHUNK_TOKENS = 1 << 19
 BLOCK_BYTES = 1 << 21
@@ -130,8 +131,8 @@ def read_rows(rows: Iterable[Any], schema: Schema) -> Iterator[Chunk]:
                 tags.add(_document_tags(row, at, schema), at, "a tag")
             if type(row) is not list:
                 if schema.tags == "labels":
-                    labels = labels_of(row)
-                    tags.add([label for i, label in enumerate(labels) if label not in labels[:i]], at, "a label")
+                    tags.add(labels_of(row), at, "a label")
+                    tags.ids[tag_offsets[-1] :] = array("i", dict.fromkeys(tags.ids[tag_offsets[-1] :]))
                 for name, keys in _attributes(row, at, len(tokens), schema):
                     column = values.get(name) or values.setdefault(name, _Builder())
                     column.pad(offsets[-1])
@@ -166,7 +167,7 @@ def _split(path: str, whole_lines: bool, workers: int) -> Iterator[tuple[list[st
     """Tokenise the blocks in threads, a few ahead of their use."""
     pending: deque[Future[Any]] = deque()
     try:
-        with ThreadPoolExecutor(workers) as pool:
+        with Pool(workers) as pool:
             for block in _blocks(path, whole_lines):
                 pending.append(pool.submit(split_lines, block))
                 if len(pending) >= min(workers, 8):

@@ -128,6 +128,16 @@ def second_pass_error(rows: Any) -> TypeError:
     )
 
 
+def no_rows_error(rows: Any) -> TypeError:
+    """For a pass that gave nothing."""
+    if is_one_shot(rows):
+        return second_pass_error(rows)
+    return TypeError(
+        f"the corpus is empty: a pass over the {type(rows).__name__} gave no sentence. If an earlier pass gave "
+        "some, its __iter__ does not start again"
+    )
+
+
 def cannot_change(rows: Any) -> bool:
     is_array = hasattr(rows, "dtype") and hasattr(rows, "__len__")
     return isinstance(rows, Sequence) or is_array or type(rows) in FILE_READERS or getattr(rows, "repeatable", False)
@@ -145,11 +155,6 @@ class Corpus:
         self._store = Store(folder)
         self._census: Census | None = None  # whose ids the store holds, until the model's rows are known
         self._encoded: Encoded | None = None
-
-    def __iter__(self) -> Iterator[Any]:
-        """The rows, for a subclass that overrides build_vocab or train and looks at its corpus."""
-        reader = doc2vec.TaggedLineDocument if self.schema.tags == "documents" else word2vec.LineSentence
-        return iter(self.rows if self.path is None else reader(self.path))
 
     def require(self, passes: int) -> None:
         """Refuse, before any work, a corpus that cannot be read this often."""

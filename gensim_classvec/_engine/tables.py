@@ -8,6 +8,7 @@ from gensim.models import KeyedVectors
 
 from .._kernel.arrays import Noise, Paths, Table
 from .._kernel.train import supports
+from .._vectors import padded
 
 FORMS = ("avx512", "avx2", "neon", "portable")
 UNLOCKED = np.ones(1, np.float32)
@@ -27,27 +28,15 @@ def instruction_set() -> str:
     return form
 
 
-def locks_of(kv: KeyedVectors, name: str) -> np.ndarray:
-    locks = np.ascontiguousarray(getattr(kv, "vectors_lockf", UNLOCKED), np.float32)
-    if locks.shape not in ((1,), (len(kv),)) or not np.isfinite(locks).all():
+def locks_of(kv: KeyedVectors, name: str, rows: str = "vectors") -> np.ndarray:
+    """The locks of one of the arrays of `kv`."""
+    locks, count = np.ascontiguousarray(getattr(kv, f"{rows}_lockf", UNLOCKED), np.float32), len(getattr(kv, rows))
+    if locks.shape not in ((1,), (count,)) or not np.isfinite(locks).all():
         raise ValueError(
-            f"{name}.vectors_lockf must hold one finite number, or one for each of {len(kv)} rows, "
+            f"{name}.{rows}_lockf must hold one finite number, or one for each of {count} rows, "
             f"but has the shape {locks.shape}"
         )
     return locks
-
-
-def grow(kv: KeyedVectors, seed: int) -> None:
-    """Give rows to the keys that have none. They learn, whatever the locks of the old rows."""
-    locks, old = np.asarray(getattr(kv, "vectors_lockf", UNLOCKED), np.float32), len(kv.vectors)
-    if old and len(locks) == old > 1:
-        kv.vectors_lockf = np.pad(locks, (0, len(kv) - old), constant_values=1)
-    kv.resize_vectors(seed)
-
-
-def clear(kv: KeyedVectors) -> None:
-    kv.index_to_key, kv.key_to_index, kv.expandos, kv.norms = [], {}, {}, None
-    kv.vectors, kv.vectors_lockf = np.zeros((0, kv.vector_size), np.float32), UNLOCKED.copy()
 
 
 def table(
@@ -73,14 +62,18 @@ def table(
     return Table(vectors, locks, noise)
 
 
-def keyed_table(name: str, kv: KeyedVectors, size: int, learn: bool, noise: Noise | None = None) -> Table:
-    return table(f"{name}.vectors", kv.vectors, (len(kv), size), locks_of(kv, name) if learn else None, noise)
+def keyed_table(
+    name: str, kv: KeyedVectors, size: int, learn: bool, noise: Noise | None = None, rows: str = "vectors"
+) -> Table:
+    locks = locks_of(kv, name, rows) if learn else None
+    return table(f"{name}.{rows}", getattr(kv, rows), (len(kv), size), locks, noise)
 
 
 def word_noise(cum_table: Any, n_words: int) -> Noise:
-    if np.shape(cum_table) != (n_words,):
+    """Words that were added to `wv` since the table was made are never drawn, as in gensim."""
+    if np.ndim(cum_table) != 1:
         raise ValueError("cum_table does not match the vocabulary: call make_cum_table()")
-    return Noise(np.diff(cum_table.astype(np.int64), prepend=0))
+    return Noise(padded(np.diff(cum_table[:n_words].astype(np.int64), prepend=0), n_words))
 
 
 def count_noise(counts: np.ndarray, exponent: float, starts: np.ndarray | None = None) -> Noise:
@@ -88,8 +81,12 @@ def count_noise(counts: np.ndarray, exponent: float, starts: np.ndarray | None =
 
 
 def word_paths(wv: KeyedVectors) -> Paths:
-    points, codes = wv.expandos.get("point", ()), wv.expandos.get("code", ())
-    if len(points) != len(wv) or len(codes) != len(wv) or not all(hasattr(point, "__len__") for point in points):
+    """Words that were added to `wv` since the tree was made have an empty path."""
+    if "point" not in wv.expandos or "code" not in wv.expandos:
         raise ValueError("the Huffman tree does not match the vocabulary: call create_binary_tree()")
+    points, codes = (
+        [path if hasattr(path, "__len__") else () for path in padded(wv.expandos[name], len(wv))[: len(wv)]]
+        for name in ("point", "code")
+    )
     start = np.cumsum([0, *map(len, points)], dtype=np.int64)
-    return Paths(start, np.concatenate(list(points)).astype(np.int32), np.concatenate(list(codes)).astype(np.uint8))
+    return Paths(start, np.concatenate(points).astype(np.int32), np.concatenate(codes).astype(np.uint8))

@@ -3,7 +3,7 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, wait
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal, NamedTuple
@@ -13,6 +13,7 @@ import numpy as np
 from .._kernel.arrays import Text
 from .._kernel.train import Jobs, Objective, Worker
 from .corpus import Encoded
+from .pool import Pool
 
 Order = Literal["forward", "interleaved", "shuffled"]
 # Forward jobs are no larger, or threads idle at an epoch's end; the others are small, so that they mix well.
@@ -20,10 +21,17 @@ LONGEST_JOB: dict[Order, int] = {"forward": 10_000, "interleaved": 1000, "shuffl
 PLACES = 16  # where an interleaved corpus is read
 
 
+def _cores() -> int:
+    """How many threads can run at one moment."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def thread_count(workers: int) -> int:
     """`workers`, in which -1 means every core that this process may use."""
     if workers == -1:
-        return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        from joblib import cpu_count  # which knows a container's quota
+
+        return cpu_count()
     if workers < 1:
         raise ValueError(f"workers must be at least 1, or -1 for all cores, not {workers}")
     return workers
@@ -71,14 +79,14 @@ def run(tasks: Iterable[Task], workers: int, tick: Callable[[float], Any] = lamb
         running.popleft()
         tick(done)
 
-    with ThreadPoolExecutor(workers, "classvec") as pool:
+    with Pool(workers) as pool:
         try:
             for task in tasks:
                 if len(running) == 2:
                     finish_oldest()
                 running.append((task, []))  # before any thread starts, so that an interruption finds it
                 threads = min(workers, task.jobs.count)
-                running[-1][1].extend(pool.submit(_work, task, min(threads, thread_count(-1))) for _ in range(threads))
+                running[-1][1].extend(pool.submit(_work, task, min(threads, _cores())) for _ in range(threads))
             while running:
                 finish_oldest()
         finally:
@@ -89,7 +97,7 @@ def run(tasks: Iterable[Task], workers: int, tick: Callable[[float], Any] = lamb
 
 def interleaved(count: int, start: int) -> np.ndarray:
     """Jobs from PLACES places in turn. That mixes topics, and each place still reads forwards, as a disk likes."""
-    jobs = np.arange(-(-count // PLACES) * PLACES).reshape(PLACES, -1).T.ravel()
+    jobs = np.arange(-(-count // PLACES) * PLACES, dtype=np.int64).reshape(PLACES, -1).T.ravel()
     return (jobs[jobs < count] + start) % count
 
 
@@ -97,6 +105,7 @@ def interleaved(count: int, start: int) -> np.ndarray:
 class Epoch:
     """One pass: the learning rate falls from `alpha` to `end_alpha` over the sentences, or else the tokens."""
 
+    number: int
     seed: int
     alpha: float
     end_alpha: float
@@ -126,7 +135,7 @@ class Epoch:
     def _sequence(self, count: int, origin: int) -> np.ndarray | None:
         rng = np.random.default_rng([self.seed, origin])
         if self.order == "shuffled":
-            return rng.permutation(count)
+            return rng.permutation(count).astype(np.int64)
         return interleaved(count, int(rng.integers(2**62))) if self.order == "interleaved" else None
 
     def _tasks(self, goals: list[Objective], parts: Iterable[Encoded], seen: Totals) -> Iterator[Task]:

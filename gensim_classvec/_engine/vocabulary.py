@@ -1,6 +1,6 @@
 """From word counts to a vocabulary in gensim's layout and by gensim's rules, an array at a time."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from itertools import pairwise
 from typing import Any
 
@@ -9,9 +9,11 @@ from gensim.models import KeyedVectors
 from gensim.utils import keep_vocab_item
 
 from .._kernel.arrays import huffman
+from .._vectors import padded
 from .chunks import ids_in
 
 NULL_WORD = "\0"
+ALWAYS = 2**32 - 1  # the `sample_int` of a word that subsampling never drops
 
 
 def effective_min_count(raw: Mapping[Any, int], min_count: int, max_words: int | None) -> int:
@@ -32,35 +34,46 @@ def keep_probability(counts: np.ndarray, sample: float) -> np.ndarray:
     if not sample:
         return np.ones(len(counts))
     threshold = sample * counts.sum() if sample < 1 else int(sample * (3 + np.sqrt(5)) / 2)
-    counts = np.maximum(counts, 1e-9)
+    counts, threshold = np.maximum(counts, 1e-9), max(threshold, 1e-9)
     return np.minimum((np.sqrt(counts / threshold) + 1) * (threshold / counts), 1)
 
 
 def sample_ints(probability: np.ndarray) -> np.ndarray:
-    return (probability * (2**32 - 1)).astype(np.uint32)
+    return (probability * ALWAYS).astype(np.uint32)
 
 
 def add_keys(kv: KeyedVectors, keys: list[Any]) -> np.ndarray:
-    """Append the keys that are new, each with a count of 0, and return the rows of all."""
-    old = len(kv)
-    rows = ids_in(kv.key_to_index, keys, grow=True)
-    kv.index_to_key.extend(keys[at] for at in np.flatnonzero(rows >= old))
+    """Append those of these distinct keys that are new, each with a count of 0, and return the rows of all."""
+    old, rows = len(kv), ids_in(kv.key_to_index, keys)
+    new = np.flatnonzero(rows < 0)
+    rows[new] = old + np.arange(len(new))
+    kv.index_to_key.extend(keys[at] for at in new)
+    kv.key_to_index.update(zip(kv.index_to_key[old:], range(old, len(kv)), strict=True))
     kv.expandos.setdefault("count", np.zeros(old, np.int64))
     kv.allocate_vecattrs()
     return rows
 
 
+def as_counts(values: Iterable[Any]) -> np.ndarray:
+    """Counts in 64 bits. gensim lets them be fractions too."""
+    counts = np.array(list(values))
+    counts = counts.astype(np.int64 if counts.dtype.kind in "biu" or not len(counts) else np.float64)
+    if not np.isfinite(counts).all():
+        raise ValueError("a word's count is NaN or infinite")
+    return counts
+
+
 def add_words(wv: KeyedVectors, words: list[Any], raw: Mapping[Any, int], probability: np.ndarray) -> None:
     """Add `words`. A word that was there already gains its new count, even one too low for a new word."""
-    wv.expandos.setdefault("sample_int", sample_ints(np.ones(len(wv))))
+    wv.expandos["sample_int"] = padded(wv.expandos.get("sample_int", np.zeros(0, np.uint32)), len(wv), ALWAYS)
     rows = add_keys(wv, words)
-    wv.expandos["count"] = wv.expandos["count"] + np.array([raw.get(word, 0) for word in wv.index_to_key] or [0])
+    wv.expandos["count"] = wv.expandos["count"] + as_counts(raw.get(word, 0) for word in wv.index_to_key)
     wv.expandos["sample_int"][rows] = sample_ints(probability)
 
 
 def cum_table(counts: np.ndarray, exponent: float, domain: int) -> np.ndarray:
     mass = np.cumsum(np.where(counts > 0, np.maximum(counts, 1e-9) ** float(exponent), 0))
-    return np.round(mass / mass[-1:] * domain).astype(np.uint32)
+    return np.round(mass / np.maximum(mass[-1:], 1e-300) * domain).astype(np.uint32)
 
 
 def set_codes(wv: KeyedVectors) -> None:

@@ -3,9 +3,8 @@
 from importlib import resources
 from typing import Any
 
-from .._classify.scores import validation_summary
 from .._files import FilePath, replacing
-from .._model import Model
+from .._model.base import Model
 from .._notices import needs
 from ..class_word2vec import ClassWord2Vec
 from . import content
@@ -25,14 +24,16 @@ def render(model: Any, title: str = "Word meanings by class", scores: dict[str, 
     `scores` are as `classvec evaluate --json` prints them; by default, a classifier's own on its held-out rows.
     """
     if hasattr(model, "predict_proba"):
-        scores = scores or validation_summary(model.classes_.tolist(), model.validation_)
+        scores = scores or model.validation_scores()
         model = model.embeddings_
     if not isinstance(model, Model):
         raise TypeError("a report needs one of gensim_classvec's models: Word2Vec.from_gensim converts gensim's")
     if not len(model.wv):
         raise ValueError("a report needs a trained model")
     classes = content.classes(model) if isinstance(model, ClassWord2Vec) else []
-    shifted = content.shifted(model) if len(classes) > 1 and model.method == "joint" else []
+    shifted = (
+        content.shifted(model) if len(classes) > 1 and model._tables.one_space and model._tables.has_senses else []
+    )
     plots = {"map": figures.moves(model, shifted), "loss": figures.loss(model), "confusion": figures.confusion(scores)}
     plots = {name: plot for name, plot in plots.items() if plot}
     files = {

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from .. import polarity
-from .._attributes import unit
+from .._vectors import unit
 from ..class_word2vec import ClassWord2Vec
 
 MOST_WORDS = 100_000
@@ -27,9 +27,12 @@ def _packed(vectors: np.ndarray) -> dict[str, str]:
 def search(model: Any) -> dict[str, Any]:
     """The vectors among which the page finds neighbours: the general ones, and each class's commonest words."""
     wv, tables = model.wv, []
+    by_class: Any
+    counts: Any
+    by_class, counts = (model._tables, model.class_counts) if isinstance(model, ClassWord2Vec) else (None, None)
     kept = np.argsort(-wv.expandos["count"], kind="stable")[:MOST_WORDS]
     for at, label in enumerate(model.classes if isinstance(model, ClassWord2Vec) else ()):
-        uses, apart = model.class_counts[at].toarray()[0, kept], model.method == "split"
+        uses, apart = counts[at].toarray()[0, kept], not by_class.one_space
         rows = np.argsort(-uses, kind="stable")[: CLASS_BYTES // (len(model.classes) * wv.vector_size)]
         rows = rows[uses[rows] > 0] if apart else rows
         tables.append(
@@ -37,8 +40,8 @@ def search(model: Any) -> dict[str, Any]:
                 "label": str(label),
                 "rows": _encoded(rows, "<i4"),
                 "uses": _encoded(uses[rows], "<f4"),
-                "shift": None if apart else model.shift_vectors[at].tolist(),
-                **_packed(model._class_table(at)[kept[rows]]),
+                "shift": None if apart else by_class.offsets(at).tolist(),
+                **_packed(by_class.vectors(kept[rows], at)),
             }
         )
     general = {
@@ -78,7 +81,7 @@ def shifted(model: ClassWord2Vec) -> list[dict[str, Any]]:
     ranked = model.most_shifted(SHIFTED)
     rows = [model.wv.key_to_index[word] for word, _ in ranked]
     uses = model.class_counts[:, rows].toarray()
-    vectors = [unit(model._class_table(at)[rows]) for at in range(len(model.classes))]
+    vectors = [unit(model._tables.vectors(np.array(rows), at)) for at in range(len(model.classes))]
     return [
         {
             "word": word,

@@ -1,0 +1,122 @@
+"""All that differs between Kuang and Davison's methods."""
+
+from dataclasses import replace
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from gensim.models.keyedvectors import prep_vectors
+
+from .._engine import tables, vocabulary
+from .._kernel.arrays import Classes, Paths, Table, huffman
+from .._model.objective import Terms
+from .tables import ClassTables
+
+
+class Shift(ClassTables):
+    """Basic II: the general vector + V(class)."""
+
+    has_senses = False
+
+    def phases(self) -> list[str]:
+        return ["general"]
+
+
+class Joint(ClassTables):
+    """Advanced I and II: a row for each pair, which starts from the general vectors and shares their output layer."""
+
+    def phases(self) -> list[str]:
+        return ["general", "classes"] if self.model._settled < len(self.model.classes) else ["both"]
+
+    def _first_rows(self) -> np.ndarray:
+        rows = self.model.wv.vectors[self.model.pair_word]
+        if self.model.sg:
+            rows += self.offsets(self.pair_class())
+        return rows
+
+    def _grow(self, kept: np.ndarray) -> None:
+        self.model.pair_vectors = self._placed(self.model.pair_vectors, kept, self._first_rows())
+
+    def begin(self, phase: str) -> None:
+        model = self.model
+        if phase == "classes" and model._settled < len(model.classes):
+            first = model.pair_start[model._settled]
+            model.pair_vectors[first:] = self._first_rows()[first:]
+            model._settled = len(model.classes)
+
+    def terms(self, general: Terms) -> Terms:
+        model, size = self.model, self.model.vector_size
+        # Frozen general vectors are only where classes start, so their locks do not count.
+        rate = np.full(1, (1 if model.sg else 4) if model.class_rate is None else model.class_rate, np.float32)
+        rows = tables.table("pair_vectors", model.pair_vectors, (len(model.pair_word), size), rate)
+        shape = len(model.classes), size
+        shifts = None if model.sg else tables.table("shift_vectors", model.shift_vectors, shape, None)
+        return replace(general, classes=Classes(model.pair_start, model.pair_word, rows, shifts))
+
+    def _own_offsets(self, classes: np.ndarray) -> np.ndarray | int:
+        return 0 if self.model.sg else self.offsets(classes)  # CBOW adds V(class) after it pools the rows
+
+    def _with_rows(self) -> int:
+        return self.model._settled
+
+
+class Split(ClassTables):
+    """Basic I: each class trains alone, with its own output layer, noise and subsampling."""
+
+    one_space = False
+
+    def phases(self) -> list[str]:
+        return ["both"]
+
+    @cached_property
+    def _start(self) -> np.ndarray:
+        """The rows from which every class starts: random ones, but for any that were pretrained."""
+        model = self.model
+        rows = prep_vectors((len(model.wv), model.vector_size), seed=model._seed_for(-1))
+        return self._placed(model.split_start, np.arange(len(model.split_start)), rows)
+
+    def _base(self) -> np.ndarray:
+        return self._start
+
+    def offsets(self, classes: Any) -> np.ndarray:
+        return np.zeros_like(super().offsets(classes))
+
+    def _with_rows(self) -> int:
+        return len(self.model.classes)
+
+    def _grow(self, kept: np.ndarray) -> None:
+        model = self.model
+        if model._pretrained is not None:  # the general vectors of the new words have not trained yet
+            model.split_start = self._placed(
+                model.split_start, np.arange(len(model.split_start)), model.wv.vectors.copy()
+            )
+        model.pair_vectors = self._placed(model.pair_vectors, kept, self._start[model.pair_word])
+        for name in (f"pair_{layer}" for layer in model._layers()):
+            setattr(model, name, self._placed(getattr(model, name), kept, np.zeros_like(model.pair_vectors)))
+
+    def terms(self, general: Terms) -> Terms:
+        model = self.model
+
+        def table(name: str, **options: Any) -> Table:
+            return tables.table(name, getattr(model, name), (len(model.pair_word), model.vector_size), **options)
+
+        locks = tables.locks_of(model.wv, "wv")
+        rows = table("pair_vectors", locks=locks if len(locks) == 1 else locks[model.pair_word])
+        groups = [model.pair_count[lo:hi] for lo, hi in pairwise(model.pair_start)]
+        keep = np.concatenate([vocabulary.keep_probability(counts, model.sample) for counts in groups])
+        classes = Classes(model.pair_start, model.pair_word, rows, None, True)
+        terms = replace(general, classes=classes, attributes=[], keep=vocabulary.sample_ints(keep))
+        if model.negative:
+            noise = tables.count_noise(model.pair_count, model.ns_exponent, model.pair_start)
+            terms = replace(terms, outputs=table("pair_syn1neg", noise=noise))
+        if model.hs:
+            starts, nodes, codes = zip(*map(huffman, groups), strict=True)
+            start = np.cumsum(np.concatenate([[0], *map(np.diff, starts)]), dtype=np.int64)
+            node = np.concatenate([own + first for own, first in zip(nodes, model.pair_start, strict=False)])
+            paths = Paths(start, node.astype(np.int32), np.concatenate(codes))
+            terms = replace(terms, paths=paths, nodes=table("pair_syn1"))
+        return terms
+
+
+METHODS: dict[str, type[ClassTables]] = {"joint": Joint, "shift": Shift, "split": Split}

@@ -1,0 +1,127 @@
+"""The (class, word) pairs, and the one rule for a word's vector in a class."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from scipy import sparse
+
+from .._engine.chunks import ids_in
+from .._model.objective import Terms
+
+if TYPE_CHECKING:
+    from ..class_word2vec import ClassWord2Vec
+
+
+class ClassTables:
+    """A view over a model's arrays, which stay its attributes so that side files and `mmap` work. Make it when needed.
+
+    Class c has the words `pair_word[pair_start[c]:pair_start[c + 1]]`, in rising order. methods.py has a subclass for
+    each method.
+    """
+
+    ARRAYS = ("pair_vectors", "pair_syn1", "pair_syn1neg")  # a row a pair, or none
+    one_space = True  # whether rows of different classes can be compared
+    has_senses = True  # whether a word's rows differ by more than a constant
+
+    def __init__(self, model: "ClassWord2Vec") -> None:
+        self.model = model
+
+    # What differs between the methods.
+
+    def phases(self) -> list[str]:
+        raise NotImplementedError
+
+    def terms(self, general: Terms) -> Terms:
+        """The objective of the classes' rows."""
+        raise NotImplementedError
+
+    def _grow(self, kept: np.ndarray) -> None:
+        """Give rows to new pairs. `kept` is where the old ones now are."""
+
+    def begin(self, phase: str) -> None:
+        """Before each epoch."""
+
+    def _base(self) -> np.ndarray:
+        """A row for each word, for the classes that have none of their own."""
+        return self.model.wv.vectors
+
+    def offsets(self, classes: Any) -> np.ndarray:
+        """What each class adds to a row of the base."""
+        return self.model.shift_vectors[classes]
+
+    def _own_offsets(self, classes: np.ndarray) -> np.ndarray | int:
+        """What each class adds to a row of its own."""
+        return 0
+
+    def _with_rows(self) -> int:
+        """The first so many classes have rows of their own."""
+        return 0
+
+    # The pairs.
+
+    def clear(self) -> None:
+        model = self.model
+        model.classes, model.polarity_words, model._settled = [], {}, 0
+        model.pair_start, model.pair_word = np.zeros(1, np.int64), np.zeros(0, np.int32)
+        model.pair_count = np.zeros(0, np.int64)
+        for name in (*self.ARRAYS, "shift_vectors", "split_start"):
+            setattr(model, name, np.zeros((0, 0), np.float32))
+
+    def numbers(self, labels: list[Any]) -> np.ndarray:
+        """Each label's place among the classes, or -1."""
+        return ids_in({label: at for at, label in enumerate(self.model.classes)}, labels)
+
+    def counts(self) -> sparse.csr_matrix:
+        """Classes x words, in arrays of its own."""
+        model = self.model
+        arrays = model.pair_count, model.pair_word, model.pair_start
+        return sparse.csr_matrix(arrays, (len(model.pair_start) - 1, len(model.wv)), copy=True)
+
+    def used(self, at: int) -> tuple[np.ndarray, np.ndarray]:
+        """The words that a class uses, and how often."""
+        pairs = slice(*self.model.pair_start[at : at + 2])
+        return self.model.pair_word[pairs], self.model.pair_count[pairs]
+
+    def pair_class(self) -> np.ndarray:
+        return np.repeat(np.arange(len(self.model.pair_start) - 1, dtype=np.int64), np.diff(self.model.pair_start))
+
+    @cached_property
+    def _keys(self) -> np.ndarray:
+        return self.pair_class() << 32 | self.model.pair_word
+
+    def add(self, labels: list[Any], counts: sparse.csr_matrix) -> None:
+        """Count more uses: labels x words. Pairs that were there keep their rows."""
+        model, old, new, old_keys = self.model, self.counts().tocoo(), counts.tocoo(), self._keys
+        model.classes += [labels[at] for at in np.flatnonzero(self.numbers(labels) < 0)]
+        where = np.r_[old.row, self.numbers(labels)[new.row]], np.r_[old.col, new.col]
+        counts = sparse.csr_matrix((np.r_[old.data, new.data], where), (len(model.classes), len(model.wv)))
+        counts.sum_duplicates()
+        model.pair_start, model.pair_word = counts.indptr.astype(np.int64), counts.indices.astype(np.int32)
+        model.pair_count = counts.data.astype(np.int64)
+        del self._keys
+        shifts = np.zeros((len(model.classes), model.vector_size), np.float32)
+        model.shift_vectors = self._placed(model.shift_vectors, np.arange(len(model.shift_vectors)), shifts)
+        self._grow(np.searchsorted(self._keys, old_keys))
+
+    @staticmethod
+    def _placed(rows: np.ndarray, places: np.ndarray, among: np.ndarray) -> np.ndarray:
+        among[places] = rows.reshape(len(places), among.shape[1])
+        return among
+
+    # The rule.
+
+    def vectors(self, words: np.ndarray, classes: Any, origin: Any = 0) -> np.ndarray:
+        """Each word's vector in the class beside it, or in the one class, as seen from `origin`."""
+        classes = np.broadcast_to(np.asarray(classes, np.int64), words.shape)
+        vectors = self._base()[words] - origin + self.offsets(classes)
+        if self._with_rows() and len(self._keys):
+            wanted = classes << 32 | words
+            pairs = np.minimum(np.searchsorted(self._keys, wanted), len(self._keys) - 1)
+            own = (self._keys[pairs] == wanted) & (classes < self._with_rows())
+            vectors[own] = self.model.pair_vectors[pairs[own]] - origin + self._own_offsets(classes[own])
+        return vectors
+
+    def table(self, at: int) -> np.ndarray:
+        """Every word's vector in a class."""
+        return self.vectors(np.arange(len(self.model.wv)), at)

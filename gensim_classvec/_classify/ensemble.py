@@ -1,0 +1,63 @@
+"""A fitted classifier: named members, and the blend of their scores."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..class_word2vec import ClassWord2Vec
+from .blend import Blend
+from .features.texts import Text, Texts
+from .lesson import Lesson
+from .members import Member, kinds
+from .targets import Labels
+
+BATCH_TEXTS = 2000
+
+
+@dataclass
+class Ensemble:
+    labels: Labels
+    lowercase: bool
+    embeddings: ClassWord2Vec  # the user's: a member that reads them has a copy
+    members: dict[str, Member]
+    blend: Blend
+    validation: dict[str, np.ndarray]  # the held-out rows' targets and probabilities
+
+    @classmethod
+    def fit(cls, lesson: Lesson) -> "Ensemble":
+        labels, held = lesson.labels, lesson.held
+        fitted = {name: kind.fit(lesson) for name, kind in kinds().items() if kind.wanted(lesson.params)}
+        scores = np.array([held_scores for _, held_scores in fitted.values()])
+        blend = Blend.fit(scores, lesson.targets[held], lesson.weights[held], labels.several)[0]
+        probabilities = blend.probabilities(blend.logits(scores))
+        validation = {
+            "targets": lesson.targets[held] > 0,
+            "probabilities": probabilities,
+            "predicted": labels.decide(probabilities),
+        }
+        members = {name: member for name, (member, _) in fitted.items()}
+        return cls(labels, lesson.params.lowercase, lesson.embeddings[0], members, blend, validation)
+
+    def logits(self, texts: list[Text]) -> np.ndarray:
+        parts = [np.zeros((0, len(self.labels.classes)))]
+        for at in range(0, len(texts), BATCH_TEXTS):
+            batch = Texts(texts[at : at + BATCH_TEXTS])
+            parts.append(self.blend.logits(np.array([member.scores(batch) for member in self.members.values()])))
+        return np.concatenate(parts)
+
+    def state(self) -> dict[str, Any]:
+        """Arrays and plain values, which both a pickle and the file hold."""
+        return vars(self) | {
+            "labels": self.labels._asdict(),
+            "members": {name: member.state() for name, member in self.members.items()},
+            "blend": {"weights": self.blend.weights, "bias": self.blend.bias},
+        }
+
+    @classmethod
+    def restore(cls, state: dict[str, Any]) -> "Ensemble":
+        labels = Labels(**state["labels"])
+        members = {name: kinds()[name](labels, **own) for name, own in state["members"].items()}
+        blend = Blend(**state["blend"], several=labels.several)
+        parts: dict[str, Any] = {"labels": labels, "members": members, "blend": blend}
+        return cls(**state | parts)

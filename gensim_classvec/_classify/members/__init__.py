@@ -1,0 +1,44 @@
+"""The models that the classifier blends. A module here defines the `Member` of its name: `linear`, `Linear`."""
+
+from dataclasses import dataclass, fields
+from functools import cache
+from importlib import import_module
+from pkgutil import iter_modules
+from typing import Any
+
+import numpy as np
+
+from ..features.texts import Texts
+from ..lesson import Lesson
+from ..targets import Labels
+
+
+@dataclass(eq=False)
+class Member:
+    """A dataclass whose fields are all that it needs to predict."""
+
+    labels: Labels
+
+    @staticmethod
+    def wanted(params: Any) -> bool:
+        """Whether a classifier with these parameters has this member."""
+        raise NotImplementedError
+
+    @classmethod
+    def fit(cls, lesson: Lesson) -> tuple["Member", np.ndarray]:
+        """The member, and its scores of the held-out rows from before it saw their labels."""
+        raise NotImplementedError
+
+    def scores(self, texts: Texts) -> np.ndarray:
+        """Texts x classes, on about the scale of log-odds."""
+        raise NotImplementedError
+
+    def state(self) -> dict[str, Any]:
+        """Arrays and plain values, which the constructor takes back after `labels`."""
+        return {field.name: getattr(self, field.name) for field in fields(self)[1:]}
+
+
+@cache
+def kinds() -> dict[str, type[Member]]:
+    modules = {each.name: import_module(f".{each.name}", __name__) for each in iter_modules(__path__)}
+    return {name: getattr(module, name.title()) for name, module in modules.items()}

@@ -1,0 +1,39 @@
+"""A pool of threads. The standard library's refuses work once the host program's main thread has ended."""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from queue import SimpleQueue
+from typing import Any
+
+
+class Pool:
+    """Use it in a `with` block, whose end waits for the work that was submitted."""
+
+    def __init__(self, size: int) -> None:
+        self.size, self._threads = size, list[threading.Thread]()
+        self._queue: SimpleQueue[tuple[Future[Any], Callable[..., Any], tuple[Any, ...]] | None] = SimpleQueue()
+
+    def submit(self, function: Callable[..., Any], *args: Any) -> Future[Any]:
+        future: Future[Any] = Future()
+        self._queue.put((future, function, args))
+        if len(self._threads) < self.size:
+            self._threads.append(threading.Thread(target=self._serve, name="classvec", daemon=True))
+            self._threads[-1].start()
+        return future
+
+    def _serve(self) -> None:
+        for future, function, args in iter(self._queue.get, None):
+            try:
+                future.set_result(function(*args))
+            except BaseException as error:
+                future.set_exception(error)
+
+    def __enter__(self) -> "Pool":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for _thread in self._threads:
+            self._queue.put(None)
+        for thread in filter(threading.Thread.is_alive, self._threads):
+            thread.join()

@@ -1,0 +1,1 @@
+"""What every model shares: the base class, its objective, a run of training, and saving."""

@@ -1,0 +1,89 @@
+"""Saved state from each version of its format to the next. No other code knows an old format.
+
+To change what is saved, add a step: the number of steps sets the version that is written.
+"""
+
+import copy
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+State = dict[str, Any]
+
+
+class Format:
+    def __init__(self, *steps: Callable[[State], State]) -> None:
+        self.steps, self.version = steps, len(steps) + 1
+
+    def upgraded(self, state: State, version: int) -> State:
+        """State of that version, as this release would have saved it."""
+        if version > self.version:
+            raise ValueError(
+                f"this file has format version {version}, from a newer gensim-classvec; this release reads "
+                f"up to version {self.version}, so upgrade it"
+            )
+        for step in self.steps[version - 1 :]:
+            state = step(state)
+        return state
+
+
+def _shapes_1(state: State) -> dict[str, tuple[int, ...]]:
+    """The shapes that the arrays in side files must have, as far as the main file tells."""
+    shapes: dict[str, tuple[int, ...]] = {
+        f"{name}.vectors": (len(part.index_to_key), part.vector_size)
+        for name, part in state.items()
+        if "vectors" in getattr(part, "__numpys", ())
+    }
+    words, size = len(state["wv"]), state["vector_size"]
+    if all(len(values) == words for values in state["wv"].expandos.values()):  # or a user has edited the vocabulary
+        shapes |= dict.fromkeys(("syn1", "syn1neg"), (words, state["layer1_size"]))
+    if "pair_start" in state.keys() - state["__numpys"]:
+        pairs = int(state["pair_start"][-1])
+        shapes |= dict.fromkeys(("pair_vectors", "pair_syn1", "pair_syn1neg"), (pairs, size))
+        shapes["pair_word"] = shapes["pair_count"] = (pairs,)
+        shapes["shift_vectors"] = len(state["classes"]), size
+    return {name: shape for name, shape in shapes.items() if name not in state and state["train_count"]}
+
+
+def _model_2(state: State) -> State:
+    """Version 2 keeps a scan with its raw vocabulary, its arrays' shapes, and what it knows of pretrained vectors."""
+    had_pretrained = state["freeze_words"] or state["_pretrained"] is not None
+    state = state | {"_scanned": state["_found"], "_had_pretrained": had_pretrained}
+    if "_side_token" in state:
+        state["_shapes"] = _shapes_1(state)
+    return state | {"split_start": np.zeros((0, 0), np.float32)} if "classes" in state else state
+
+
+def _classifier_2(state: State) -> State:
+    """Version 2 has named members, each of which holds all that it reads."""
+    if "fitted" not in state:  # embeddings alone, or a pickle made before `fit`
+        return state
+    old = state["fitted"]
+    settings, model, (weights, bias, _) = old["settings"], old["embeddings"], old["blend"]
+    network = {name: settings[name] for name in ("widths", "filters", "max_length")}
+    network |= {"weights": old["network"], "history": old["history"]}
+    if settings["recipe"] == "paper":
+        members = {"paper": network | {"words": list(model.wv.index_to_key), "towers": len(model.classes)}}
+    else:
+        read = copy.deepcopy(model)
+        if model.method == "split":  # its network learned on rows chosen by the rule of skip-gram's "joint"
+            read.method, read.sg, read._settled = "joint", 1, len(model.classes)
+        network |= {"embeddings": read, "extra_words": old["extra_words"], "keys": old["keys"]}
+        network |= {"counts": old["evidence"][0], "evidence": settings["evidence"]}
+        members = {"network": network | {"class_tables": settings["class_tables"]}}
+    if old["linear"]:
+        linear = dict(zip(("idf", "coefficients", "intercepts"), old["linear"], strict=True))
+        members["linear"] = linear | {"keys": old["keys"]}
+    fitted = {
+        "labels": dict(zip(("classes", "form"), old["labels"], strict=True)),
+        "lowercase": settings["lowercase"],
+        "embeddings": model,
+        "members": members,
+        "blend": {"weights": weights, "bias": bias},
+        "validation": old["validation"],
+    }
+    return state | {"fitted": fitted}
+
+
+MODEL, CLASSIFIER, SEQUENCE_ENCODER = Format(_model_2), Format(_classifier_2), Format()

@@ -1,0 +1,60 @@
+"""Small operations on tables of vectors."""
+
+from typing import Any
+
+import numpy as np
+from gensim.models import KeyedVectors
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    """Rows of length 1; a row of zeros stays as it is."""
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), np.float32(1e-30))
+
+
+def nearest(keys: list[Any], vectors: np.ndarray, query: np.ndarray, topn: int) -> list[tuple[Any, float]]:
+    """The keys whose rows have the highest cosine with `query`."""
+    cosines = vectors @ unit(query) / np.maximum(np.linalg.norm(vectors, axis=1), 1e-30)
+    return [(keys[row], float(cosines[row])) for row in np.argsort(-cosines, kind="stable")[:topn]]
+
+
+def keyed(keys: list[Any], vectors: np.ndarray) -> KeyedVectors:
+    """Plain KeyedVectors around this array."""
+    kv = KeyedVectors(vectors.shape[1])
+    kv.index_to_key, kv.key_to_index = list(keys), {key: row for row, key in enumerate(keys)}
+    kv.vectors, kv.next_index = vectors, len(keys)
+    return kv
+
+
+def keyed_like(wv: KeyedVectors, vectors: np.ndarray) -> KeyedVectors:
+    """Plain KeyedVectors with the words, counts and row order of `wv`, which share nothing with it."""
+    kv = keyed(wv.index_to_key, vectors)
+    kv.expandos = {"count": np.array(wv.expandos["count"])}
+    return kv
+
+
+def clear(kv: KeyedVectors) -> None:
+    """Leave no key, no row and no lock."""
+    kv.index_to_key, kv.key_to_index, kv.expandos, kv.norms = [], {}, {}, None
+    kv.vectors, kv.vectors_lockf = np.zeros((0, kv.vector_size), np.float32), np.ones(1, np.float32)
+
+
+def copy_keys(other: KeyedVectors, kv: KeyedVectors) -> KeyedVectors:
+    """Give `kv` a copy of the other's keys and counts, and no rows yet."""
+    clear(kv)
+    kv.index_to_key, kv.key_to_index = list(other.index_to_key), dict(other.key_to_index)
+    kv.expandos = {name: values.copy() for name, values in other.expandos.items()}
+    return kv
+
+
+def padded(values: np.ndarray, length: int, fill: Any = 0) -> np.ndarray:
+    """With at least `length` rows. An array that has them is returned as it is."""
+    if len(values) >= length:
+        return values
+    return np.concatenate([values, np.full((length - len(values), *values.shape[1:]), fill, values.dtype)])
+
+
+def grow(kv: KeyedVectors, seed: int) -> None:
+    """Give rows to the keys that have none. They learn, whatever the locks of the old rows."""
+    if len(locks := np.asarray(getattr(kv, "vectors_lockf", [1]), np.float32)) == len(kv.vectors) > 1:
+        kv.vectors_lockf = padded(locks, len(kv), 1)
+    kv.resize_vectors(seed)

@@ -1,0 +1,60 @@
+"""Class-specific embeddings straight from raw texts, and out of any file that this package saves."""
+
+import os
+import pickle
+from collections.abc import Iterable
+from typing import Any
+
+from ._classify import embeddings, file, scores
+from ._classify.targets import check_distinct, label_rows
+from ._files import FilePath
+from .class_word2vec import ClassWord2Vec
+from .sentences import TaggedSentence, words_of
+from .tokens import tokenize
+from .word2vec import Word2Vec
+
+__all__ = ["load", "load_with_scores", "save", "train"]
+
+
+def train(
+    texts: Iterable[Any], labels: Iterable[Any], *, vector_size: int = 50, pretrained: Any = None, **options: Any
+) -> ClassWord2Vec:
+    """The classifier's embeddings alone, as `classvec train --embeddings-only` makes them.
+
+    Texts and labels are as for `ClassVecClassifier.fit`, and `options` are `ClassWord2Vec`'s.
+    """
+    rows = [
+        TaggedSentence(tokenize(text) if isinstance(text, str) else list(map(str, words_of(text, at))), labels=own)
+        for at, (text, own) in enumerate(zip(texts, label_rows(labels)[0], strict=True))
+    ]
+    check_distinct(len({label for row in rows for label in row.labels}), len(rows))
+    return embeddings.learn(rows, vector_size, pretrained, **options)[0]
+
+
+def save(model: ClassWord2Vec, path: FilePath) -> None:
+    """Write one file that holds no pickle."""
+    file.write(path, {"embeddings": model})
+
+
+def load_with_scores(path: FilePath) -> tuple[Any, dict[str, Any] | None]:
+    """As `load`, with a classifier's scores on its held-out rows."""
+    if file.is_archive(path):
+        saved = file.read(path)
+        if fitted := saved.get("fitted"):
+            return fitted["embeddings"], scores.validation_summary(fitted["labels"]["classes"], fitted["validation"])
+        return saved["embeddings"], None
+    with open(os.path.expanduser(path), "rb") as start:
+        if not start.read(2).startswith((pickle.PROTO, b"\x1f\x8b", b"BZ")):
+            raise ValueError(f"{os.fspath(path)} is not a saved model: make one with `classvec train`")
+    try:
+        return Word2Vec.load(path), None
+    except AttributeError as error:
+        raise ValueError(error) from error
+
+
+def load(path: FilePath) -> Any:
+    """The embeddings in what `save`, a classifier's `save` or `classvec train` wrote, without TensorFlow.
+
+    It also opens what a model's own `save` wrote. That is a pickle, so load only such files that you trust.
+    """
+    return load_with_scores(path)[0]
