@@ -8,7 +8,7 @@ export TF_CPP_MIN_LOG_LEVEL ?= 3
 # Modules are compiled when first imported, not on installing. Unless that is kept, each process compiles TensorFlow anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test sanitize emulate docs dist benchmarks
+.PHONY: demo test minimum sanitize emulate docs dist benchmarks
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
@@ -30,6 +30,14 @@ test: $(VENV)/has-test
 	$(BIN)/ruff format --check --quiet .
 	$(BIN)/mypy
 	$(BIN)/pytest -q -n 2 --dist loadfile --no-loadscope-reorder --durations 10
+
+# The tests again, with each dependency at the lowest version that pyproject.toml allows.
+minimum:
+	$(PYTHON) -m venv .venv-minimum
+	.venv-minimum/bin/python -m pip install --quiet packaging tomli
+	.venv-minimum/bin/python tests/minimum_versions.py > .venv-minimum/constraints.txt
+	.venv-minimum/bin/python -m pip install --quiet --no-compile -c .venv-minimum/constraints.txt --editable ".[test]"
+	OMP_NUM_THREADS=1 .venv-minimum/bin/pytest -q -n 2 --dist loadfile
 
 # The kernel's tests on a copy of the package built with AddressSanitizer and UBSan. It needs gcc.
 SANITIZE = -fsanitize=address,undefined -fno-sanitize-recover=all

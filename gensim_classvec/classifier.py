@@ -147,6 +147,11 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
         return self._model.labels.array()
 
     @property
+    def multilabel_(self) -> bool:
+        """Whether a text may have several labels, or none."""
+        return self._model.labels.several
+
+    @property
     def embeddings_(self) -> ClassWord2Vec:
         """The class-specific embeddings. Training them further changes no prediction."""
         return self._model.embeddings
@@ -178,16 +183,10 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
 
     def score(self, X: Iterable[Any], y: Iterable[Any], sample_weight: Any = None) -> float:
         """The share of labelled texts whose labels are predicted exactly."""
-        labels, truth = self._model.labels, label_rows(y)[0]
-        chosen = labels.decide(self.predict_proba(X))
-        if len(chosen) != len(truth):
-            raise ValueError(f"there are {len(chosen)} texts and {len(truth)} labels: each text needs one")
-        right = [
-            {labels.classes[at] for at in np.flatnonzero(row)} == set(true or ())
-            for row, true in zip(chosen, truth, strict=True)
-        ]
-        weights = checked_weights(sample_weight, len(truth), "sample_weight") * [true is not None for true in truth]
-        return float(np.average(right, weights=weights))
+        labels = self._model.labels
+        _, labelled, truth, predicted = labels.compared(y, labels.decide(self.predict_proba(X)))
+        weights = checked_weights(sample_weight, len(truth), "sample_weight") * labelled
+        return float(np.average((truth == predicted).all(axis=1), weights=weights))
 
     def validation_scores(self) -> dict[str, Any] | None:
         """As `evaluate`, for the rows that `fit` held out, if it held out any."""
@@ -198,16 +197,13 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
 
         Labels match classes as they would in a file, so "1" matches 1. Those that match none count as errors.
         """
-        labels, given = self._model.labels, label_rows(y)[0]
-        chosen = labels.decide(self.predict_proba(X))
-        if len(chosen) != len(given) or all(row is None for row in given):
-            raise ValueError(f"there are {len(chosen)} texts and {len(given) - given.count(None)} labels to score by")
-        known = [str(label) for label in labels.classes]
-        truth = [list(map(str, row)) for row in given if row is not None]
-        if new := sorted({label for row in truth for label in row} - set(known)):
+        labels = self._model.labels
+        new, labelled, truth, predicted = labels.compared(y, labels.decide(self.predict_proba(X)))
+        if not labelled.any():
+            raise ValueError("no text has a label")
+        if new:
             warn(f"the model has no class {', '.join(map(repr, new[:5]))}, so those rows count as errors")
-        predicted = np.pad(chosen[[row is not None for row in given]], ((0, 0), (0, len(new))))
-        return scores.summary(known + new, Labels(known + new, "sets").matrix(truth) > 0, predicted)
+        return scores.summary(list(map(str, labels.classes + new)), truth[labelled], predicted[labelled])
 
     def decisions(self, X: Iterable[Any]) -> list[list[tuple[Any, float]]]:
         """For each text, the labels that `predict` chooses, with their probabilities."""

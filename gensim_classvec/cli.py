@@ -3,10 +3,11 @@
 import io
 import os
 import pickle
+import re
 import sys
 import warnings
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import IO, Any
 
@@ -14,7 +15,7 @@ import click
 
 from . import __version__
 from ._console import say, show_json, show_scores, show_table, start_keras_quietly
-from ._files import replacing
+from ._labels import DISTINCT, Matcher
 
 MODEL = click.argument("model", type=click.Path(exists=True, dir_okay=False))
 FILE = click.argument("file", type=click.Path(exists=True, allow_dash=True))
@@ -27,7 +28,12 @@ def reading(labels: bool) -> Callable[[Any], Any]:
     options = [
         click.option("--text", metavar="COLUMN", help="The column of texts, by name or number."),
         *[
-            click.option("--label", metavar="COLUMN", help="The column of labels, by name or number."),
+            click.option(
+                "--label",
+                metavar="COLUMN",
+                multiple=True,
+                help="The column of labels, by name or number. Give it several times for a 0/1 column a label.",
+            ),
             click.option("--label-separator", metavar="TEXT", help="Between several labels in one cell."),
         ]
         * labels,
@@ -39,8 +45,9 @@ def reading(labels: bool) -> Callable[[Any], Any]:
         click.option("--encoding", default="utf-8", show_default=True, help="Such as cp1252, latin-1 or utf-16."),
         click.option("--separator", metavar="CHARACTER", help="Between cells. By default it is found."),
         click.option("--header/--no-header", default=True, help="Whether a row names the columns."),
-        click.option("--quotes/--no-quotes", default=True, help="Whether double quotes enclose cells."),
+        click.option("--quotes/--no-quotes", default=None, help="Whether double quotes enclose cells."),
         click.option("--sheet", metavar="NAME", help="A workbook's sheet. By default the first with a known column."),
+        click.option("--max-gb", type=float, default=2, show_default=True, help="How far a small file may expand."),
     ]
 
     def decorate(command: Any) -> Any:
@@ -64,19 +71,10 @@ def check_output(output: str, *inputs: str) -> None:
         raise ValueError(f"{output} is an input too, and would be lost: name another file with -o")
 
 
-@contextmanager
-def writing(output: str) -> Iterator[IO[str]]:
-    if output == "-":
-        sys.stdout.flush()
-        stream = io.TextIOWrapper(sys.stdout.buffer, "utf-8", "backslashreplace", newline="")
-        yield stream
-        stream.detach()
-    else:
-        with (
-            replacing(output) as staged,
-            staged.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file,
-        ):
-            yield file
+def writing(output: str) -> AbstractContextManager[IO[str]]:
+    from ._reading.writing import text_output
+
+    return text_output(output)
 
 
 def load_classifier(path: str) -> Any:
@@ -98,7 +96,8 @@ def load_embeddings(path: str, by_class: bool = True) -> tuple[Any, dict[str, An
 
 def class_named(model: Any, name: str) -> Any:
     """Labels that were saved as numbers are typed as text."""
-    return next((label for label in model.classes if str(label) == name), name)
+    at = Matcher(model.classes)(name)
+    return name if at is None else model.classes[at]
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -153,7 +152,9 @@ def train(
     if output == "-":
         raise ValueError("a model is saved to a file: name one with -o")
     check_output(output, file)
-    texts, labels = read_labelled(file, **options)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", f".*{re.escape(DISTINCT)}")  # training says so itself
+        texts, labels = read_labelled(file, **options)
     if not any(labels):
         raise ValueError(f"{file} has no row with a label")
     if embeddings_only:
@@ -189,7 +190,13 @@ def train(
 @cli.command()
 @MODEL
 @FILE
-@click.option("-o", "--output", default="-", metavar="OUT.csv", help="By default, standard output.")
+@click.option(
+    "-o",
+    "--output",
+    default="-",
+    metavar="OUT.csv",
+    help="Or .tsv, .json, .jsonl, .parquet. By default, standard output.",
+)
 @click.option(
     "--escape-formulas/--no-escape-formulas",
     default=True,
@@ -207,36 +214,12 @@ def predict(
       classvec predict model new.csv -o out.csv
       echo "the water is rising" | classvec predict model - --format lines
     """
-    import json
+    from .predictions import predict_file
 
-    from .readers import read_table, texts_in, write_csv
-
-    if output.lower().endswith((".xlsx", ".xls", ".parquet", ".gz")):
-        raise ValueError(f"predictions are written as CSV, or TSV if so named, and {output} names another format")
     check_output(output, model, file)
-    table = read_table(file, expect=[text] if text else [], **options)
-    texts, classifier = texts_in(table, text), load_classifier(model)
-    probabilities, labels = classifier.predict_proba(texts), classifier._model.labels
-    chosen = labels.decide(probabilities)
-    columns = {
-        "predicted": [labels.array()[row].tolist() for row in chosen],
-        "probability": [p[row].round(4).tolist() for p, row in zip(probabilities, chosen, strict=True)],
-    }
-    for name, values in columns.items():
-        while name in table.columns:
-            say(f"the input has a column {name}, so the new one is {name}_new")
-            name += "_new"
-        table[name] = values if labels.several else [value for (value,) in values]
-    with writing(output) as stream:
-        if as_json:
-            stream.write(json.dumps(table.to_dict("records"), ensure_ascii=False) + "\n")
-        else:
-            write_csv(
-                table,
-                stream,
-                separator="\t" if output.lower().endswith(".tsv") else ",",
-                escape_formulas=escape_formulas,
-            )
+    predict_file(
+        load_classifier(model), file, output, text=text, as_json=as_json, escape_formulas=escape_formulas, **options
+    )
 
 
 @cli.command()

@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from ._classify import embeddings, file, scores
-from ._classify.targets import check_distinct, label_rows
+from ._classify.targets import label_rows
 from ._files import FilePath
+from ._labels import check_distinct
 from .class_word2vec import ClassWord2Vec
 from .sentences import TaggedSentence, words_of
 from .tokens import tokenize
@@ -27,7 +28,7 @@ def train(
         TaggedSentence(tokenize(text) if isinstance(text, str) else list(map(str, words_of(text, at))), labels=own)
         for at, (text, own) in enumerate(zip(texts, label_rows(labels)[0], strict=True))
     ]
-    check_distinct(len({label for row in rows for label in row.labels}), len(rows))
+    check_distinct(len({label for row in rows for label in row.labels}), len(rows), refuse=False)
     return embeddings.learn(rows, vector_size, pretrained, **options)[0]
 
 

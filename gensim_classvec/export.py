@@ -14,6 +14,7 @@ from gensim.models import KeyedVectors
 
 from ._checks import one_of
 from ._files import FilePath
+from .tokens import encodable
 
 SUFFIXES = {"kv": ".kv", "word2vec": ".txt", "word2vec-binary": ".bin", "projector": ".tsv"}
 
@@ -30,7 +31,7 @@ def json_label(label: Any) -> Any:
 
 
 def _written_keys(kv: KeyedVectors, format: str) -> list[str]:
-    keys = [str(key) for key in kv.index_to_key]
+    keys = [encodable(str(key)) for key in kv.index_to_key]
     separators = re.compile(r"[\t\n\r]|^\s*$" if format == "projector" else r"[ \n]|^$")
     if bad := [key for key in keys if separators.search(key)]:
         raise ValueError(f"the {format} format cannot hold a key with white space, such as {bad[0]!r}: use format='kv'")
@@ -61,7 +62,7 @@ def export(tables: Mapping[Any, KeyedVectors], folder: FilePath, format: str = "
     Nothing in the folder is replaced until every table has been written.
     """
     one_of(tuple(SUFFIXES), format=format)
-    folder = Path(folder)
+    folder = Path(folder).expanduser()
     folder.mkdir(parents=True, exist_ok=True)
     names = {label: safe_name(at, label) + SUFFIXES[format] for at, label in enumerate(tables)}
     manifest = {
@@ -72,7 +73,9 @@ def export(tables: Mapping[Any, KeyedVectors], folder: FilePath, format: str = "
     with tempfile.TemporaryDirectory(dir=folder, prefix=".") as staging:
         for label, name in names.items():
             _write(tables[label], Path(staging, name), format)
-        Path(staging, "manifest.json").write_text(json.dumps(manifest, indent=2, ensure_ascii=False) + "\n", "utf-8")
+        Path(staging, "manifest.json").write_text(
+            json.dumps(manifest, indent=2, ensure_ascii=False) + "\n", "utf-8", "backslashreplace"
+        )
         for path in sorted(Path(staging).iterdir(), key=lambda path: path.name == "manifest.json"):
             os.replace(path, folder / path.name)
     return {label: folder / name for label, name in names.items()}

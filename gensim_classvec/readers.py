@@ -1,77 +1,111 @@
-"""Labelled text from files, and tables back to CSV. It needs the `cli` extra.
+"""Labelled text from files, and tables back to them. It needs the `cli` extra.
 
 Each option has the name of the command's flag, which is how the messages spell it: `--no-header` is `header=False`.
 """
 
 import csv
 import gzip
+import lzma
 import os
-import re
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Collection
-from typing import IO, Any
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import Any
+from xml.etree.ElementTree import ParseError
 
-from ._checks import one_of
+from ._checks import at_least, one_of
 from ._files import FilePath
 from ._notices import needs
-from ._reading import columns, formats
-from ._reading.formats import ROW_LIMIT
 
 with needs("cli"):
     import pandas as pd
 
-__all__ = ["FORMATS", "ROW_LIMIT", "labels_in", "read_labelled", "read_table", "texts_in", "write_csv"]
+    from ._reading import columns, formats, labels
+    from ._reading.sources import MAX_GB, ROW_LIMIT, too_long
+    from ._reading.table import Table
+    from ._reading.writing import write_csv
+
+__all__ = [
+    "FORMATS",
+    "ROW_LIMIT",
+    "labels_in",
+    "read_batches",
+    "read_columns",
+    "read_labelled",
+    "read_table",
+    "texts_in",
+    "write_csv",
+]
 
 FORMATS = ("csv", "tsv", "xlsx", "jsonl", "parquet", "fasttext", "label-first", "lines", "folder")
-_SUFFIXES = {
-    ".csv": "csv",
-    ".tsv": "tsv",
-    ".xlsx": "xlsx",
-    ".xlsm": "xlsx",
-    ".jsonl": "jsonl",
-    ".ndjson": "jsonl",
-    ".json": "jsonl",
-    ".parquet": "parquet",
-    ".pq": "parquet",
-    ".tar": "folder",
-    ".tgz": "folder",
-}
-_NUMBER = re.compile(r"[+-]?([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][+-]?[0-9]+)?%?")
+_BATCH_CELLS = 2_000_000  # characters, and one for each cell
+Column = str | int | None
 
 
-def _grid(
-    path: str,
-    format: str | None,
-    encoding: str,
-    separator: str | None,
-    header: bool,
-    quotes: bool,
-    sheet: str | None,
-    wanted: Collection[str],
-) -> formats.Grid:
-    suffix = os.path.splitext(path.lower().removesuffix(".gz"))[1]
-    if suffix in (".xls", ".ods", ".numbers") and format is None:
-        raise ValueError(f"{suffix} files cannot be read: save it as .xlsx or .csv")
-    format = format or ("folder" if os.path.isdir(path) else _SUFFIXES.get(suffix))
-    if format == "folder":
-        return formats.folder(path, encoding)
-    if format in ("xlsx", "parquet"):
-        with needs("cli"):
-            return formats.parquet(path) if format == "parquet" else formats.workbook(path, sheet, header, wanted)
-    lines = formats.read_lines(path, encoding)
-    first = next(filter(None, map(str.strip, lines)), "")
-    format = format or ("jsonl" if first.startswith("{") else "fasttext" if formats.PREFIX in first else "csv")
-    if format in ("csv", "tsv"):
-        separator = "\t" if separator in ("\\t", "tab") or (format, separator) == ("tsv", None) else separator
-        return formats.delimited(lines, separator, header, quotes, wanted)
-    return {
-        "jsonl": formats.json_lines,
-        "fasttext": formats.fasttext,
-        "label-first": formats.label_first,
-        "lines": formats.plain_lines,
-    }[format](lines)
+@contextmanager
+def _opened(
+    path: FilePath,
+    *,
+    format: str | None = None,
+    encoding: str = "utf-8",
+    separator: str | None = None,
+    header: bool = True,
+    quotes: bool | None = None,
+    sheet: str | None = None,
+    expect: Collection[str] = (),
+    max_gb: float = MAX_GB,
+) -> Iterator[Table]:
+    """The table, in a block whose errors name the file."""
+    path = os.fspath(path)
+    one_of((None, *FORMATS), format=format)
+    at_least(0, max_gb=max_gb)
+    where = "standard input" if path == "-" else path
+    try:
+        "".encode(encoding)
+    except LookupError:
+        raise ValueError(f"--encoding {encoding} is no known encoding: try utf-8, cp1252, latin-1 or utf-16") from None
+    options = {"encoding": encoding, "separator": separator, "header": header, "quotes": quotes, "sheet": sheet}
+    try:
+        with ExitStack() as stack:
+            table = formats.open_table(os.path.expanduser(path), format, max_gb, stack, expect=expect, **options)
+            if not table.names:
+                raise ValueError("it is empty")
+            yield table
+    except UnicodeError as error:
+        raise ValueError(
+            f"{where} is not {encoding} text ({error}): name its encoding with --encoding, such as "
+            "cp1252, latin-1 or utf-16"
+        ) from error
+    except RecursionError:
+        raise ValueError(f"{where}: its values are nested too deeply") from None
+    except (*_DAMAGE, OSError) as error:
+        if isinstance(error, OSError) and error.errno:  # the system's, and not a decompressor's
+            raise
+        raise ValueError(f"{where} is damaged, or not in the format that its name says ({error})") from error
+    except (ValueError, csv.Error, NotImplementedError) as error:
+        raise ValueError(f"{where}: {error}") from error
+
+
+_DAMAGE = (
+    zipfile.BadZipFile,
+    gzip.BadGzipFile,
+    tarfile.TarError,
+    zlib.error,
+    lzma.LZMAError,
+    ParseError,
+    EOFError,
+    KeyError,
+)
+
+
+def _rows(table: Table, wanted: Sequence[int], keep_empty: bool) -> Iterator[list[Any]]:
+    for number, row in enumerate(table.rows(wanted), 1):
+        if row is not None and sum(map(len, row)) > ROW_LIMIT:
+            raise too_long(f"row {number}")
+        if row is not None or keep_empty:
+            yield [""] * len(wanted) if row is None else row
 
 
 def read_table(
@@ -81,89 +115,91 @@ def read_table(
     encoding: str = "utf-8",
     separator: str | None = None,
     header: bool = True,
-    quotes: bool = True,
+    quotes: bool | None = None,
     sheet: str | None = None,
     expect: Collection[str] = (),
+    max_gb: float = MAX_GB,
 ) -> pd.DataFrame:
     """Read a file into a DataFrame whose cells are strings as typed, or lists of them. Empty rows are left out.
 
     Args:
-        path: A file, which may be gzipped; a folder or tar archive with a folder for each class; or "-" for
-            standard input.
+        path: A file, which may be compressed; a folder or archive, of a table's parts or with a folder for each
+            class; or "-" for standard input.
         format: One of `FORMATS`. By default the suffix decides, and failing that the first line.
         encoding: The text's encoding.
         separator: Between cells. By default, whichever of comma, semicolon, tab and bar fits.
         header: Whether a row names the columns. If not, they are named 1, 2, 3.
-        quotes: Whether double quotes enclose cells.
-        sheet: A workbook's sheet; by default the first with a known column.
+        quotes: Whether double quotes enclose cells. By default they do, but for TSV in which they are only text.
+        sheet: A workbook's sheet; by default the first that shows and has a known column.
         expect: Names that the header holds, which help to find it under a title.
+        max_gb: A file is refused if it expands past both this and 100 times its own size.
     """
-    path = os.fspath(path)
-    one_of((None, *FORMATS), format=format)
-    where = "standard input" if path == "-" else path
-    try:
-        "".encode(encoding)
-    except LookupError:
-        raise ValueError(f"--encoding {encoding} is no known encoding: try utf-8, cp1252, latin-1 or utf-16") from None
-    try:
-        names, rows = _grid(path, format, encoding, separator, header, quotes, sheet, expect)
-        if not names:
-            raise ValueError("it is empty")
-        for number, row in enumerate(rows, 1):
-            if sum(map(len, row)) > ROW_LIMIT:
-                raise formats.too_long(f"row {number}")
-    except UnicodeError as error:
-        raise ValueError(
-            f"{where} is not {encoding} text ({error}): name its encoding with --encoding, such as "
-            "cp1252, latin-1 or utf-16"
-        ) from error
-    except (zipfile.BadZipFile, gzip.BadGzipFile, tarfile.TarError, zlib.error, EOFError, KeyError) as error:
-        raise ValueError(f"{where} is damaged, or not in the format that its name says ({error})") from error
-    except (ValueError, csv.Error) as error:
-        raise ValueError(f"{where}: {error}") from error
-    return pd.DataFrame(rows, columns=names, dtype=object)
+    options: dict[str, Any] = {"format": format, "encoding": encoding, "separator": separator, "header": header}
+    with _opened(path, quotes=quotes, sheet=sheet, expect=expect, max_gb=max_gb, **options) as table:
+        return pd.DataFrame(_rows(table, range(len(table.names)), False), columns=table.names, dtype=object)
 
 
-def texts_in(table: pd.DataFrame, text: str | int | None = None) -> list[Any]:
+def read_batches(path: FilePath, rows: int = 2000, **options: Any) -> Iterator[pd.DataFrame]:
+    """As `read_table`, at most `rows` at a time, and with the empty rows. There is always one batch or more."""
+    with _opened(path, **options) as table:
+        batch, size, given = [], 0, False
+        for row in _rows(table, range(len(table.names)), True):
+            batch.append(row)
+            size += len(row) + sum(map(len, row))
+            if len(batch) >= rows or size > _BATCH_CELLS:
+                yield pd.DataFrame(batch, columns=table.names, dtype=object)
+                batch, size, given = [], 0, True
+        if batch or not given:
+            yield pd.DataFrame(batch, columns=table.names, dtype=object)
+
+
+def read_columns(path: FilePath, chosen: Sequence[tuple[str, Column]], **options: Any) -> list[pd.Series]:
+    """Only some columns, each given as (role, name or number). For "text" and "label", None takes a usual name."""
+    options.setdefault("expect", [name for _, name in chosen if isinstance(name, str) and not name.isdigit()])
+    with _opened(path, **options) as table:
+        places = [columns.find(table.names, role, name) for role, name in chosen]
+        cells = list(zip(*_rows(table, places, False), strict=True)) or [()] * len(places)
+    return [pd.Series(list(own), dtype=object, name=table.names[at]) for own, at in zip(cells, places, strict=True)]
+
+
+def texts_in(table: pd.DataFrame, text: Column = None) -> list[Any]:
     """The column of texts: the one named or numbered (from 1), or else the one with a usual name."""
     return table.iloc[:, columns.find(list(table.columns), "text", text)].tolist()
 
 
-def labels_in(table: pd.DataFrame, label: str | int | None = None, label_separator: str | None = None) -> list[Any]:
-    """The column of labels, without spaces around them. An empty cell is None; a cell of several is a list."""
-    cells = table.iloc[:, columns.find(list(table.columns), "label", label)].tolist()
-    if label_separator:
-        cells = [cell.split(label_separator) if isinstance(cell, str) and cell.strip() else cell for cell in cells]
-    return [
-        [part.strip() for part in map(str, cell) if part.strip()] if isinstance(cell, list) else cell.strip() or None
-        for cell in cells
-    ]
+def _named(label: Column | Sequence[Column]) -> list[Column]:
+    return [label] if label is None or isinstance(label, str | int) else list(dict.fromkeys(label)) or [None]
+
+
+def _labels(found: list[pd.Series], separator: str | None) -> list[Any]:
+    if len(found) > 1:
+        return labels.from_columns({column.name: column.tolist() for column in found})
+    labels.review(result := labels.from_cells(found[0].tolist(), separator))
+    return result
+
+
+def labels_in(
+    table: pd.DataFrame, label: Column | Sequence[Column] = None, label_separator: str | None = None
+) -> list[Any]:
+    """The labels, as strings. An empty cell is None, and a cell of several is a list.
+
+    1.0 is "1". A 0/1 vector gives the places of its ones, from "0". Several columns must each hold 0 or 1, and give
+    their names.
+    """
+    found = [table.iloc[:, columns.find(list(table.columns), "label", name)] for name in _named(label)]
+    return _labels(found, label_separator)
 
 
 def read_labelled(
     path: FilePath,
     *,
-    text: str | int | None = None,
-    label: str | int | None = None,
+    text: Column = None,
+    label: Column | Sequence[Column] = None,
     label_separator: str | None = None,
     **options: Any,
 ) -> tuple[list[Any], list[Any]]:
     """The texts and labels of a file, as `ClassVecClassifier.fit` takes them. `options` are `read_table`'s."""
-    table = read_table(path, expect=[name for name in (text, label) if isinstance(name, str)], **options)
-    return texts_in(table, text), labels_in(table, label, label_separator)
-
-
-def _as_text(cell: str) -> str:
-    is_formula = cell.lstrip().startswith(("=", "+", "-", "@")) or cell.startswith(("\t", "\r"))
-    return f"'{cell}" if is_formula and not _NUMBER.fullmatch(cell.strip()) else cell
-
-
-def write_csv(table: pd.DataFrame, file: IO[str], *, separator: str = ",", escape_formulas: bool = True) -> None:
-    """Write a table to a file opened with `newline=""`. A list's items are joined by "|".
-
-    With `escape_formulas`, a cell that a spreadsheet would run gets a leading apostrophe. Numbers are left alone.
-    """
-    writer = csv.writer(file, delimiter=separator)
-    for row in (table.columns, *table.itertuples(index=False, name=None)):
-        cells = ("|".join(map(str, cell)) if isinstance(cell, list) else str(cell) for cell in row)
-        writer.writerow(map(_as_text, cells) if escape_formulas else cells)
+    texts, *found = read_columns(path, [("text", text), *(("label", name) for name in _named(label))], **options)
+    pairs = zip(texts.tolist(), _labels(found, label_separator), strict=True)
+    kept = [pair for pair in pairs if pair[1] is not None or "".join(map(str, pair[0])).strip()]
+    return [text for text, _ in kept], [label for _, label in kept]

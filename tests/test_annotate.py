@@ -1,3 +1,4 @@
+import pickle
 import subprocess
 import sys
 
@@ -93,3 +94,10 @@ def test_a_source_that_runs_dry_is_refused(sentences):
 def test_half_a_surrogate_pair_gets_a_topic():
     rows = add_topics([["flood", "\ud83d"]] * 3, 1, iterations=2)
     assert [(row.words, row.attributes["topic"]) for row in rows] == [(["flood", "\ud83d"], [0, 0])] * 3
+
+
+def test_topics_outlive_their_process(sentences):
+    topics = add_topics([[], *sentences], 2, iterations=20)
+    other = pickle.loads(pickle.dumps(topics))
+    assert list(other) == list(topics) and other.topic_words(0) == topics.topic_words(0)
+    assert None not in next(iter(other([["salt", "rain"]]))).attributes["topic"]

@@ -3,12 +3,16 @@ import io
 import json
 import subprocess
 import sys
+import tracemalloc
 import warnings
 
 import pytest
 from conftest import labelled_rows
 
+from gensim_classvec import ClassVecClassifier
 from gensim_classvec.cli import run
+from gensim_classvec.predictions import predict_file
+from gensim_classvec.readers import read_table
 
 TABLE = "\ufeffid;Text;Label\r\n" + "".join(
     f"{at};{' '.join(row.words)};{'NA' if at % 2 else '007'}\r\n" for at, row in enumerate(labelled_rows(200))
@@ -108,3 +112,32 @@ def test_a_mistake_gets_one_line_and_loses_nothing(classvec, folder, line, messa
     code, out, err = classvec(line)
     assert code and not out and len(err.splitlines()) == 1 and message in err
     assert before == [(folder / name).read_bytes() for name in ("model", "a.csv")]
+
+
+@pytest.mark.parametrize("name", ["out.tsv", "out.jsonl", "out.json", "out.parquet", "out.csv.gz"])
+def test_predictions_take_the_format_of_their_suffix_and_keep_empty_rows(classvec, folder, name):
+    (folder / "gaps.txt").write_text("flood rain\n\nsalt dough\n")
+    assert classvec(f"predict model gaps.txt --format lines -o {name}") == (0, "", "")
+    table = read_table(folder / name)
+    assert table["text"].tolist() == ["flood rain", "", "salt dough"] and table["predicted"][::2].tolist() == [
+        "007",
+        "NA",
+    ]
+
+
+def test_predict_never_holds_more_than_a_batch(folder, monkeypatch):
+    classifier, sizes = ClassVecClassifier.load(folder / "model"), []
+    monkeypatch.setattr(classifier, "decisions", lambda texts: [[("NA", 1.0)]] * len(texts))
+    for rows in (4000, 40_000):
+        (folder / "many.csv").write_text("text,id\n" + "".join(f"the water is rising,{n}\n" for n in range(rows)))
+        tracemalloc.start()
+        predict_file(classifier, folder / "many.csv", folder / "many.jsonl")
+        sizes.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert sizes[1] < 1.2 * sizes[0] and len((folder / "many.jsonl").read_text().splitlines()) == 40_000
+
+
+def test_a_column_for_each_label(classvec, folder):
+    (folder / "wide.csv").write_text("text,wet,hot\n" + "rain rain,1,0\nsun sun,0,1\nsteam steam,1,1\n" * 9)
+    out = classvec("train wide.csv -o wide --label wet --label hot --embeddings-only --json")[1]
+    assert json.loads(out)["labels"] == ["wet", "hot"]

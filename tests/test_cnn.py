@@ -52,3 +52,10 @@ def test_a_network_and_its_encoder_load_again(kv, tmp_path):
     np.testing.assert_array_equal(keras.saving.load_model(tmp_path / "cnn.keras")([ids] * 3), network([ids] * 3))
     code = "import sys; sys.modules['gensim_classvec'] = None; import keras; keras.saving.load_model('cnn.keras')"
     subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)
+
+
+def test_the_users_image_format_changes_nothing(kv, request):
+    ids, expected = np.array([[2, 3, 4]]), build_cnn([kv], seed=0)
+    keras.config.set_image_data_format("channels_first")
+    request.addfinalizer(lambda: keras.config.set_image_data_format("channels_last"))
+    np.testing.assert_array_equal(build_cnn([kv], seed=0)([ids]), expected([ids]))

@@ -92,3 +92,11 @@ def test_every_public_name_is_still_there():
     assert not [
         (module, name) for module in names for name in names[module] if not hasattr(import_module(module), name)
     ]
+
+
+def test_classes_saved_as_floats_match_new_files():
+    classifier = ClassVecClassifier.load(RELEASED / "classifier-many-1.model")
+    predicted = classifier.predict(NEW).tolist()
+    assert all(label.endswith(".0") for label in predicted)
+    plain = [label.removesuffix(".0") for label in predicted]
+    assert classifier.score(NEW, plain) == classifier.evaluate(NEW, map(int, plain))["accuracy"] == 1

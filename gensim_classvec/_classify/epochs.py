@@ -28,10 +28,12 @@ def scores(network: Any, batch: Batch, texts: np.ndarray, lengths: np.ndarray, s
 
 
 def _batches(texts: np.ndarray, lengths: np.ndarray, size: int, rng: np.random.Generator) -> Iterator[np.ndarray]:
-    count = max(len(texts) // size, 1)
+    count, size = -(-len(texts) // size), min(size, len(texts))
     for _ in range(-(-FEWEST_STEPS // count)):
         # Like lengths together waste little on padding; the jitter makes each epoch's batches new.
-        parts = np.array_split(texts[np.argsort((lengths[texts] + 1) * rng.uniform(0.7, 1.3, len(texts)))], count)
+        order = texts[np.argsort((lengths[texts] + 1) * rng.uniform(0.7, 1.3, len(texts)))]
+        # All of one size, for which a few texts come twice.
+        parts = order[np.linspace(0, len(texts) - 1, count * size).round().astype(int)].reshape(count, size)
         yield from (parts[at] for at in rng.permutation(count))
 
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
+from .._labels import Matcher, check_distinct
 from ..sentences import as_list, is_missing, is_several, present
 
 
@@ -16,8 +17,11 @@ def _plain(label: Any) -> Any:
     return label
 
 
-def label_rows(y: Any) -> tuple[list[list[Any] | None], str, int]:
-    """Each row's labels, or None where it is unlabelled; the form of `y`; and an indicator matrix's width."""
+def label_rows(y: Any, sets: bool = False) -> tuple[list[list[Any] | None], str, int]:
+    """Each row's labels, or None where it is unlabelled; the form of `y`; and an indicator matrix's width.
+
+    With `sets`, rows such as [0, 1] hold the labels 0 and 1, though they look like a matrix.
+    """
     if not is_several(y):
         raise TypeError(f"y must hold a label for each text, and {y!r:.40} does not")
     y = y.toarray() if sparse.issparse(y) else y
@@ -27,19 +31,17 @@ def label_rows(y: Any) -> tuple[list[list[Any] | None], str, int]:
         rows = [row[0] for row in rows]
     if not any(map(is_several, rows)):
         return [None if is_missing(label) else [_plain(label)] for label in rows], "single", 0
-    widths = {len(row) if isinstance(row, list | np.ndarray) else 0 for row in rows}
-    if len(widths) == 1 and min(widths) > 1 and all(value in (0, 1) for row in rows for value in row):
-        return [np.flatnonzero(row).tolist() for row in rows], "indicator", min(widths)
+    widths = {
+        len(row) if isinstance(row, list | np.ndarray) else 0 for row in rows if is_several(row) or not is_missing(row)
+    }
+    bits = (value in (0, 1) for row in filter(is_several, rows) for value in row)
+    if not sets and len(widths) == 1 and min(widths) > 1 and all(bits):
+        return [np.flatnonzero(row).tolist() if is_several(row) else None for row in rows], "indicator", min(widths)
     return (
         [list(map(_plain, present(row))) if is_several(row) or not is_missing(row) else None for row in rows],
         "sets",
         0,
     )
-
-
-def check_distinct(classes: int, rows: int) -> None:
-    if classes > max(100, rows / 2):
-        raise ValueError(f"{rows} texts have {classes} different labels: are those really the classes?")
 
 
 class Labels(NamedTuple):
@@ -54,7 +56,7 @@ class Labels(NamedTuple):
         classes = sorted(found, key=lambda label: (isinstance(label, str), label))
         if len(classes) < 2:
             raise ValueError(f"a classifier needs two classes or more, and the labels hold only {classes}")
-        check_distinct(len(classes), len(rows))
+        check_distinct(len(classes), len(rows), refuse=True)
         return cls(classes, form)
 
     @property
@@ -69,6 +71,25 @@ class Labels(NamedTuple):
         for at, row in enumerate(rows):
             result[at, [column[label] for label in row]] = 1
         return result.astype(np.float32)
+
+    def compared(self, y: Any, chosen: np.ndarray) -> tuple[list[Any], np.ndarray, np.ndarray, np.ndarray]:
+        """The labels in `y` that are no class; which rows have labels; and those and `chosen`, rows x all labels."""
+        rows, form, width = label_rows(y)
+        if form == "indicator" and self.form == "sets" and {0, 1} <= set(self.classes) and width == 2:
+            rows, form, width = label_rows(y, sets=True)
+        if len(rows) != len(chosen):
+            raise ValueError(f"there are {len(chosen)} texts and {len(rows)} labels: each text needs one")
+        match = Matcher(self.classes)
+        if form == "indicator" and width == len(self.classes):  # its columns are those of predict_proba
+            rows = [row and [self.classes[at] for at in row] for row in rows]
+        new = sorted({label for row in rows for label in row or () if match(label) is None}, key=str)
+        places = {label: at for at, label in enumerate(new, len(self.classes))}
+        truth, predicted = (np.zeros((len(rows), len(self.classes) + len(new)), bool) for _ in range(2))
+        for at, row in enumerate(rows):
+            truth[at, [places[x] if (own := match(x)) is None else match.first[own] for x in row or ()]] = True
+        texts, classes = np.nonzero(chosen)
+        predicted[texts, np.array(match.first)[classes]] = True
+        return new, np.array([row is not None for row in rows], bool), truth, predicted
 
     def decide(self, probabilities: np.ndarray) -> np.ndarray:
         """The predictions, as a matrix."""

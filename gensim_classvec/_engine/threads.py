@@ -4,8 +4,10 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, wait
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -18,6 +20,7 @@ from .pool import Pool
 Order = Literal["forward", "interleaved", "shuffled"]
 # Forward jobs are no larger, or threads idle at an epoch's end; the others are small, so that they mix well.
 LONGEST_JOB: dict[Order, int] = {"forward": 10_000, "interleaved": 1000, "shuffled": 256}
+CGROUP = Path("/sys/fs/cgroup")
 PLACES = 16  # where an interleaved corpus is read
 
 
@@ -26,12 +29,19 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def _quota() -> int | None:
+    """A container's share of the cores. joblib knows it too, but cannot be imported once the main thread has ended."""
+    for names in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):  # cgroups 2 and 1
+        with suppress(OSError, ValueError):  # no such file, or "max"
+            quota, period = map(int, " ".join((CGROUP / name).read_text() for name in names).split())
+            return -(-quota // period) if quota > 0 else None
+    return None
+
+
 def thread_count(workers: int) -> int:
     """`workers`, in which -1 means every core that this process may use."""
     if workers == -1:
-        from joblib import cpu_count  # which knows a container's quota
-
-        return cpu_count()
+        return min(_cores(), _quota() or _cores())
     if workers < 1:
         raise ValueError(f"workers must be at least 1, or -1 for all cores, not {workers}")
     return workers

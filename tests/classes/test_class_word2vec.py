@@ -153,3 +153,9 @@ def test_questions_that_have_no_answer(labelled, tmp_path):
             ask()
     with pytest.raises(RuntimeError, match="vocabulary"):
         ClassWord2Vec().export(tmp_path)
+
+
+def test_half_an_emoji_is_exported_spelt_out(tmp_path):
+    files = ClassWord2Vec([TaggedSentence(["a", "\ud83d"], "\ud83c")], **SMALL).export(tmp_path, "word2vec")
+    assert "\\ud83d" in KeyedVectors.load_word2vec_format(files["\ud83c"])
+    assert json.loads((tmp_path / "manifest.json").read_text())["classes"][0]["label"] == "\ud83c"

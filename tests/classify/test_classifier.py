@@ -243,3 +243,31 @@ def test_the_blend_recovers_a_known_temperature():
     scores = rng.normal(size=(2, 5000, 3))
     targets = np.eye(3)[(2 * scores[0] + rng.gumbel(size=(5000, 3))).argmax(axis=1)]
     np.testing.assert_allclose(Blend.fit(scores, targets, np.ones(5000), False)[0].weights, [2, 0], atol=0.1)
+
+
+def test_labels_keep_the_form_that_fit_saw_and_a_range_saves(tmp_path):
+    model = small(widths=range(1, 3), epochs=1).fit(["a b", "a", "b"] * 20, [[0, 1], [0], [1]] * 20)
+    model.save(tmp_path / "model")
+    assert model.predict(["a b"] * 2) == [[0, 1]] * 2 and model.score(["a b"] * 2, [[0, 1]] * 2) == 1
+
+
+def test_any_changed_byte_is_named_or_harmless(fitted, tmp_path):
+    fitted.save(tmp_path / "model")
+    whole, refused = (tmp_path / "model").read_bytes(), 0
+    for at in [*range(0, 200, 3), *range(200, len(whole), len(whole) // 60), *range(len(whole) - 200, len(whole), 3)]:
+        (tmp_path / "bad").write_bytes(whole[:at] + bytes([whole[at] ^ 0x55]) + whole[at + 1 :])
+        try:
+            state = ClassVecClassifier.load(tmp_path / "bad")._fitted.members["linear"]
+            np.testing.assert_array_equal(state.coefficients, fitted._fitted.members["linear"].coefficients)
+        except ValueError as error:
+            refused += str(tmp_path / "bad") in str(error) or pytest.fail(str(error))
+    assert refused > 100
+
+
+def test_the_network_trains_on_a_few_shapes(monkeypatch):
+    import keras
+
+    shapes, rng = set(), np.random.default_rng(0)
+    monkeypatch.setattr(keras.Model, "train_on_batch", lambda self, x, *_: shapes.add(x[0].shape) or 0.0)
+    small(epochs=1).fit([["a"] * n for n in rng.integers(1, 60, 3000)], rng.integers(2, size=3000))
+    assert shapes == {(64, length) for length in (8, 16, 24, 32, 48, 64)}

@@ -1,18 +1,21 @@
 """distributed.fit on a real local cluster."""
 
 import os
+import shutil
+import socket
 import threading
 from contextlib import contextmanager
+from pathlib import Path
 
 import dask.bag
 import numpy as np
 import pytest
 from conftest import labelled_rows, planted
-from distributed import Client, LocalCluster
+from distributed import Client, LocalCluster, Status
 from gensim.models.callbacks import CallbackAny2Vec
 
 from gensim_classvec import ClassWord2Vec, Doc2Vec, TaggedSentence, Word2Vec
-from gensim_classvec._cluster import merge
+from gensim_classvec._cluster import driver, merge
 from gensim_classvec._kernel.rows import add_rows
 from gensim_classvec._vectors import unit
 from gensim_classvec.distributed import fit
@@ -21,9 +24,9 @@ SMALL = {"vector_size": 12, "min_count": 1, "sample": 0, "epochs": 3}
 
 
 @contextmanager
-def cluster(workers):
+def cluster(workers, **more):
     options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None, "memory_limit": 0}
-    with LocalCluster(n_workers=workers, **options) as local, Client(local) as client:
+    with LocalCluster(n_workers=workers, **options, **more) as local, Client(local) as client:
         yield client
 
 
@@ -177,3 +180,42 @@ def test_a_worker_killed_in_mid_epoch(victim):
     lengths = [np.linalg.norm(each.dv.vectors, axis=1).reshape(4, 100).mean(axis=1) for each in (model, whole)]
     np.testing.assert_allclose(*lengths, rtol=0.3)
     assert np.mean(sides(model) > 0) > 0.9
+
+
+@pytest.mark.parametrize("other", [{"ns_exponent": 0.5}, {"class_rate": 2}, {"max_final_vocab": 9}])
+def test_the_released_checkpoint_resumes_with_its_own_settings_only(client, tmp_path, other):
+    path = shutil.copy(Path(__file__).parents[1] / "released" / "checkpoint-1.model", tmp_path)
+    options, bag = {"vector_size": 4, "epochs": 2, "sample": 0}, bag_of(labelled_rows(40), 2)
+    with pytest.raises(ValueError, match=next(iter(other))):
+        fit(ClassWord2Vec(**options, **other), bag, client, checkpoint=path)
+    before = ClassWord2Vec.load(path).loss_history
+    after = fit(ClassWord2Vec(**options), bag, client, checkpoint=path).loss_history
+    assert after[:3] == before and len(after) == 4
+
+
+def pause(dask_worker):
+    dask_worker.status = Status.paused
+
+
+def test_workers_that_restart_on_their_port_or_pause(labelled, monkeypatch):
+    monkeypatch.setattr(driver, "PAUSE_SECONDS", 0.5)
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        port = free.getsockname()[1]
+
+    class Trouble(CallbackAny2Vec):
+        def on_epoch_begin(self, model):
+            if len(model.loss_history) == 1:
+                client.restart_workers([f"tcp://127.0.0.1:{port}"])
+            if len(model.loss_history) == 2:
+                client.run(pause, workers=[f"tcp://127.0.0.1:{port}"])
+
+    with cluster(1, worker_port=port) as client:
+        client.cluster.new_spec["options"]["worker_port"] = 0
+        client.cluster.scale(2)
+        client.wait_for_workers(2)
+        model = fit(Word2Vec(**SMALL | {"epochs": 4}), bag_of(labelled), client, callbacks=[Trouble()])
+        assert [event["words"] for event in epochs_of(model)] == [4000] * 4 and epochs_of(model)[-1]["workers"] == 1
+        client.run(pause)
+        with pytest.raises(RuntimeError, match="paused for lack of memory"):
+            fit(Word2Vec(**SMALL), bag_of(labelled), client)

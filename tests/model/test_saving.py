@@ -1,8 +1,11 @@
 import copy
 import os
 import pickle
+import shutil
 import subprocess
 import sys
+from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -127,3 +130,69 @@ def test_a_feature_without_its_extra_names_it():
             except ImportError as error:
                 print(f"gensim-classvec[{extra}]" in str(error))"""
     assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["True"] * 5
+
+
+def in_child(action):
+    if not (child := os.fork()):
+        try:
+            action()
+        finally:
+            os._exit(0)
+    return child
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_loads_among_several_savers_some_killed_are_each_one_whole_save(labelled, tmp_path):
+    model = Word2Vec(labelled, **SMALL)
+
+    def save(stamps):
+        for stamp in stamps:
+            model.wv.vectors[:] = model.syn1neg[:] = model.av["label"].vectors[:] = model.comment = stamp
+            model.save(tmp_path / "m", sep_limit=1)
+
+    def load():
+        got = Word2Vec.load(tmp_path / "m")
+        assert {got.comment} == {weights[0, 0] for weights in got._weights().values()}
+        return got.comment
+
+    save([0])
+    files, seen = sorted(tmp_path.iterdir()), set()
+    while len(seen) < 12:
+        children = [in_child(lambda: save(range(first, 10**6, 2))) for first in (1, 2)]  # noqa: B023
+        try:
+            for _ in range(15):
+                with suppress(OSError):  # the savers may outrun it
+                    seen.add(load())
+        finally:
+            for child in children:
+                os.kill(child, 9)
+                os.waitpid(child, 0)
+        load()
+    save([0])
+    assert sorted(tmp_path.iterdir()) == files
+
+
+@pytest.mark.parametrize("name", ["wv.vectors", "syn1neg", "pair_vectors", "av_0.vectors"])
+def test_a_side_file_that_is_not_the_models_is_refused(labelled, tmp_path, name):
+    for seed, path in enumerate(("m", "other")):
+        ClassWord2Vec(labelled, seed=seed, **SMALL).save(tmp_path / path, sep_limit=1)
+    shutil.copy(tmp_path / f"other.{name}.npy", side := tmp_path / f"m.{name}.npy")
+    with pytest.raises(ValueError, match="another save"):
+        ClassWord2Vec.load(tmp_path / "m")
+    np.save(side, np.load(side)[1:])
+    with pytest.raises(ValueError, match=f"{name} has the shape"):
+        ClassWord2Vec.load(tmp_path / "m", mmap="r")
+
+
+def test_a_released_model_refuses_such_a_file_too(tmp_path):
+    for path in (Path(__file__).parents[1] / "released").glob("side-files-1.model*"):
+        shutil.copy(path, tmp_path)
+    np.save(tmp_path / "side-files-1.model.pair_vectors.npy", np.zeros((3, 4), "f4"))
+    with pytest.raises(ValueError, match="pair_vectors has the shape"):
+        ClassWord2Vec.load(tmp_path / "side-files-1.model")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a folder that not even root can write")
+def test_a_folder_that_cannot_be_written_is_named(labelled):
+    with pytest.raises(OSError, match="/proc/model cannot be written"):
+        Word2Vec(labelled, **SMALL).save("/proc/model")

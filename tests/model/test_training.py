@@ -167,8 +167,10 @@ def test_one_epoch_from_a_generator(sentences):
     assert model.train(iter(sentences), total_examples=400, epochs=1) == (4000, 4000)
 
 
-def test_all_cores_are_as_many_as_the_process_may_use(kind, labelled, monkeypatch):
-    monkeypatch.setattr("joblib.cpu_count", lambda: 3)
+def test_all_cores_are_as_many_as_the_process_may_use(kind, labelled, monkeypatch, tmp_path):
+    (tmp_path / "cpu.max").write_text("250000 100000\n")
+    monkeypatch.setattr("gensim_classvec._engine.threads.CGROUP", tmp_path)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda pid: range(64), raising=False)
     threads, start = [], threading.Thread.start
     monkeypatch.setattr(threading.Thread, "start", lambda thread: threads.append(thread.name) or start(thread))
     model = kind(labelled, workers=-1, epochs=1, batch_words=100)

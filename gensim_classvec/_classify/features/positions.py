@@ -37,6 +37,12 @@ class Tables:
         return vectors
 
 
+def _rounded(length: int) -> int:
+    """Up to 8, 16, 24, 32, 48, 64, 96 and so on: JAX and GPUs compile the network anew for each shape."""
+    step = max(1 << max((length - 1).bit_length() - 2, 0), 8)
+    return -(-length // step) * step
+
+
 class Positions:
     """The first `max_length` tokens of some texts, end to end."""
 
@@ -56,7 +62,7 @@ class Positions:
 
     def of(self, texts: np.ndarray) -> tuple[np.ndarray, Callable[[np.ndarray], np.ndarray]]:
         """The positions of these texts, and what lays values for those out as a padded batch."""
-        inside = np.arange(self.lengths[texts].max(initial=1)) < self.lengths[texts, None]
+        inside = np.arange(_rounded(int(self.lengths[texts].max(initial=1)))) < self.lengths[texts, None]
 
         def pad(values: np.ndarray) -> np.ndarray:
             result = np.zeros(inside.shape + values.shape[1:], np.int32 if values.ndim == 1 else np.float32)

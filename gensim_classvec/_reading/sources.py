@@ -1,0 +1,166 @@
+"""Files as bytes that can be read twice, whatever they are packed in, and the limit on how far they may expand."""
+
+import bz2
+import gzip
+import io
+import lzma
+import os
+import shutil
+import sys
+import tarfile
+import tempfile
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+ROW_LIMIT = 10_000_000  # characters
+MAX_GB, MAX_RATIO = 2.0, 100  # a file may expand to either
+
+
+def _arrow(codec: str, file: IO[bytes]) -> Any:
+    from pyarrow import CompressedInputStream
+
+    return io.BufferedReader(CompressedInputStream(file, codec))
+
+
+COMPRESSIONS: dict[str, tuple[tuple[bytes, ...], Callable[..., Any]]] = {
+    ".gz": ((b"\x1f\x8b",), gzip.open),
+    ".bz2": (tuple(b"BZh%d1AY&SY" % level for level in range(1, 10)), bz2.open),
+    ".xz": ((b"\xfd7zXZ\0",), lzma.open),
+    ".zst": ((b"\x28\xb5\x2f\xfd",), partial(_arrow, "zstd")),
+    ".lz4": ((b"\x04\x22\x4d\x18",), partial(_arrow, "lz4")),
+}
+
+
+def suffix_of(name: str) -> str:
+    """The one that names the format, under any that names a compression."""
+    stem, suffix = os.path.splitext(name.lower())
+    return os.path.splitext(stem)[1] if suffix in COMPRESSIONS else suffix
+
+
+def too_long(where: str) -> ValueError:
+    return ValueError(f"{where} is longer than the limit of {ROW_LIMIT:,} characters for a row")
+
+
+class Budget:
+    """How many bytes the input may still expand to. Each stage of unpacking has the whole of it."""
+
+    def __init__(self, size: int, max_gb: float) -> None:
+        self.limit, self._spent = max(max_gb * 1e9, MAX_RATIO * size), dict[str, int]()
+
+    def spend(self, stage: str, size: int) -> None:
+        self._spent[stage] = self._spent.get(stage, 0) + size
+        if self._spent[stage] > self.limit:
+            raise ValueError(
+                f"it expands past the limit of {self.limit / 1e9:.3g} GB, and past {MAX_RATIO} times its own size: "
+                "if that is expected, raise the limit with --max-gb"
+            )
+
+
+@dataclass
+class Source:
+    name: str  # within its folder or archive
+    open: Callable[[], Any]
+
+    def start(self, size: int = 512) -> bytes:
+        with self.open() as file:
+            return file.read(size)
+
+    def lines(self, encoding: str) -> Iterator[str]:
+        """With their ends. Only CR and LF end one."""
+        with self.open() as file:
+            text = io.TextIOWrapper(file, encoding, newline="")
+            for number, line in enumerate(iter(partial(text.readline, ROW_LIMIT + 1), ""), 1):
+                if len(line) > ROW_LIMIT:
+                    raise too_long(f"line {number}")
+                if "\0" in line:
+                    raise UnicodeError(f"line {number} holds a zero byte")
+                yield line.removeprefix("\ufeff")
+
+
+def on_disk(source: Source, stack: ExitStack) -> Source:
+    """A temporary copy, for a stream that cannot be read twice or cannot seek."""
+    path = Path(stack.enter_context(tempfile.TemporaryDirectory()), "copy")
+    with source.open() as file, path.open("wb") as copy:
+        shutil.copyfileobj(file, copy)
+    return Source(source.name, partial(open, path, "rb"))
+
+
+def decompressed(source: Source, budget: Budget) -> Source:
+    """By its first bytes. It is measured before any of it is kept."""
+    start = source.start()
+    unpack = next((unpack for magic, unpack in COMPRESSIONS.values() if start.startswith(magic)), None)
+    if unpack is None:
+        return source
+
+    @contextmanager
+    def opened() -> Iterator[IO[bytes]]:
+        with source.open() as packed, unpack(packed) as file:
+            yield file
+
+    with opened() as file:
+        while block := file.read(1 << 20):
+            budget.spend("decompressed", len(block))
+    return Source(source.name, opened)
+
+
+def _visible(name: str) -> bool:
+    parts = PurePosixPath(name).parts
+    return not any(part.startswith((".", "__MACOSX", "~$")) or part in ("Thumbs.db", "desktop.ini") for part in parts)
+
+
+def in_folder(path: str) -> list[Source]:
+    """Links are followed, but not round a loop."""
+
+    def walk(folder: Path, above: frozenset[Path]) -> Iterator[Source]:
+        for entry in (entry for entry in folder.iterdir() if _visible(entry.name)):
+            if entry.is_file():
+                yield Source(entry.relative_to(path).as_posix(), partial(open, entry, "rb"))
+            elif entry.is_dir() and entry.resolve() not in above:
+                yield from walk(entry, above | {entry.resolve()})
+
+    return sorted(walk(Path(path), frozenset([Path(path).resolve()])), key=lambda source: source.name)
+
+
+def _zip_name(member: zipfile.ZipInfo) -> str:
+    if member.flag_bits & 1:
+        raise ValueError("it needs a password: unpack it first")
+    with suppress(UnicodeError):  # macOS and `zip` write UTF-8 without saying so
+        return member.filename if member.flag_bits & 0x800 else member.filename.encode("cp437").decode()
+    return member.filename
+
+
+def in_archive(file: IO[bytes], is_zip: bool, budget: Budget) -> list[Source]:
+    """The files of the folder that the archive was made from."""
+    found: list[tuple[str, int, Callable[[], Any]]]
+    if is_zip:
+        zipped = zipfile.ZipFile(file)
+        found = [(_zip_name(m), m.file_size, partial(zipped.open, m)) for m in zipped.infolist() if not m.is_dir()]
+    else:
+        tar, found = tarfile.open(fileobj=file), []  # noqa: SIM115 (the caller closes the file)
+        for member in tar:
+            try:
+                content = tar.extractfile(member)
+            except (KeyError, RecursionError):
+                raise ValueError(f"{member.name} links to a file that is not in it: pack it with tar -h") from None
+            if content is not None:
+                found.append((member.name, content.seek(0, os.SEEK_END), partial(tar.extractfile, member)))
+    budget.spend("archive", sum(size for _, size, _ in found))
+    files = {PurePosixPath(name.replace("\\", "/").lstrip("/")): opener for name, _, opener in found}
+    files = {name: opener for name, opener in files.items() if _visible(str(name))}
+    # A folder around everything is not a class, unless it holds only texts.
+    while len({name.parts[0] for name in files}) == 1 and any(len(name.parts) > 2 for name in files):
+        files = {PurePosixPath(*name.parts[1:]): opener for name, opener in files.items()}
+    return [Source(str(name), files[name]) for name in sorted(files, key=str)]
+
+
+def given(path: str, stack: ExitStack) -> Source:
+    """The file that a user named."""
+    if path == "-":
+        return on_disk(Source("", lambda: nullcontext(sys.stdin.buffer)), stack)
+    source = Source(os.path.basename(path), partial(open, path, "rb"))
+    return source if os.path.isfile(path) else on_disk(source, stack)
