@@ -27,6 +27,7 @@ from . import merge, replica
 from .replica import Documents, Packed, Replica
 
 ATTEMPTS, WAIT_SECONDS, PAUSE_SECONDS = 5, 120, 10
+IDENTITY = "local_directory"  # new with each worker process, while its address and "id" may stay the same
 FAN_IN = 8  # censuses added up by one task
 
 
@@ -57,7 +58,7 @@ def _rows_of(dv: KeyedVectors, rows: np.ndarray) -> KeyedVectors:
 class Driver:
     def __init__(self, run: Run, bag: Any, client: Client, rule: str, rounds: int | None) -> None:
         self.run, self.model, self.client, self.rule, self.rounds = run, run.model, client, rule, rounds
-        self._lives: dict[str, str] = {}  # each worker's identity: one that restarts may keep its address
+        self._lives: dict[str, str] = {}  # each worker's IDENTITY, as the current attempt began
         self._await_workers()
         sources = bag.map_partitions(replica.read, run.schema, run.model.cache_dir).to_delayed()
         self.partitions = [
@@ -83,7 +84,7 @@ class Driver:
 
     def _lost(self, needed: Iterable[str]) -> bool:
         now = self._await_workers()
-        return any(address not in now or now[address]["id"] != self._lives[address] for address in needed)
+        return any(address not in now or now[address][IDENTITY] != self._lives[address] for address in needed)
 
     def _wait(self, futures: Sequence[Any], needed: Sequence[str] = ()) -> None:
         """Wait, raising a task's error, or WorkerLost: a task tied to a dead worker would wait for ever."""
@@ -250,7 +251,7 @@ class Driver:
     def _surviving(self, action: Callable[[dict[str, int]], Any]) -> Any:
         for _ in range(ATTEMPTS):
             workers, lives = self._await_workers(), self._lives
-            self._lives = {address: info["id"] for address, info in workers.items()}
+            self._lives = {address: info[IDENTITY] for address, info in workers.items()}
             for part in self.partitions:
                 if self._lives.get(str(part.worker)) != lives.get(str(part.worker)):
                     part.worker = None

@@ -16,6 +16,7 @@ from gensim.models.callbacks import CallbackAny2Vec
 
 from gensim_classvec import ClassWord2Vec, Doc2Vec, TaggedSentence, Word2Vec
 from gensim_classvec._cluster import driver, merge
+from gensim_classvec._cluster.replica import Replica
 from gensim_classvec._kernel.rows import add_rows
 from gensim_classvec._vectors import unit
 from gensim_classvec.distributed import fit
@@ -197,6 +198,10 @@ def pause(dask_worker):
     dask_worker.status = Status.paused
 
 
+def die_in_training():
+    Replica.__init__ = lambda *_: os._exit(1)
+
+
 def test_workers_that_restart_on_their_port_or_pause(labelled, monkeypatch):
     monkeypatch.setattr(driver, "PAUSE_SECONDS", 0.5)
     with socket.socket() as free:
@@ -206,8 +211,9 @@ def test_workers_that_restart_on_their_port_or_pause(labelled, monkeypatch):
     class Trouble(CallbackAny2Vec):
         def on_epoch_begin(self, model):
             if len(model.loss_history) == 1:
-                client.restart_workers([f"tcp://127.0.0.1:{port}"])
+                client.run(die_in_training, workers=[f"tcp://127.0.0.1:{port}"])
             if len(model.loss_history) == 2:
+                client.wait_for_workers(2)
                 client.run(pause, workers=[f"tcp://127.0.0.1:{port}"])
 
     with cluster(1, worker_port=port) as client:
