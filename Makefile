@@ -59,5 +59,10 @@ docs: $(VENV)/has-test
 dist: $(VENV)/has-test
 	$(BIN)/python -m build
 
+# The first release, beside which some benchmarks measure.
+build/release: | $(VENV)/has-benchmarks
+	mkdir -p $@ && git archive c2f9167 | tar -x -C $@
+	cd $@ && $(abspath $(BIN))/python setup.py -q build_ext --inplace
+
 benchmarks: $(VENV)/has-benchmarks
 	@echo "Run, for instance: $(BIN)/python benchmarks/speed.py --data FOLDER"

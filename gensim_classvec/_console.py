@@ -38,6 +38,23 @@ def show_scores(scores: dict[str, Any], rows: str) -> None:
     show_table(["class", "rows", "precision", "recall", "F1"], [list(row.values()) for row in scores["classes"]])
 
 
+def show_study(study: Any, topn: int, every: bool, as_json: bool) -> None:
+    """The words that pass, or with `every`, all that were tested."""
+    passed = study.top(None)
+    shown = study.top(None, q=1) if every else passed[:topn]
+    if as_json:
+        words = [shift._asdict() | {"distance": shift.between and shift.distance} for shift in shown]
+        return show_json({"tested": len(study), "passed": len(passed), "notes": study.notes, "words": words})
+    click.echo(f"{len(passed) or 'None'} of {len(study)} words differ by more than chance (q <= 0.05).")
+    rows = [
+        (shift.word, shift.distance, f"{shift.p:.2g}", f"{shift.q:.2g}")
+        + tuple(f"{c}: {shift.uses[c]} in {shift.groups[c]}" for c in shift.between or study.classes[:2])
+        for shift in shown
+    ]
+    if rows:
+        show_table(["word", "distance", "p", "q", "between (uses in groups)", "and"], rows)
+
+
 def start_keras_quietly() -> None:
     """TensorFlow's libraries write to standard error as they load, whatever they are told."""
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")

@@ -13,6 +13,7 @@ from . import polarity
 from ._checks import at_least, one_of
 from ._classes import shifts
 from ._classes.methods import METHODS
+from ._classes.study import Study
 from ._classes.tables import ClassTables
 from ._engine.census import Found, in_vocabulary
 from ._engine.chunks import Schema, ids_in
@@ -227,23 +228,61 @@ class ClassWord2Vec(Word2Vec):
         return _ByClass(self.classes, lambda at: keyed_like(self.wv, self._tables.table(at)))
 
     def compare(self, word: Any, topn: int = 10) -> dict[Any, list[tuple[Any, float]]]:
-        """A word's nearest neighbours in each class's table, with their cosines.
+        """A word's nearest neighbours in each class, with their cosines, among the words that the class uses.
 
-        With "split", only the words that a class uses are trained, so only they count.
+        A class that never uses the word has none. `uses` tells how much text stands behind each.
         """
         at_least(0, Integral, topn=topn)
         if word not in self.wv.key_to_index:
             raise KeyError(f"{word!r} is not in the vocabulary")
         row, tables, result = self.wv.key_to_index[word], self._tables, {}
         for at, label in enumerate(self.classes):
-            among = np.arange(len(self.wv)) if tables.one_space else tables.used(at)[0]
+            among = tables.used(at)[0]
             others, query = among[among != row], tables.vectors(np.array([row]), at)[0]
             keys = [self.wv.index_to_key[other] for other in others]
             result[label] = nearest(keys, tables.vectors(others, at), query, topn * (row in among))
         return result
 
+    def uses(self, word: Any) -> dict[Any, int]:
+        """How often each class uses a word."""
+        pairs = np.flatnonzero(self.pair_word == self.wv.key_to_index.get(word, -1))
+        found = zip(np.searchsorted(self.pair_start, pairs, side="right") - 1, self.pair_count[pairs], strict=True)
+        return dict.fromkeys(self.classes, 0) | {self.classes[at]: int(count) for at, count in found}
+
+    def contrast(
+        self,
+        rows: Iterable[Any],
+        classes: Iterable[Any] | None = None,
+        groups: Iterable[Any] | None = None,
+        within: Iterable[Any] | None = None,
+        words: Iterable[Any] | None = None,
+        seed: int = 0,
+        *,
+        min_count: int | None = None,
+    ) -> Study:
+        """Measure how far each word's meaning differs between classes, and test it against shuffled labels.
+
+        Args:
+            rows: Labelled sentences, one label each. They are read once, so they may be streamed.
+            classes: Some of the labels, or all. Their order is that of `trajectory`.
+            groups: A value for each row, such as its author: the rows of a group are one piece of evidence.
+                Without it, every row is taken to be independent of the others.
+            within: A value for each row, such as its period: classes are compared only where it is equal.
+            words: Test these, however rare. By default, every word that is used often enough, but punctuation.
+            seed: For the shuffles.
+            min_count: Often enough is twice this in all, and this often outside the class that uses the word most.
+                By default 20, or 10 or 5 in a text where fewer than 500 words reach that.
+        """
+        self._require_vocabulary()
+        if not self.train_count:
+            raise RuntimeError("a contrast needs a trained model")
+        return Study(self, rows, classes, groups, within, words, seed, min_count)
+
     def most_shifted(self, topn: int = 20, classes: Iterable[Any] | None = None) -> list[tuple[Any, float]]:
-        """The words whose meaning differs most between any two of `classes` (by default, all), with their scores."""
+        """A quick, untested ranking of the words that differ most between any two of `classes`, with their scores.
+
+        Shuffled labels give a list too. `contrast` tells which words differ by more than chance.
+        """
         at_least(0, Integral, topn=topn)
         tables = self._tables
         if not tables.one_space:

@@ -14,7 +14,7 @@ from typing import IO, Any
 import click
 
 from . import __version__
-from ._console import say, show_json, show_scores, show_table, start_keras_quietly
+from ._console import say, show_json, show_scores, show_study, show_table, start_keras_quietly
 from ._labels import DISTINCT, Matcher
 
 MODEL = click.argument("model", type=click.Path(exists=True, dir_okay=False))
@@ -109,6 +109,7 @@ def cli() -> None:
     Examples:
       classvec train tweets.csv -o model
       classvec predict model new.csv -o out.csv
+      classvec contrast speeches.csv --label party --group speaker -o report.html
       classvec compare model water
       classvec report model -o report.html
 
@@ -249,7 +250,7 @@ def evaluate(model: str, file: str, as_json: bool, **options: Any) -> None:
 @click.option("-n", "--topn", type=COUNT, default=10, show_default=True, help="How many neighbours.")
 @JSON
 def compare(model: str, word: str, topn: int, as_json: bool) -> None:
-    """Show WORD's nearest neighbours in each class.
+    """Show WORD's nearest neighbours in each class, and how often the class uses each.
 
     \b
     Example:
@@ -258,16 +259,78 @@ def compare(model: str, word: str, topn: int, as_json: bool) -> None:
     from itertools import zip_longest
 
     embeddings = load_embeddings(model)[0]
-    near = embeddings.compare(word if word in embeddings.wv.key_to_index else word.lower(), topn)
+    word = word if word in embeddings.wv.key_to_index else word.lower()
+    near = {
+        label: [{"word": other, "cosine": cosine, "uses": embeddings.uses(other)[label]} for other, cosine in found]
+        for label, found in embeddings.compare(word, topn).items()
+    }
     if as_json:
-        return show_json(
-            {
-                str(label): [{"word": other, "cosine": cosine} for other, cosine in found]
-                for label, found in near.items()
-            }
-        )
-    columns = ([f"{cosine:.2f} {other}" for other, cosine in found] for found in near.values())
-    show_table(list(map(str, near)), zip_longest(*columns, fillvalue=""))
+        return show_json({str(label): found for label, found in near.items()})
+    columns = (["{cosine:.2f} {word} ({uses})".format(**each) for each in found] for found in near.values())
+    header = [f"{label} ({uses} uses)" for label, uses in embeddings.uses(word).items()]
+    show_table(header, zip_longest(*columns, fillvalue=""))
+
+
+def _bins(context: Any, option: Any, value: str | None) -> Any:
+    if value in (None, "month"):
+        return value
+    if not re.fullmatch(r"-?\d+(,\s*-?\d+)*,?", str(value)):
+        raise click.BadParameter("give a number of years, such as 20; or first years, such as 1900,1945; or month.")
+    numbers = [int(number) for number in re.findall(r"-?\d+", str(value))]
+    return numbers[0] if "," not in str(value) and numbers[0] < 1000 else numbers
+
+
+def _listed(context: Any, option: Any, values: tuple[str, ...]) -> list[str] | None:
+    """Values joined by commas, or each given alone, or a file with one a line."""
+    if len(values) == 1:
+        is_file = option.name == "words" and os.path.isfile(values[0])
+        values = tuple(Path(values[0]).read_text("utf-8-sig").splitlines() if is_file else values[0].split(","))
+    return [value.strip() for value in values if value.strip()] or None
+
+
+@cli.command()
+@FILE
+@click.option(
+    "-o", "--output", metavar="FILE", help="A report (.html) or a table (.csv and others). By default, print."
+)
+@click.option("--group", metavar="COLUMN", help="Rows that share it, such as an author, are one piece of evidence.")
+@click.option("--within", metavar="COLUMN", help="Compare classes only where this is equal, such as a period.")
+@click.option("--order", "--class", multiple=True, callback=_listed, metavar="A,B", help="The classes, in order.")
+@click.option("--bins", callback=_bins, metavar="YEARS", help="Labels are dates: 20 years each; 1900,1945; or month.")
+@click.option("--within-bins", callback=_bins, metavar="YEARS", help="The same for --within.")
+@click.option("--phrases", is_flag=True, help="Join words that often go together, such as health_care.")
+@click.option("--min-count", type=COUNT, help="A word's uses outside its main class. By default 20, or fewer.")
+@click.option("--words", multiple=True, callback=_listed, metavar="A,B", help="Test only these. Or a file of them.")
+@click.option("-n", "--topn", type=COUNT, default=20, show_default=True, help="How many words are printed.")
+@click.option("--vector-size", type=COUNT, default=100, show_default=True, help="The embeddings' dimensions.")
+@click.option("--seed", type=click.IntRange(0, 2**30), default=0, show_default=True)
+@click.option("--title", help="The report's. By default, the file's name.")
+@reading(labels=True)
+@JSON
+def contrast(
+    file: str, output: str | None, topn: int, title: str | None, label: tuple[str, ...], as_json: bool, **options: Any
+) -> None:
+    """Find the words whose meaning differs between FILE's classes by more than chance.
+
+    \b
+    Examples:
+      classvec contrast speeches.csv --label party --group president --within era -o report.html
+      classvec contrast speeches.csv --label year --bins 40 --group speech --phrases -o table.csv
+    """
+    from ._reading.writing import check_format
+    from .contrast import contrast_file, write_study
+
+    if len(label) > 1:
+        raise ValueError("a contrast needs one label a row: give --label once")
+    if output is not None:
+        check_output(output, file)
+        if not output.lower().endswith((".html", ".htm")):
+            check_format(output)
+    study = contrast_file(file, label=label[0] if label else None, **options)
+    if output is not None:
+        write_study(study, output, title or Path(file).name)
+    if output != "-":
+        show_study(study, topn, every=options["words"] is not None, as_json=as_json)
 
 
 @cli.command()
@@ -276,7 +339,7 @@ def compare(model: str, word: str, topn: int, as_json: bool) -> None:
 @click.option("--class", "classes", multiple=True, metavar="LABEL", help="Compare only these. Give it twice or more.")
 @JSON
 def shifts(model: str, topn: int, classes: tuple[str, ...], as_json: bool) -> None:
-    """List the words whose meaning differs most by class.
+    """Rank words by how far they differ between classes: quick, and untested. `contrast` tests them.
 
     \b
     Example:
@@ -286,7 +349,7 @@ def shifts(model: str, topn: int, classes: tuple[str, ...], as_json: bool) -> No
     found = embeddings.most_shifted(topn, [class_named(embeddings, name) for name in classes] or None)
     if as_json:
         return show_json([{"word": word, "score": score} for word, score in found])
-    show_table(["word", "score"], found)
+    show_table(["word", "score (untested: shuffled labels give a list too; see `classvec contrast`)"], found)
 
 
 @cli.command()

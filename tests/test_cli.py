@@ -1,13 +1,14 @@
 import csv
 import io
 import json
+import re
 import subprocess
 import sys
 import tracemalloc
 import warnings
 
 import pytest
-from conftest import labelled_rows
+from conftest import labelled_rows, planted
 
 from gensim_classvec import ClassVecClassifier
 from gensim_classvec.cli import run
@@ -141,3 +142,23 @@ def test_a_column_for_each_label(classvec, folder):
     (folder / "wide.csv").write_text("text,wet,hot\n" + "rain rain,1,0\nsun sun,0,1\nsteam steam,1,1\n" * 9)
     out = classvec("train wide.csv -o wide --label wet --label hot --embeddings-only --json")[1]
     assert json.loads(out)["labels"] == ["wet", "hot"]
+
+
+def test_contrast(classvec, folder):
+    lines = [f"{' '.join(row.words)} !,{row.label},{at // 50},{at % 2}\n" for at, row in enumerate(planted(1500))]
+    (folder / "banks.csv").write_text("text,side,author,era\n" + "".join(lines))
+    command = "contrast banks.csv --label side --group author --vector-size 16"
+    code, out, err = classvec(f"{command} --within era --order 1,0 -o banks.html --json")
+    assert (code, err) == (0, "") and [json.loads(out)["words"][0][key] for key in ("word", "between")] == [
+        "bank",
+        ["1", "0"],
+    ]
+    assert 'id="method"' in (folder / "banks.html").read_text("utf-8")
+    assert "1 of 2 words" in classvec(f"{command} --words Bank,t0w0 -o banks.parquet")[1]
+    assert read_table(folder / "banks.parquet")["word"].tolist() == ["bank", "t0w0"]
+    assert "no row has the label '7'" in classvec(f"{command} --order 7,0")[2]
+
+
+def test_compare_shows_counts_and_shifts_says_that_it_is_untested(classvec):
+    assert re.search(r"007 \(\d+ uses\) +NA \(0 uses\)\n\d\.\d\d \w+ \(\d+\)\n", classvec("compare model flood")[1])
+    assert "untested" in classvec("shifts model")[1]

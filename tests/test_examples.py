@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from conftest import planted
 
 from gensim_classvec.cli import run
 
@@ -23,6 +24,7 @@ EXAMPLES = {
     "from_gensim": "gensim.models.word2vec.Word2Vec",
     "two_corpora": "nltk:",
     "topics": "LDA's words",
+    "state_of_the_union": "bank: distance",
 }
 
 
@@ -49,9 +51,14 @@ def test_an_example(name, labelled, tmp_path, monkeypatch, capsys):
         ],
         (" tweet", " label"),
     )
+    speeches = [
+        (" ".join(row), ("Democratic", "Republican")[at // 20 % 2], 1900 + at // 10, at // 20, at // 10)
+        for at, row in enumerate(planted(1000))
+    ]
+    write_tweets(tmp_path / "state-of-the-union.csv.gz", speeches, ("text", "party", "year", "president", "speech"))
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(ROOT / "examples")
-    monkeypatch.setattr(sys, "argv", [name, "."][: 1 + (name == "hurricane_sandy")])
+    monkeypatch.setattr(sys, "argv", [name, "."][: 1 + (name in ("hurricane_sandy", "state_of_the_union"))])
     runpy.run_path(ROOT / "examples" / f"{name}.py", run_name="__main__")
     out, expected = capsys.readouterr().out, EXAMPLES[name]
     assert expected in out if isinstance(expected, str) else float(re.search(ACCURACY, out)[1]) >= expected
@@ -62,6 +69,8 @@ def test_the_readme(labelled, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name in ("tweets.csv", "new.csv"):
         write_tweets(tmp_path / name, [(" ".join(row), row.label) for row in labelled])
+    speeches = [(" ".join(row), row.label, at // 25) for at, row in enumerate(planted(1000))]
+    write_tweets(tmp_path / "speeches.csv", speeches, ("text", "party", "speaker"))
     readme, names = (ROOT / "README.md").read_text("utf-8"), {}
     for snippet in re.findall(r"```python\n(.*?)```", readme, re.DOTALL):
         exec(snippet, names)

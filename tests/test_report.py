@@ -2,7 +2,9 @@
 
 import shutil
 
+import pandas as pd
 import pytest
+from conftest import planted
 from playwright.sync_api import sync_playwright
 
 from gensim_classvec import ClassWord2Vec, TaggedSentence, Word2Vec
@@ -74,3 +76,31 @@ def test_typing_a_word_shows_its_neighbours(visit, labelled, method):
 
 def test_a_model_without_classes(visit, sentences):
     assert visit(render(Word2Vec(sentences))).locator("#neighbours li").count() == 10
+
+
+def test_a_study_opens_on_its_evidence(visit, tmp_path):
+    rows = [TaggedSentence([WORD if w == "bank" else w for w in row], [LABEL, "=1+1"][row.label]) for row in planted()]
+    groups = [f"<b>{at // 100}" for at in range(len(rows))]
+    study = ClassWord2Vec(rows, sg=1, vector_size=16, sample=0, workers=1).contrast(rows, groups=groups)
+    page = visit(render(study))
+    assert page.locator("#findings td .word").all_text_contents() == [shift.word for shift in study.top(None)]
+    page.fill("#search", "t9w0")
+    assert "not used here" in page.inner_text("#neighbours") and "not tested" in page.inner_text("#verdict")
+    page.click("#findings td .word")
+    assert f"Distance {study[WORD].distance:.2f} between {LABEL} and =1+1" in page.inner_text("#verdict")
+    assert page.locator("mark").all_text_contents() == [WORD] * 8 and page.locator("#neighbours ul li").count() == 12
+    assert page.locator("#neighbours cite").first.inner_text().startswith("<b>")
+    assert LABEL in page.locator("#plot-trajectory").text_content() and "30 groups" in page.inner_text("#method")
+    with page.expect_download() as download:
+        page.click("#download")
+    table = pd.read_csv(download.value.path())
+    assert table.word.tolist() == study.to_frame().word.tolist() and set(table["and"]) == {"'=1+1"}
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.wait_for_function("() => document.documentElement.scrollWidth <= 360")
+
+
+def test_a_study_that_finds_nothing_says_so(visit, labelled):
+    with pytest.warns(UserWarning, match="too few"):
+        study = ClassWord2Vec(labelled).contrast(labelled, groups=[at % 4 for at in range(400)])
+    text = visit(render(study)).inner_text("#findings")
+    assert "None of 5 words" in text and "4 groups are too few" in text

@@ -54,6 +54,12 @@ class Joint(ClassTables):
         shifts = None if model.sg else tables.table("shift_vectors", model.shift_vectors, shape, None)
         return replace(general, classes=Classes(model.pair_start, model.pair_word, rows, shifts))
 
+    def general_is_blind(self) -> bool:
+        """They share their output layer with the classes, and train again on unlabelled rows or in a second call."""
+        model = self.model
+        labelled = np.array_equal(np.bincount(model.pair_word, model.pair_count), model.wv.expandos["count"])
+        return model.train_count == 1 and model.phase != "both" and labelled
+
     def _own_offsets(self, classes: np.ndarray) -> np.ndarray | int:
         return 0 if self.model.sg else self.offsets(classes)  # CBOW adds V(class) after it pools the rows
 

@@ -1,6 +1,4 @@
-"""How far a word's meaning moves between classes. docs/classes.md explains the score."""
-
-from itertools import combinations
+"""The quick, untested ranking of words by how far they move between classes. docs/classes.md explains the score."""
 
 import numpy as np
 from scipy import sparse
@@ -9,6 +7,7 @@ from .._vectors import unit
 
 TRUSTED = 20  # uses in a class at which a row counts for half
 NEIGHBOURS, POOL, SHORTLIST = 3, 5000, 3000
+CANDIDATES = 32  # of a word's classes, among which its farthest pair is sought
 RARE = 1e-5  # a share of a class's tokens, below which differences mean little
 
 
@@ -25,6 +24,26 @@ def _neighbours(words: np.ndarray, rows: np.ndarray, uses: np.ndarray, queries: 
     return words[pool[np.argpartition(-cosines, k - 1, axis=1)[:, :k]]]
 
 
+def _farthest(counts: sparse.csr_matrix, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each word, its greatest trusted distance between two classes, and those. `rows` has one for each count."""
+    word, trust, n = counts.indices, _trust(counts.data), counts.shape[1]
+    label, sizes = np.repeat(np.arange(counts.shape[0]), np.diff(counts.indptr)), np.bincount(word, minlength=n)
+    # Where many classes use a word, its pair is among those that are well known and far from the rest.
+    mean = unit(sparse.csc_matrix((trust.astype(np.float32), word, np.arange(len(word) + 1)), (n, len(word))) @ rows)
+    promise = trust * (1.1 - np.einsum("ij,ij->i", rows, mean[word])) * (sizes[word] > CANDIDATES)
+    order, first, sizes = np.lexsort((-promise, word)), sizes.cumsum() - sizes, np.minimum(sizes, CANDIDATES)
+    best, between = np.full(n, -np.inf), np.zeros((n, 2), np.int64)
+    for k in np.unique(sizes[sizes > 1]):
+        a, b = np.triu_indices(k, 1)
+        for words in np.array_split(np.flatnonzero(sizes == k), (sizes == k).sum() // 2000 + 1):
+            own, each = order[first[words, None] + np.arange(k)], np.arange(len(words))
+            cosines = (rows[own] @ rows[own].transpose(0, 2, 1))[:, a, b]
+            distances = (1 - cosines) * np.minimum(trust[own[:, a]], trust[own[:, b]])
+            at = distances.argmax(axis=1)
+            best[words], between[words] = distances[each, at], label[np.c_[own[each, a[at]], own[each, b[at]]]]
+    return best, between
+
+
 def most_shifted(counts: sparse.csr_matrix, rows: list[np.ndarray], topn: int) -> list[tuple[int, float]]:
     """The words with the highest scores between any two classes.
 
@@ -39,12 +58,7 @@ def most_shifted(counts: sparse.csr_matrix, rows: list[np.ndarray], topn: int) -
     weights = [(_trust(n) * shared[own]).astype(np.float32) for own, n in zip(words, uses, strict=True)]
     rows = [unit(table - weight @ table / (weight.sum() + 10)) for table, weight in zip(rows, weights, strict=True)]
 
-    best, between = np.full(counts.shape[1], -np.inf), np.zeros((counts.shape[1], 2), int)
-    for a, b in combinations(range(len(rows)), 2):
-        both, i, j = np.intersect1d(words[a], words[b], assume_unique=True, return_indices=True)
-        distance = (1 - np.einsum("ij,ij->i", rows[a][i], rows[b][j])) * _trust(np.minimum(uses[a][i], uses[b][j]))
-        better = distance > best[both]
-        best[both[better]], between[both[better]] = distance[better], (a, b)
+    best, between = _farthest(counts, np.concatenate(rows))
     listed = np.argsort(-best, kind="stable")[: min(max(SHORTLIST, topn), shared.sum())]
 
     # Noise moves a row too, but not towards the words that are particular to its class.

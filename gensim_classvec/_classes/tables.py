@@ -42,6 +42,10 @@ class ClassTables:
     def begin(self, phase: str) -> None:
         """Before each epoch."""
 
+    def general_is_blind(self) -> bool:
+        """Whether `wv` is sure to have learned nothing from the labels."""
+        return True
+
     def _base(self) -> np.ndarray:
         """A row for each word, for the classes that have none of their own."""
         return self.model.wv.vectors

@@ -4,9 +4,7 @@ import codecs
 import itertools
 import os
 from array import array
-from collections import deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
@@ -165,15 +163,9 @@ def _blocks(path: str, whole_lines: bool) -> Iterator[bytes]:
 
 def _split(path: str, whole_lines: bool, workers: int) -> Iterator[tuple[list[str], np.ndarray, np.ndarray]]:
     """Tokenise the blocks in threads, a few ahead of their use."""
-    pending: deque[Future[Any]] = deque()
     try:
         with Pool(workers) as pool:
-            for block in _blocks(path, whole_lines):
-                pending.append(pool.submit(split_lines, block))
-                if len(pending) >= min(workers, 8):
-                    yield pending.popleft().result()
-            while pending:
-                yield pending.popleft().result()
+            yield from pool.map(split_lines, _blocks(path, whole_lines))
     except UnicodeDecodeError as error:
         raise ValueError(f"{path} is not UTF-8 text: it holds {error.object[:40]!r}") from error
 

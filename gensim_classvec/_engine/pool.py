@@ -1,7 +1,8 @@
 """A pool of threads. The standard library's refuses work once the host program's main thread has ended."""
 
 import threading
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from queue import SimpleQueue
 from typing import Any
@@ -21,6 +22,16 @@ class Pool:
             self._threads.append(threading.Thread(target=self._serve, name="classvec", daemon=True))
             self._threads[-1].start()
         return future
+
+    def map(self, function: Callable[..., Any], *columns: Iterable[Any]) -> Iterator[Any]:
+        """The results in order. The arguments are taken only a few ahead of them."""
+        pending: deque[Future[Any]] = deque()
+        for args in zip(*columns, strict=True):
+            pending.append(self.submit(function, *args))
+            if len(pending) >= min(self.size, 8) + 1:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
 
     def _serve(self) -> None:
         for future, function, args in iter(self._queue.get, None):

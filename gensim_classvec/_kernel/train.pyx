@@ -11,6 +11,7 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t, uintptr_
 from libc.string cimport memcpy, memset
 
 from .arrays cimport Classes, Noise, Paths, Table, Text
+from .random cimport GOLDEN, below, mix
 
 
 cdef extern from "block.h" nogil:
@@ -48,28 +49,14 @@ cdef enum:
 cdef enum Hidden:
     SKIP_GRAM, MEAN, SUM, CONCAT
 
-cdef uint64_t GOLDEN = 0x9E3779B97F4A7C15ULL
-
 
 def supports(str form):
     """Whether this processor can run that form of the step."""
     return find_step(form.encode(), 16) != NULL
 
 
-cdef inline uint64_t mix(uint64_t z) noexcept nogil:
-    """SplitMix64's output function."""
-    z = (z ^ (z >> 30)) * 0xBF58476D1CE4E5B9ULL
-    z = (z ^ (z >> 27)) * 0x94D049BB133111EBULL
-    return z ^ (z >> 31)
-
-
 cdef inline bint inside(int64_t index, int64_t count) noexcept nogil:
     return <uint64_t>index < <uint64_t>count
-
-
-cdef inline int64_t below(int64_t count, uint64_t r) noexcept nogil:
-    """A uniform integer below `count`, from the high half of a random number."""
-    return (r >> 32) * <uint64_t>count >> 32
 
 
 cdef struct Rows:  # a Table, as the loops read it

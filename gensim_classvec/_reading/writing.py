@@ -19,17 +19,12 @@ import pyarrow as pa
 from pyarrow.parquet import ParquetWriter
 
 from .._files import replacing
+from .._spreadsheet import as_text
 from .sources import suffix_of
 
-_NUMBER = re.compile(r"[+-]?([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][+-]?[0-9]+)?%?")
 PACKERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 UNWRITTEN = re.compile(r"\.(xls.?|ods|zip|tar|tgz|7z|zst|lz4|feather|arrow|html|xml|pkl|pickle)")
 Batches = Iterable[pd.DataFrame]
-
-
-def _as_text(cell: str) -> str:
-    is_formula = cell.lstrip().startswith(("=", "+", "-", "@")) or cell.startswith(("\t", "\r"))
-    return f"'{cell}" if is_formula and not _NUMBER.fullmatch(cell.strip()) else cell
 
 
 def write_csv(
@@ -44,7 +39,7 @@ def write_csv(
         cells = (
             "|".join(map(str, cell)) if isinstance(cell, list) else "" if cell is None else str(cell) for cell in row
         )
-        writer.writerow(map(_as_text, cells) if escape_formulas else cells)
+        writer.writerow(map(as_text, cells) if escape_formulas else cells)
 
 
 @contextmanager
@@ -69,14 +64,14 @@ def _records(batches: Batches) -> Iterator[str]:
     return (json.dumps(record, ensure_ascii=False) for batch in batches for record in batch.to_dict("records"))
 
 
-def _parquet(batches: Batches, output: str, types: dict[str, Any]) -> None:
-    """A column that `types` does not name is text, as it was read."""
+def _parquet(batches: Batches, output: str, types: dict[str, Any] | None) -> None:
+    """A column that `types` does not name is text, as it was read. Without `types`, each has its values' type."""
     with replacing(output) as staged, ExitStack() as stack:
         writer = None
         for batch in batches:
             arrays = [
-                pa.array(cells, types[name])
-                if name in types
+                pa.array(cells, types and types[name])
+                if types is None or name in types
                 else pa.array([c if isinstance(c, str) else json.dumps(c, ensure_ascii=False) for c in cells], "str")
                 for name, cells in batch.items()
             ]
@@ -91,7 +86,7 @@ def check_format(output: str) -> None:
         raise ValueError(f"a table is written as CSV, TSV, JSON, JSON Lines or Parquet, and {output} names none")
 
 
-def write(batches: Batches, output: str, as_json: bool, escape_formulas: bool, types: dict[str, Any]) -> None:
+def write(batches: Batches, output: str, as_json: bool, escape_formulas: bool, types: dict[str, Any] | None) -> None:
     check_format(output)
     suffix = ".json" if as_json else suffix_of(output)
     if suffix in (".parquet", ".pq"):

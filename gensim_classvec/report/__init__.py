@@ -3,11 +3,12 @@
 from importlib import resources
 from typing import Any
 
+from .._classes.study import Study
 from .._files import FilePath, replacing
 from .._model.base import Model
 from .._notices import needs
 from ..class_word2vec import ClassWord2Vec
-from . import content
+from . import content, findings
 
 with needs("report"):
     import jinja2
@@ -19,10 +20,12 @@ __all__ = ["render", "write_report"]
 
 
 def render(model: Any, title: str = "Word meanings by class", scores: dict[str, Any] | None = None) -> str:
-    """The page for a `ClassWord2Vec`, `Word2Vec`, `Doc2Vec` or fitted `ClassVecClassifier`.
+    """The page for the `Study` that `contrast` returns, for any of our models, or for a fitted `ClassVecClassifier`.
 
     `scores` are as `classvec evaluate --json` prints them; by default, a classifier's own on its held-out rows.
     """
+    study = model if isinstance(model, Study) else None
+    model = model if study is None else study.model
     if hasattr(model, "predict_proba"):
         scores = scores or model.validation_scores()
         model = model.embeddings_
@@ -31,10 +34,11 @@ def render(model: Any, title: str = "Word meanings by class", scores: dict[str, 
     if not len(model.wv):
         raise ValueError("a report needs a trained model")
     classes = content.classes(model) if isinstance(model, ClassWord2Vec) else []
-    shifted = (
-        content.shifted(model) if len(classes) > 1 and model._tables.one_space and model._tables.has_senses else []
-    )
-    plots = {"map": figures.moves(model, shifted), "loss": figures.loss(model), "confusion": figures.confusion(scores)}
+    ranks = study is None and len(classes) > 1 and model._tables.one_space and model._tables.has_senses
+    shifted, found = content.shifted(model) if ranks else [], None if study is None else findings.findings(study)
+    points = (found["words"], "distance", found["passed"]) if found else (shifted, "score", len(shifted))
+    plots = {"frequency": figures.against_frequency(*points), "confusion": figures.confusion(scores)}
+    plots["loss"] = None if found else figures.loss(model)
     plots = {name: plot for name, plot in plots.items() if plot}
     files = {
         name: resources.files(__name__).joinpath(f"page.{name}").read_text("utf-8") for name in ("html", "css", "js")
@@ -45,6 +49,8 @@ def render(model: Any, title: str = "Word meanings by class", scores: dict[str, 
         model=model,
         classes=classes,
         shifted=shifted,
+        study=study,
+        found=found,
         topics=content.topics(model),
         scores=scores,
         plots=plots,
@@ -52,7 +58,7 @@ def render(model: Any, title: str = "Word meanings by class", scores: dict[str, 
         colours=figures.COLOURS,
         css=files["css"],
         js=files["js"],
-        plotly=get_plotlyjs() if plots else "",
+        plotly=get_plotlyjs() if plots or found else "",
     )
 
 

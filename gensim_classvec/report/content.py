@@ -27,27 +27,25 @@ def _packed(vectors: np.ndarray) -> dict[str, str]:
 def search(model: Any) -> dict[str, Any]:
     """The vectors among which the page finds neighbours: the general ones, and each class's commonest words."""
     wv, tables = model.wv, []
-    by_class: Any
-    counts: Any
-    by_class, counts = (model._tables, model.class_counts) if isinstance(model, ClassWord2Vec) else (None, None)
     kept = np.argsort(-wv.expandos["count"], kind="stable")[:MOST_WORDS]
+    place = np.full(len(wv), -1)
+    place[kept] = np.arange(len(kept))
     for at, label in enumerate(model.classes if isinstance(model, ClassWord2Vec) else ()):
-        uses, apart = counts[at].toarray()[0, kept], not by_class.one_space
-        rows = np.argsort(-uses, kind="stable")[: CLASS_BYTES // (len(model.classes) * wv.vector_size)]
-        rows = rows[uses[rows] > 0] if apart else rows
+        words, uses = model._tables.used(at)
+        own = np.argsort(-uses, kind="stable")[: CLASS_BYTES // (len(model.classes) * wv.vector_size)]
+        own = own[place[words[own]] >= 0]
         tables.append(
             {
                 "label": str(label),
-                "rows": _encoded(rows, "<i4"),
-                "uses": _encoded(uses[rows], "<f4"),
-                "shift": None if apart else by_class.offsets(at).tolist(),
-                **_packed(by_class.vectors(kept[rows], at)),
+                "rows": _encoded(place[words[own]], "<i4"),
+                "uses": _encoded(uses[own], "<f4"),
+                "whole": len(own) == len(words),
+                **_packed(model._tables.vectors(words[own], at)),
             }
         )
     general = {
         "label": "All text",
         "rows": _encoded(np.arange(len(kept)), "<i4"),
-        "shift": None,
         "uses": _encoded(wv.expandos["count"][kept], "<f4"),
         **_packed(wv.vectors[kept]),
     }
@@ -81,11 +79,13 @@ def shifted(model: ClassWord2Vec) -> list[dict[str, Any]]:
     ranked = model.most_shifted(SHIFTED)
     rows = [model.wv.key_to_index[word] for word, _ in ranked]
     uses = model.class_counts[:, rows].toarray()
-    vectors = [unit(model._tables.vectors(np.array(rows), at)) for at in range(len(model.classes))]
+    tables = model._tables
+    vectors = [unit(tables.vectors(np.array(rows, np.int64), at)) for at in range(len(model.classes))]
     return [
         {
             "word": word,
             "score": score,
+            "uses": int(uses[:, i].sum()),
             "share": score / max(ranked[0][1], 1e-9),
             "vectors": {at: vectors[at][i] for at in np.argsort(-uses[:, i], kind="stable")[:4] if uses[at, i]},
         }

@@ -30,7 +30,10 @@ def _finished(figure: go.Figure, **layout: Any) -> Figure:
 
 
 def moves(model: Any, shifted: list[dict[str, Any]]) -> Figure:
-    """The shifted words in the plane of their two principal components, with a line between each word's classes."""
+    """The shifted words in the plane of their two principal components, with a line between each word's classes.
+
+    The page does not draw it, as its labels overlap.
+    """
     if not shifted or model.vector_size < 2:
         return None
     points = [
@@ -71,6 +74,28 @@ def moves(model: Any, shifted: list[dict[str, Any]]) -> Figure:
         )
     hidden = {"visible": False}
     return _finished(figure, xaxis=hidden, yaxis=hidden, legend={"orientation": "h"}, height=480)
+
+
+def against_frequency(words: list[dict[str, Any]], value: str, marked: int) -> Figure:
+    """Each word's `value` against its uses. The first `marked` stand out, and the others are what chance gives."""
+    if not words:
+        return None
+    figure = go.Figure()
+    for part, name, colour in ((words[marked:], "within chance", "#b6bfcc"), (words[:marked], "q ≤ 0.05", COLOURS[0])):
+        figure.add_scatter(
+            x=[word["uses"] for word in part],
+            y=[word[value] for word in part],
+            text=[_text(word["word"]) for word in part],
+            customdata=[str(word["word"]) for word in part],
+            mode="markers",
+            name=name,
+            marker={"color": colour, "size": 5 if len(words) > 300 else 8, "opacity": 0.65},
+            hoverinfo="text",
+        )
+    legend = {"showlegend": value == "distance", "legend": {"x": 1, "xanchor": "right"}}
+    return _finished(
+        figure, xaxis={"type": "log", "title": "uses", "dtick": 1}, yaxis_title=value, height=420, **legend
+    )
 
 
 def loss(model: Any) -> Figure:
