@@ -9,8 +9,9 @@ from .._kernel.uses import shuffles
 from .design import Design
 
 ALIKE = 0.3  # the correlation assumed between uses in one group, which therefore counts for about three at most
-SHARED = 0.03  # added to each product of means: a word such as "the" has a mean near zero, with no direction to compare
-TRUSTED = 5  # the weight of uses at which a class counts for half, in choosing the pair that differs most
+SHARED = 0.015  # added to each product of means: a word such as "the" has a mean near zero, with no direction to compare
+DOUBT = 0.5  # over the weight of the uses, is added too: a few uses cannot show a great distance
+TRUSTED = 10  # the weight of uses at which a class counts for half, in choosing the pair that differs most
 
 
 def _sums(ids: np.ndarray, values: np.ndarray, count: int = 0) -> np.ndarray:
@@ -71,8 +72,9 @@ class Evidence(NamedTuple):
         means = products / np.outer(weight, weight)
         by_unit = (products.diagonal() - own) / np.maximum(weight**2 - squares, 1e-9)
         by_use = (means.diagonal() * uses - (uses > 1)) / np.maximum(uses - 1, 1)  # each has length 1
-        lengths = np.sqrt(np.maximum(np.where(units[classes] > 1, by_unit, by_use), 0) + SHARED)
-        distances = np.clip(1 - (means + SHARED) / np.outer(lengths, lengths), 0, 2)
+        shared = SHARED + DOUBT / np.minimum.outer(weight, weight)
+        lengths = np.sqrt(np.maximum(np.where(units[classes] > 1, by_unit, by_use), 0) + shared)
+        distances = np.clip(1 - (means + shared) / (lengths * lengths.T), 0, 2)
         np.fill_diagonal(distances, 0)
         return classes, distances, weight
 
