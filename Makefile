@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 KERNEL = gensim_classvec/_kernel
-SOURCES = pyproject.toml setup.py $(wildcard $(KERNEL)/*.pyx $(KERNEL)/*.pxd $(KERNEL)/*.c $(KERNEL)/*.h)
+SOURCES = pyproject.toml setup.py $(wildcard $(KERNEL)/*.pyx $(KERNEL)/*.pxd $(KERNEL)/*.pxi $(KERNEL)/*.c $(KERNEL)/*.h)
 export TF_CPP_MIN_LOG_LEVEL ?= 3
 # Modules are compiled when first imported, not on installing. Unless that is kept, each process compiles TensorFlow anew.
 unexport PYTHONDONTWRITEBYTECODE
@@ -18,6 +18,11 @@ $(VENV)/has-%: $(SOURCES) | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --no-compile --editable ".[$*]"
 	touch $@
 
+# Its metadata forbids NumPy 2, with which it runs all the same.
+$(VENV)/node2vec: | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --no-deps node2vec==0.5.0
+	touch $@
+
 demo: $(VENV)/has-all
 	$(BIN)/python examples/$(if $(DATA),hurricane_sandy.py "$(DATA)",demo.py)
 
@@ -25,7 +30,7 @@ demo: $(VENV)/has-all
 test: export OMP_NUM_THREADS = 1
 test: export TF_NUM_INTRAOP_THREADS = 1
 test: export TF_NUM_INTEROP_THREADS = 1
-test: $(VENV)/has-test
+test: $(VENV)/has-test $(VENV)/node2vec
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check --quiet .
 	$(BIN)/mypy

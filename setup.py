@@ -24,7 +24,14 @@ def extension(name, sources=()):
 setup(
     options={"build_ext": {"parallel": True}},
     ext_modules=cythonize(
-        [extension("arrays"), extension("encode"), extension("rows"), extension("uses"), extension("train", FORMS)],
+        [
+            extension("arrays"),
+            extension("encode"),
+            extension("ngrams"),
+            extension("rows"),
+            extension("uses"),
+            extension("train", FORMS),
+        ],
         build_dir="build/cython",
         compiler_directives={
             "language_level": 3,

@@ -1,4 +1,4 @@
-"""Class-specific word embeddings, and a fast drop-in for gensim's Word2Vec and Doc2Vec."""
+"""Class-specific word embeddings, and a fast drop-in for gensim's Word2Vec, Doc2Vec and FastText."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -9,6 +9,8 @@ if TYPE_CHECKING:
     from .class_word2vec import ClassWord2Vec
     from .classifier import ClassVecClassifier as ClassVecClassifier
     from .doc2vec import Doc2Vec
+    from .fasttext import FastText
+    from .patch import patch_gensim, unpatch_gensim
     from .sentences import TaggedSentence
     from .word2vec import Word2Vec
 
@@ -18,10 +20,13 @@ __all__ = [
     "ClassWord2Vec",
     "Doc2Vec",
     "EarlyStopping",
+    "FastText",
     "TaggedSentence",
     "Word2Vec",
     "instruction_set",
     "instruction_sets",
+    "patch_gensim",
+    "unpatch_gensim",
 ]
 
 # Names are imported on first use: `classvec --help` need not wait for gensim, nor anyone for TensorFlow.
@@ -30,6 +35,9 @@ _HOMES = {
     "ClassWord2Vec": "class_word2vec",
     "Doc2Vec": "doc2vec",
     "EarlyStopping": "callbacks",
+    "FastText": "fasttext",
+    "patch_gensim": "patch",
+    "unpatch_gensim": "patch",
     "TaggedSentence": "sentences",
     "Word2Vec": "word2vec",
     "instruction_set": "_engine.tables",

@@ -50,7 +50,7 @@ def _model_2(state: State) -> State:
     """Version 2 keeps a scan with its raw vocabulary, its arrays' shapes, and what it knows of pretrained vectors."""
     had_pretrained = state["freeze_words"] or state["_pretrained"] is not None
     state = state | {"_scanned": state["_found"], "_had_pretrained": had_pretrained}
-    if "_side_token" in state:
+    if state.get("_side_token"):
         state["_shapes"] = _shapes_1(state)
     return state | {"split_start": np.zeros((0, 0), np.float32)} if "classes" in state else state
 

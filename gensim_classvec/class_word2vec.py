@@ -149,7 +149,6 @@ class ClassWord2Vec(Word2Vec):
 
     def reset_from(self, other_model: Any) -> None:
         """Take a copy of another model's vocabulary and classes, and start the weights afresh."""
-        self._tables.clear()
         super().reset_from(other_model)
         if isinstance(other_model, ClassWord2Vec):
             self._tables.add(other_model.classes, other_model.class_counts)

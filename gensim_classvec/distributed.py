@@ -77,11 +77,12 @@ def _saved(model: Model, path: FilePath) -> Any:
     saved = type(model).load(path)
     if type(saved) is not type(model) or not hasattr(saved, "_resume"):
         raise ValueError(f"{os.fspath(path)} exists, and is not a checkpoint of a {type(model).__name__}")
-    for name in SETTINGS:
-        if getattr(saved, name, None) != getattr(model, name, None):
+    for name in (*SETTINGS, "min_n", "max_n", "bucket"):
+        theirs, ours = (getattr(each if name in SETTINGS else each.wv, name, None) for each in (saved, model))
+        if theirs != ours:
             raise ValueError(
-                f"the checkpoint {os.fspath(path)} has {name}={getattr(saved, name)!r}, but the model has "
-                f"{getattr(model, name)!r}: remove it to start afresh"
+                f"the checkpoint {os.fspath(path)} has {name}={theirs!r}, but the model has {ours!r}: remove it to "
+                "start afresh"
             )
     return saved
 
@@ -97,7 +98,7 @@ def fit(
     callbacks: Iterable[Any] = (),
     trim_rule: TrimRule = None,
 ) -> M:
-    """Train an untrained `Word2Vec`, `ClassWord2Vec` or `Doc2Vec` on a Dask bag of sentences, and return it.
+    """Train any of our models, still untrained, on a Dask bag of sentences, and return it.
 
     Each worker trains with all its threads. `model.loss_history` gets each epoch's loss.
 

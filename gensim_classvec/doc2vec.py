@@ -167,6 +167,10 @@ class Doc2Vec(Model, stock.Doc2Vec):
             report[name], report["total"] = report[name] + more, report["total"] + more
         return report
 
+    def _grow_words(self) -> None:
+        super()._grow_words()
+        self.dv.resize_vectors(self._seed_for(0))  # for tags that gensim's own scan has put there
+
     def _add_tables(self, found: Found) -> None:
         super()._add_tables(found)
         dv, tags, numbered = self.dv, found["tags"], self._numbered()
@@ -199,8 +203,9 @@ class Doc2Vec(Model, stock.Doc2Vec):
 
     def reset_from(self, other_model: Any) -> None:
         """Take a copy of another model's vocabulary and tags, and start the weights afresh."""
-        self.dv = copy_keys(other_model.dv, KeyedVectors(self.vector_size))
+        tags, self.dv = other_model.dv, KeyedVectors(self.vector_size)
         super().reset_from(other_model)
+        copy_keys(tags, self.dv).resize_vectors(self._seed_for(0))
 
     def save_word2vec_format(
         self,

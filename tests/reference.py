@@ -1,19 +1,25 @@
 """Every objective in plain NumPy, one step at a time, in float64.
 
 It reads a model's settings and arrays, and shares no code with the engine except the alias tables, which
-test_kernel.py checks on their own. Random numbers are the kernel's: a hash of the seed and the token's position.
+test_kernel.py checks on their own, and the choice of a tile's size. A corpus is one piece, unless it shares nothing.
+Random numbers are the kernel's: a hash of the seed and the token's position.
 """
 
 import copy
+import itertools
 from collections import namedtuple
 
 import numpy as np
+from gensim.models.fasttext import ft_ngram_hashes
 
-from gensim_classvec import ClassWord2Vec, Doc2Vec
+from gensim_classvec import ClassWord2Vec, Doc2Vec, FastText
 from gensim_classvec._kernel.arrays import Noise, huffman
+from gensim_classvec._model.sharing import sharing
 
 GOLDEN, MASK = 0x9E3779B97F4A7C15, 2**64 - 1
-Token = namedtuple("Token", "position at target vector lock")  # `vector` is a view of a table's row
+Token = namedtuple(
+    "Token", "position at target vector lock parts sentence label"
+)  # `vector` is a view of a table's row
 
 
 def mix(z):
@@ -36,13 +42,22 @@ def contrast(table, row, slots, negative, key, lo=0, hi=None):
     return outputs, key
 
 
+def add(rows, changes, masses=None):
+    """To each (row, lock). With masses, the changes are damped."""
+    places = [row.ctypes.data for row, _ in rows]
+    for at, ((row, lock), change) in enumerate(zip(rows, changes, strict=True)):
+        if masses is not None and change.any():
+            lock = min(lock, masses[at] / places.count(places[at]) / (change @ change))
+        row += lock * change
+
+
 class Reference:
     """Trains float64 copies of the arrays of a model whose vocabulary is built."""
 
     def __init__(self, model):
         self.model = copy.deepcopy(model)
         self.weights = {name: array.astype(float) for name, array in model._weights().items()}
-        self.shifts = None
+        self.shifts, self.cache, self.sharing, self.paths = None, {}, sharing(model, True), set()
         self.losses, self.loss, self.predictions = [], 0.0, 0
         self.dw = getattr(model, "objective", None) == "dw"
         counts = {f"av[{name!r}]": av.expandos["count"] for name, av in model.av.items()}
@@ -52,16 +67,14 @@ class Reference:
         if model.negative:
             self.slots["syn1neg"] = Noise(np.diff(model.cum_table.astype(int), prepend=0)).slots
 
-    def step(self, hidden, outputs, alpha):
-        """Update the outputs, and return each hidden vector's error. All scores use the rows from before."""
+    def step(self, hidden, outputs, alpha, w=1.0, damped=False):
+        """Update the outputs, and return each hidden vector's error and mass. All scores use the rows from before."""
         rows, labels = np.array([row for row, _ in outputs]), np.array([label for _, label in outputs])
         scores = hidden @ rows.T
-        self.loss += np.logaddexp(0, scores * (1 - 2 * labels)).sum()
-        self.predictions += len(hidden)
-        g = alpha * (labels - 1 / (1 + np.exp(-scores))) * (np.abs(scores) < 6)
-        for (row, _), change in zip(outputs, g.T @ hidden, strict=True):
-            row += change
-        return g @ rows
+        self.loss += (w * np.logaddexp(0, scores * (1 - 2 * labels))).sum()
+        g = alpha * w * (labels - 1 / (1 + np.exp(-scores))) * (np.abs(scores) < 6)
+        add([(row, 1) for row, _ in outputs], g.T @ hidden, np.abs(g).sum(axis=0) if damped else None)
+        return g @ rows, np.abs(g).sum(axis=1) if damped else None
 
     def word_outputs(self, target, key, label):
         model, weights, outputs = self.model, self.weights, []
@@ -100,9 +113,25 @@ class Reference:
                 if model.method == "split":
                     share = model.pair_count[pair] / (model.sample * model.pair_count[lo:hi].sum())
                     target, keep = pair, min((share**0.5 + 1) / share, 1) * (2**32 - 1)
+            parts = 1
+            if isinstance(model, FastText):
+                vector, lock, parts = self.composed(target)
             if mix(seed + (start + at) * GOLDEN) & 0xFFFFFFFF <= keep:
-                kept.append(Token(start + at, at, target, vector, lock))
+                kept.append(Token(start + at, at, target, vector, lock, parts, sentence, label))
         return kept
+
+    def parts(self, word):
+        wv = self.model.wv
+        own = self.weights["wv"][word], wv.vectors_vocab_lockf[word % len(wv.vectors_vocab_lockf)]
+        locks, rows = wv.vectors_ngrams_lockf, ft_ngram_hashes(wv.index_to_key[word], wv.min_n, wv.max_n, wv.bucket)
+        return [own, *((self.weights["wv.vectors_ngrams"][row], locks[row % len(locks)]) for row in rows)]
+
+    def composed(self, word):
+        """A word's row for the piece, how far an error moves it, and its number of parts."""
+        rows, locks = zip(*self.parts(word), strict=True)
+        count = max(len(rows) - 1, 1) if self.model.sg else len(rows)
+        vector = self.cache.setdefault(word, (sum(rows) / count, sum(rows) / count, sum(locks) / count))[0]
+        return vector, sum(locks) / count, len(rows)
 
     def values(self, sentence, at):
         """Each attribute's table name, and the row of its value at this word, or None."""
@@ -110,14 +139,99 @@ class Reference:
             value = sentence.attributes.get(name)
             yield f"av[{name!r}]", av.key_to_index.get(value[at] if isinstance(value, list) else value)
 
-    def sentence(self, sentence, start, seed, rate, label=None):
-        model, weights, tokens = self.model, self.weights, self.tokens(sentence, start, seed, label)
+    def window(self, tokens, i, seed, shrink):
+        """The places of a token's neighbours."""
+        key, window = mix(seed + tokens[i].position * GOLDEN), self.model.window
+        reach = window - ((key >> 32) * window >> 32 if shrink and self.model.shrink_windows else 0)
+        near = range(max(i - reach, 0), min(i + reach + 1, len(tokens)))
+        return [j for j in near if j != i and tokens[j].sentence is tokens[i].sentence]
+
+    def tile(self, tokens, centres, seed, alpha):
+        """Several tokens, in one damped step with shared noise."""
+        model, weights, count, first = self.model, self.weights, self.sharing.noise, tokens[centres[0]]
+        alone = first.label is not None and model.method == "split"
+        layer = weights["pair_syn1neg" if alone else "syn1neg"]
+        slots, among = (self.slots["syn1neg"], ())
+        if alone:
+            slots = Noise(model.pair_count**model.ns_exponent, model.pair_start).slots
+            among = model.pair_start[first.label : first.label + 2].tolist()
+        outputs, key = contrast(layer, None, slots, count, mix(seed + first.position * GOLDEN), *among)
+        outputs, tables = outputs[1:], ["words"] * count
+        for name, _ in () if model.sg or alone else self.values(first.sentence, first.at):
+            more, key = contrast(weights[name], None, self.slots[name], count, key)
+            outputs, tables = outputs + more[1:], tables + [name] * count
+        windows = {i: self.window(tokens, i, seed, not model.sg) for i in centres}
+        span = list(range(min(min([i, *windows[i]]) for i in centres), max(max([i, *windows[i]]) for i in centres) + 1))
+        inputs, hidden, shares, targets = [], [], [], []  # a hidden row's targets are (table, output, weight)
+        if model.sg:
+            outputs += [(layer[tokens[j].target], 1) for j in span]
+        else:
+            inputs = [tokens[j][3:5] for j in span]
+        for i in filter(windows.get, centres):
+            token = tokens[i]
+            values = [
+                (name, weights[name][row])
+                for name, row in self.values(token.sentence, token.at)
+                if row is not None and not alone
+            ]
+            if model.sg:
+                nearness = {j: 1 - (abs(j - i) - 1) / model.window * model.shrink_windows for j in windows[i]}
+                for row in [token[3:5], *((vector, 1) for _, vector in values)]:
+                    inputs.append(row)
+                    hidden.append(row[0].copy())
+                    targets.append([("words", count + span.index(j), weight) for j, weight in nearness.items()])
+                self.predictions += sum(nearness.values()) * (1 + len(values))
+                continue
+            parts = sum(tokens[j].parts for j in windows[i])
+            pooled = sum(tokens[j].vector * tokens[j].parts for j in windows[i]) / (parts if model.cbow_mean else 1)
+            hidden.append(pooled + (0 if token.label is None or alone else self.shifts[token.label]))
+            shares.append(np.isin(span, windows[i]) / (1 if model.cbow_mean else parts))
+            predicted = [("words", layer[token.target]), *values]
+            targets.append([(name, len(outputs) + at, 1) for at, (name, _) in enumerate(predicted)])
+            outputs += [(row, 1) for _, row in predicted]
+            self.predictions += 1
+        w = np.zeros((len(hidden), len(outputs)))
+        for at, own in enumerate(targets):
+            for name, j, weight in own:
+                w[at, j] = weight
+                for k, table in enumerate(tables):
+                    spared = table != name or outputs[k][0].ctypes.data == outputs[j][0].ctypes.data
+                    w[at, k] += 0 if spared else weight * model.negative / count
+        if hidden:
+            errors, masses = self.step(np.array(hidden), outputs, alpha, w, damped=True)
+            shares = np.eye(len(hidden)) if model.sg else np.array(shares)
+            add(inputs, shares.T @ errors, shares.T**2 @ masses)
+
+    def piece(self, sentences, seed, rate):
+        """Each of `sentences` is (sentence, start, label)."""
+        kept = [self.tokens(sentence, start, seed, label) for sentence, start, label in sentences]
+        tokens, model = sum(kept, []), self.model
+        repeats = sum(any(t.target == tokens[i].target for t in tokens[i - 8 : i]) for i in range(8, len(tokens)))
+        varied = repeats <= 0.12 * (len(tokens) - 8)
+        if varied and self.sharing.tile and not model.hs and not isinstance(model, Doc2Vec):
+            self.paths.add("tiles")
+            apart = getattr(model, "method", "") == "split" or not model.sg
+            for _, run in itertools.groupby(range(len(tokens)), lambda i: apart and (tokens[i].label,)):
+                run = list(run)
+                for at in range(0, len(run), self.sharing.tile):
+                    self.tile(tokens, run[at : at + self.sharing.tile], seed, rate(tokens[run[at]].position))
+        else:
+            most = min(16 if varied else 4 if 2 * repeats < len(tokens) - 8 else 1, self.sharing.most_inputs)
+            self.paths.add(most)
+            for own in filter(None, kept):
+                self.sentence(own, seed, rate, most)
+        while self.cache:
+            word, (now, before, gain) = self.cache.popitem()
+            add(self.parts(word), [(now - before) / (gain or 1)] * len(self.parts(word)))
+
+    def sentence(self, tokens, seed, rate, most):
+        """A token at a time, with `most` inputs to a step of skip-gram."""
+        model, weights, sentence, label = self.model, self.weights, tokens[0].sentence, tokens[0].label
         tags = [model.dv.get_index(tag) for tag in sentence.tags] if isinstance(model, Doc2Vec) else []
         alone = label is not None and model.method == "split"
         for i, token in enumerate(tokens):
             key = mix(seed + token.position * GOLDEN)
-            reach = model.window - ((key >> 32) * model.window >> 32 if model.shrink_windows else 0)
-            window = tokens[max(i - reach, 0) : i] + tokens[i + 1 : i + 1 + reach]
+            window = [tokens[j] for j in self.window(tokens, i, seed, True)]
             words, documents = [(t.vector, t.lock) for t in window], [(weights["dv"][tag], 1) for tag in tags]
             alpha = rate(token.position)
             if model.sg:
@@ -127,12 +241,13 @@ class Reference:
                 if self.dw:
                     documents = [(vector, 1 / (2 * model.window)) for vector, _ in documents for _ in window]
                 inputs += documents
-                size = 16 if model.shared_negatives else 1
-                for block in (inputs[at : at + size] for at in range(0, len(inputs), size)):
+                for block in (inputs[at : at + most] for at in range(0, len(inputs), most)):
                     outputs, key = self.word_outputs(token.target, key, label)
-                    errors = self.step(np.array([vector for vector, _ in block]), outputs, alpha)
-                    for (vector, lock), error in zip(block, errors, strict=True):
-                        vector += lock * error
+                    runs = [list(run) for _, run in itertools.groupby(block, lambda row: row[0].ctypes.data)]
+                    rows, w = [run[0] for run in runs], np.array([[len(run)] for run in runs])
+                    damped = len(block) > 4 and len(block) * np.float32(alpha) > 0.25
+                    add(rows, *self.step(np.array([vector for vector, _ in rows]), outputs, alpha, w, damped))
+                    self.predictions += len(block)
                 continue
 
             outputs, key = self.word_outputs(token.target, key, label)
@@ -144,17 +259,17 @@ class Reference:
             if getattr(model, "dm_concat", 0):
                 null = weights["wv"][model.wv.key_to_index["\0"]], 1
                 around = [j for j in range(i - model.window, i + model.window + 1) if j != i]
-                inputs = documents + [tokens[j][3:] if 0 <= j < len(tokens) else null for j in around]
-                error = self.step(np.concatenate([vector for vector, _ in inputs])[None], outputs, alpha)
-                for (vector, lock), part in zip(inputs, error.reshape(len(inputs), -1), strict=True):
-                    vector += lock * part
+                inputs = documents + [tokens[j][3:5] if 0 <= j < len(tokens) else null for j in around]
+                error = self.step(np.concatenate([vector for vector, _ in inputs])[None], outputs, alpha)[0]
+                add(inputs, error.reshape(len(inputs), -1))
             elif inputs := words + ([] if self.dw else documents):
-                hidden = sum(vector for vector, _ in inputs) / (len(inputs) if model.cbow_mean else 1)
+                parts = np.array([t.parts for t in window] + [1] * (len(inputs) - len(window)))
+                hidden = parts @ [vector for vector, _ in inputs] / (parts.sum() if model.cbow_mean else 1)
                 if label is not None and not alone:
                     hidden = hidden + self.shifts[label]
-                error = self.step(hidden[None], outputs, alpha)[0] / (1 if model.cbow_mean else len(inputs))
-                for vector, lock in inputs:
-                    vector += lock * error
+                error = self.step(hidden[None], outputs, alpha)[0][0] / (1 if model.cbow_mean else parts.sum())
+                add(inputs, [error] * len(inputs))
+            self.predictions += bool(inputs)
 
     def start_classes(self):
         """Kuang's V(class), and the rows that start from it."""
@@ -175,16 +290,19 @@ class Reference:
         assert not (isinstance(model, ClassWord2Vec) or self.dw) or starts[-1] <= 256, "more would be shuffled"
 
         def rate(position):
+            position -= position % max(model.batch_words, 64)
             return model.alpha - (model.alpha - model.min_alpha) * (number + position / starts[-1]) / model.epochs
 
         self.loss, self.predictions = 0.0, 0
         for by_class in passes:
             for layer in range(max(len(sentence.labels) for sentence in corpus) if by_class else 1):
+                sentences = []
                 for sentence, start in zip(corpus, starts, strict=False):
                     if by_class and layer < len(sentence.labels):
-                        self.sentence(sentence, start, seed, rate, model.classes.index(sentence.labels[layer]))
+                        sentences.append((sentence, start, model.classes.index(sentence.labels[layer])))
                     elif not by_class or not (layer or model.method == "split"):
-                        self.sentence(sentence, start, seed, rate)
+                        sentences.append((sentence, start, None))
+                self.piece(sentences, seed, rate)
         self.losses.append(self.loss / self.predictions)
 
     def train(self, corpus):

@@ -9,7 +9,7 @@ from .._kernel.uses import shuffles
 from .design import Design
 
 ALIKE = 0.3  # the correlation assumed between uses in one group, which therefore counts for about three at most
-SHARED = 0.015  # added to each product of means: a word such as "the" has a mean near zero, with no direction to compare
+SHARED = 0.02  # added to each product of means: a word such as "the" has a mean near zero, with no direction to compare
 DOUBT = 0.5  # over the weight of the uses, is added too: a few uses cannot show a great distance
 TRUSTED = 10  # the weight of uses at which a class counts for half, in choosing the pair that differs most
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from ..class_word2vec import ClassWord2Vec
 
 WINDOW = 5
-COMMON = 4e-3  # a word that is this share of the text counts for half as context (Arora et al. 2017)
+COMMON = 3e-3  # a word that is this share of the text counts for half as context (Arora et al. 2017)
 
 
 def context_vectors(wv: KeyedVectors) -> np.ndarray:

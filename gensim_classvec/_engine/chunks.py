@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 import smart_open
 
-from .._kernel.encode import number, split_lines
+from .._kernel.encode import Lexicon, number
 from .._notices import logger
 from ..sentences import TaggedSentence, as_list, is_missing, is_several, labels_of, present, words_of
 from .pool import Pool
@@ -56,7 +56,7 @@ def ids_in(index: dict[Any, int], keys: list[Any], grow: bool = False) -> np.nda
 
 def renumber(ids: np.ndarray, new: np.ndarray) -> np.ndarray:
     """`new[ids]`, in which -1 stays -1."""
-    return np.append(new, -1).astype(np.int32)[ids]
+    return np.append(new, -1).astype(np.int32).take(ids)
 
 
 class _Builder:
@@ -161,27 +161,41 @@ def _blocks(path: str, whole_lines: bool) -> Iterator[bytes]:
             block = block[cut:] + following
 
 
-def _split(path: str, whole_lines: bool, workers: int) -> Iterator[tuple[list[str], np.ndarray, np.ndarray]]:
-    """Tokenise the blocks in threads, a few ahead of their use."""
+def _split(block: bytes) -> tuple[bytes, np.ndarray, np.ndarray]:
+    lexicon = Lexicon()
+    ids, ends = lexicon.split(block)
+    return lexicon.new_words(), ids, ends
+
+
+def _words(path: str, whole_lines: bool, workers: int, running: bool) -> Iterator[tuple[Column, np.ndarray]]:
+    """Each block's words, and where its lines end. Threads split the blocks, a few ahead of their use."""
+    lexicon = Lexicon()
     try:
         with Pool(workers) as pool:
-            yield from pool.map(split_lines, _blocks(path, whole_lines))
+            for words, ids, ends in pool.map(_split, _blocks(path, whole_lines)):
+                if running:
+                    ids, words = lexicon.split(words)[0].take(ids), lexicon.new_words()
+                yield Column(words.decode().split(), ids), ends
     except UnicodeDecodeError as error:
-        raise ValueError(f"{path} is not UTF-8 text: it holds {error.object[:40]!r}") from error
+        found = error.object[max(error.start - 20, 0) : error.start + 20]
+        raise ValueError(f"{path} is not UTF-8 text: it holds {found!r}") from error
 
 
-def read_file(path: str | os.PathLike[str], schema: Schema, workers: int) -> Iterator[Chunk]:
-    """One pass over a file in LineSentence's format. A document's tag is its line's number."""
+def read_file(path: str | os.PathLike[str], schema: Schema, workers: int, running: bool = False) -> Iterator[Chunk]:
+    """One pass over a file in LineSentence's format. A document's tag is its line's number.
+
+    With `running`, words are numbered on from chunk to chunk, and a chunk's keys are only those that are new.
+    """
     documents, lines = schema.tags == "documents", 0
     if documents and schema.tag_count not in (None, 1):
         raise ValueError(f"a line of corpus_file has one tag, but dm_tag_count={schema.tag_count}")
-    for keys, ids, ends in _split(os.fspath(path), documents, workers):
+    for words, ends in _words(os.fspath(path), documents, workers, running):
         offsets = np.concatenate([[0], ends], dtype=np.int64)
         if documents:
             tag_offsets = np.arange(len(offsets), dtype=np.int64)
             tags = Column(list(range(lines, lines + len(ends))), np.arange(len(ends), dtype=np.int32))
             lines += len(ends)
         else:
-            offsets = np.unique(offsets)  # a blank line is no sentence
+            offsets = offsets[np.diff(offsets, prepend=-1) > 0]  # a blank line is no sentence
             tag_offsets, tags = np.zeros_like(offsets), _Builder().column()
-        yield Chunk(Column(keys, ids), offsets, tags, tag_offsets, {})
+        yield Chunk(words, offsets, tags, tag_offsets, {})

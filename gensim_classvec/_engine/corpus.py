@@ -161,16 +161,17 @@ class Corpus:
         if passes > 1 and is_one_shot(self.rows):
             raise second_pass_error(self.rows)
 
-    def _chunks(self) -> Iterator[Chunk]:
+    def _chunks(self, running: bool = False) -> Iterator[Chunk]:
         if self.path is None:
             return read_rows(self.rows, self.schema)
-        return read_file(self.path, self.schema, self.workers)
+        return read_file(self.path, self.schema, self.workers, running)
 
     def count(self, census: Census, keep: bool, tick: Callable[[int], Any]) -> None:
         """Take a census. With `keep`, this pass serves to encode the corpus too."""
         self.close()
         self._census = census if keep and self.cache and not census.max_words else None
-        for chunk in map(census.add, self._chunks()):
+        running = self.path is not None and not census.max_words  # which spares a look-up for each word of each chunk
+        for chunk in (census.add(chunk, running) for chunk in self._chunks(running)):
             if self._census:
                 values = {name: column.ids for name, column in chunk.values.items()}
                 self._store.append(chunk.words.ids, chunk.offsets, chunk.tags.ids, chunk.tag_offsets, values)

@@ -163,6 +163,7 @@ class Epoch:
                 end_alpha=self.rate(stop),
                 job_words=job_words,
                 order=self._sequence(count, origin),
+                batch_words=int(np.clip(self.job_words, 64, 2**40)),
             )
             for goal in goals:
                 yield Task(goal, text, Jobs(count), work, (stop - start) / len(goals))

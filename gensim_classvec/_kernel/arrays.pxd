@@ -40,3 +40,10 @@ cdef class Classes:
     cdef Table rows, shifts
     cdef int64_t count
     cdef bint apart
+
+
+cdef class Subwords:
+    cdef const int64_t[::1] start
+    cdef const int32_t[::1] row
+    cdef Table ngrams
+    cdef int64_t count, longest

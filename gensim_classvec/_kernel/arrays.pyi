@@ -30,3 +30,6 @@ class Classes:
     def __init__(
         self, start: np.ndarray, word: np.ndarray, rows: Table, shifts: Table | None = None, apart: bool = False
     ) -> None: ...
+
+class Subwords:
+    def __init__(self, start: np.ndarray, row: np.ndarray, ngrams: Table) -> None: ...

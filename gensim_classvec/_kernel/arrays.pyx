@@ -159,3 +159,13 @@ cdef class Classes:
         _bounds("the class offsets", start, len(word))
         if rows.count != len(word) or shifts is not None and (shifts.count, shifts.size) != (self.count, rows.size):
             raise ValueError("the class tables do not match the (class, word) pairs")
+
+
+cdef class Subwords:
+    """Word w has the rows `row[start[w]:start[w + 1]]` of `ngrams`, besides its own."""
+
+    def __cinit__(self, start, row, Table ngrams not None):
+        self.start, self.row, self.ngrams, self.count = start, row, ngrams, len(start) - 1
+        self.longest = _bounds("the words' n-grams", start, len(row))
+        if np.min(row, initial=0) < 0 or np.max(row, initial=-1) >= ngrams.count:
+            raise ValueError("a word has an n-gram outside the table")

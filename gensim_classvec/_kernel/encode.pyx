@@ -6,7 +6,7 @@ from cpython cimport array
 from cpython.dict cimport PyDict_GetItemWithError
 from cpython.object cimport PyObject
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
-from libc.string cimport memcmp
+from libc.string cimport memcmp, memcpy
 
 
 def number(list keys not None, dict index not None, array.array ids not None, bint grow):
@@ -45,62 +45,81 @@ cdef inline int space_at(const uint8_t* p, const uint8_t* end) noexcept nogil:
     return 3 * (0xE28080 <= c <= 0xE2808A or c in (0xE19A80, 0xE280A8, 0xE280A9, 0xE280AF, 0xE2819F, 0xE38080))
 
 
-def split_lines(bytes data not None):
-    """Split UTF-8 text at white space, with no Python object for each token.
+cdef class Lexicon:
+    """Numbers the words of UTF-8 texts in the order seen, with no Python object for each token."""
 
-    Returns the distinct words in the order seen, each token's place among them, and where each line ends.
-    """
-    cdef int64_t size = len(data), n = 0, lines = 0, distinct = 0, mask = 1023, length, i
-    if size >= 2**31:
-        raise ValueError("a line of more than 2 GB cannot be read")
-    # Sized for the worst case; pages that are never written cost nothing.
-    cdef int32_t[::1] ids = np.empty(size // 2 + 1, np.int32), ends = np.empty(size + 1, np.int32)
-    cdef int32_t[:, ::1] words = np.empty((size // 2 + 1, 3), np.int32)  # start, length, hash
-    cdef int32_t[::1] slots = np.full(mask + 1, -1, np.int32)
-    cdef const uint8_t* begin = data
-    cdef const uint8_t* end = begin + size
-    cdef const uint8_t* p = begin
-    cdef const uint8_t* start
-    cdef uint64_t digest, slot
-    cdef int32_t word, code
-    with nogil:
-        while p < end:
-            length = space_at(p, end)
-            if length:
-                if p[0] == 10:
-                    ends[lines] = n
-                    lines += 1
-                p += length
-                continue
-            start, digest = p, 0
-            while p < end and (32 < p[0] < 0xC2 or not space_at(p, end)):
-                digest = (digest + p[0] + 1) * 0x9E3779B97F4A7C15ULL
-                p += 1
-            length, code = p - start, digest >> 33
-            slot = code & mask
-            while True:
-                word = slots[slot]
-                if word < 0 or (words[word, 2] == code and words[word, 1] == length
-                                and not memcmp(begin + words[word, 0], start, length)):
-                    break
-                slot = (slot + 1) & mask
-            if word < 0:
-                word = slots[slot] = distinct
-                words[word, 0], words[word, 1], words[word, 2] = start - begin, length, code
-                distinct += 1
-                if 2 * distinct > mask:
-                    mask = 4 * mask + 3
+    cdef uint8_t[::1] letters  # each word, and a space
+    cdef int64_t[:, ::1] slots  # a word's hash and number, and where its letters start; -1 if there is none
+    cdef int64_t count, used, given
+
+    def __cinit__(self):
+        self.letters, self.slots = np.empty(1, np.uint8), np.full((1024, 2), -1, np.int64)
+
+    cdef grow(self):
+        cdef int64_t[:, ::1] old = self.slots
+        cdef int64_t mask = 2 * len(old) - 1, i, slot
+        self.slots = np.full((mask + 1, 2), -1, np.int64)
+        for i in range(len(old)):
+            if old[i, 0] >= 0:
+                slot = old[i, 0] >> 32 & mask
+                while self.slots[slot, 0] >= 0:
+                    slot = (slot + 1) & mask
+                self.slots[slot, 0], self.slots[slot, 1] = old[i, 0], old[i, 1]
+
+    def new_words(self):
+        """Those since the last call, each followed by a space."""
+        start, self.given = self.given, self.used
+        return (<const char*>&self.letters[0])[start:self.used]
+
+    def split(self, bytes data not None):
+        """Split at white space. Returns each token's number, and where each line ends."""
+        cdef int64_t size = len(data), n = 0, lines = 0, mask = len(self.slots) - 1, length, slot, code, at
+        if size >= 2**31 or self.count >= 2**30:
+            raise ValueError("a line of more than 2 GB, or a billion different words, cannot be read")
+        # Sized for the worst case; pages that are never written cost nothing.
+        cdef int32_t[::1] ids = np.empty(size // 2 + 1, np.int32), ends = np.empty(size + 1, np.int32)
+        cdef uint8_t[::1] old = self.letters
+        if self.used + 2 * size + 2 > len(old):
+            self.letters = np.empty(2 * (self.used + size + 1), np.uint8)
+            memcpy(&self.letters[0], &old[0], self.used)
+        cdef uint8_t* letters = &self.letters[0]
+        cdef const uint8_t* p = data
+        cdef const uint8_t* end = p + size
+        cdef const uint8_t* start
+        cdef uint64_t digest
+        with nogil:
+            while p < end:
+                length = space_at(p, end)
+                if length:
+                    if p[0] == 10:
+                        ends[lines] = n
+                        lines += 1
+                    p += length
+                    continue
+                start, digest = p, 0
+                while p < end and (32 < p[0] < 0xC2 or not space_at(p, end)):
+                    digest = (digest + p[0] + 1) * 0x9E3779B97F4A7C15ULL
+                    p += 1
+                length, code = p - start, digest >> 33
+                slot = code & mask
+                while self.slots[slot, 0] >= 0:
+                    at = self.slots[slot, 1]
+                    if (self.slots[slot, 0] >> 32 == code and at + length < self.used and letters[at + length] == 32
+                            and not memcmp(letters + at, start, length)):
+                        break
+                    slot = (slot + 1) & mask
+                else:
+                    self.slots[slot, 0], self.slots[slot, 1] = code << 32 | self.count, self.used
+                    memcpy(letters + self.used, start, length)
+                    letters[self.used + length] = 32
+                    self.count, self.used = self.count + 1, self.used + length + 1
+                ids[n] = <int32_t>self.slots[slot, 0]
+                n += 1
+                if 2 * self.count > mask:
                     with gil:
-                        slots = np.full(mask + 1, -1, np.int32)
-                    for i in range(distinct):
-                        slot = words[i, 2] & mask
-                        while slots[slot] >= 0:
-                            slot = (slot + 1) & mask
-                        slots[slot] = i
-            ids[n] = word
-            n += 1
-        if size and begin[size - 1] != 10:
-            ends[lines] = n
-            lines += 1
-    keys = [(<const char*>begin)[words[i, 0]:words[i, 0] + words[i, 1]].decode("utf-8") for i in range(distinct)]
-    return keys, np.asarray(ids[:n]), np.asarray(ends[:lines])
+                        self.grow()
+                    mask = 2 * mask + 1
+            if size and (end - 1)[0] != 10:
+                ends[lines] = n
+                lines += 1
+        return np.asarray(ids[:n]), np.asarray(ends[:lines])

@@ -1,7 +1,7 @@
 /* The arithmetic of block.h, written once for every instruction set.
  *
  * A form defines the type vec of W floats, the v_ operations, its name STEP, and the tile that fits
- * its registers: TILE_ROWS rows of TILE_VECS vectors. Then it includes this file.
+ * its registers: TILE_ROWS (three) rows of TILE_VECS vectors. Then it includes this file.
  *
  * Rows are not padded. A row's last vector is read at size - W, where it overlaps the one before,
  * and `fresh` zeroes the lanes seen twice. In the scratch rows h it sits in an aligned slot. */
@@ -14,14 +14,21 @@
 #define INLINE static inline __attribute__((always_inline))
 #endif
 
+/* On x86 a compiler would rather load a vector again for each product, and then loads are the limit. */
+#if defined(CLASSVEC_X86) && defined(__GNUC__) && W >= 8
+#define IN_REGISTER(v) __asm__("" : "+v"(v))
+#else
+#define IN_REGISTER(v) ((void)0)
+#endif
+
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) < (b) ? (b) : (a))
 #define MAX_SCORE 6.0f /* gensim's convention: a score beyond this has no gradient */
-#define OUTPUTS 6      /* scored together: a word and its five negatives */
 #define FETCHED 112    /* floats prefetched at a time: seven cache lines */
 
 static const float ZEROS_ONES[2 * LANES] = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
                                             1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1};
 static const float COUNTING[LANES] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-static const float ONE = 1;
 
 /* The rows of a later step. A few lines are fetched before each tile: all at once, they would stall the processor. */
 typedef struct {
@@ -43,18 +50,47 @@ INLINE void fetch_some(Ahead *a)
     a->row++, a->at = 0;
 }
 
-/* to_i += scale_i sum_j c[i c_i + j c_j] from_j: pooling, and both halves of the gradient. */
+/* The columns of a band that R rows from i on use, beyond the dense ones. */
+typedef struct {
+    int dense, lo, hi;
+} Span;
+
+INLINE Span across(const Band *band, int i, const int R)
+{
+    Span span = {band->dense, 0, 0};
+    if (!band->lo) return span;
+    span.lo = band->lo[i], span.hi = band->hi[i];
+    for (int r = 1; r < R; r++) span.lo = MIN(span.lo, band->lo[i + r]), span.hi = MAX(span.hi, band->hi[i + r]);
+    return span;
+}
+
+/* The rows, of so many, that use R columns from j on. */
+INLINE Span down(const Band *band, int rows, int j, const int R)
+{
+    Span span = {0, 0, rows};
+    if (j < band->dense) return span;
+    while (span.lo < span.hi && (band->hi[span.lo] <= j || band->lo[span.lo] >= j + R)) span.lo++;
+    while (span.lo < span.hi && (band->hi[span.hi - 1] <= j || band->lo[span.hi - 1] >= j + R)) span.hi--;
+    return span;
+}
+
+/* to_i = sum_j c_ij from_j, where c has the shape of `band` or of its transpose: pooling, and each gradient. */
 typedef struct {
     float **to, **from;
-    const float *scale, *c;
-    int n_to, n_from, scale_i, c_i, c_j;
-    int to_last, from_last; /* where each side keeps a row's last vector */
+    int n_to, n_from, to_last, from_last; /* the last two are where each side keeps a row's last vector */
+    const float *c;
+    int stride;
+    const Band *band;
+    const float *scale; /* of each row that is added to; NULL is 1 */
+    const float *mass;  /* of each row's change, if damped */
+    float **d;          /* scratch for a damped change that outgrows the registers */
     Ahead *ahead;
 } Product;
 
-enum { EACH, SHARED, ASSIGN }; /* a sum for each row; one sum for all rows; one sum that replaces a row */
+/* Each sum replaces a scratch row; is added to its row; is damped first; or the one sum is added to every row. */
+enum { STORE, ADD, DAMP, ADD_TO_ALL };
 
-INLINE void add_to_row(const int K, float *row, float scale, const vec *sum, int at, int last)
+INLINE void add_to_row(const int K, float *row, float scale, const vec *sum, ptrdiff_t at, ptrdiff_t last)
 {
     vec old[TILE_VECS], s = v_set(scale);
     if (scale == 0) return;
@@ -63,53 +99,60 @@ INLINE void add_to_row(const int K, float *row, float scale, const vec *sum, int
     for (int k = K - 1; k >= 0; k--) v_store(row + (k < K - 1 ? at + k * W : last), v_fma(s, sum[k], old[k]));
 }
 
-INLINE void tile(const int kind, const int R, const int K, const Product *p, int i, int at, vec fresh)
+INLINE float damped_scale(const Product *p, ptrdiff_t i, float square)
 {
-    vec sum[TILE_ROWS][TILE_VECS];
+    const float scale = p->scale ? p->scale[i] : 1;
+    return scale * square > p->mass[i] ? p->mass[i] / square : scale;
+}
+
+/* R rows from i on, and K vectors from `at` on, summed in registers. `ends` says that the last is a row's last. */
+INLINE void tile(const int kind, const int transposed, const int R, const int K, const Product *p, float **to,
+                 ptrdiff_t i, Span span, ptrdiff_t at, int ends, vec fresh)
+{
+    const ptrdiff_t c_i = transposed ? 1 : p->stride, c_j = transposed ? p->stride : 1;
+    const ptrdiff_t from_last = ends ? p->from_last - at : (K - 1) * W, to_last = ends ? p->to_last : at + (K - 1) * W;
+    vec sum[TILE_ROWS][TILE_VECS], squares[4] = {v_set(0), v_set(0), v_set(0), v_set(0)};
+    float lengths[4];
     fetch_some(p->ahead);
     for (int r = 0; r < R; r++)
         for (int k = 0; k < K; k++) sum[r][k] = v_set(0);
-    for (int j = 0; j < p->n_from; j++) {
-        vec c[TILE_ROWS];
-        for (int r = 0; r < R; r++) c[r] = v_set(p->c[(ptrdiff_t)(i + r) * p->c_i + (ptrdiff_t)j * p->c_j]);
-        for (int k = 0; k < K; k++) {
-            vec v = v_load(p->from[j] + (k < K - 1 ? at + k * W : p->from_last));
-            for (int r = 0; r < R; r++) sum[r][k] = v_fma(c[r], v, sum[r][k]);
+    for (int part = transposed; part < 2; part++)
+        for (ptrdiff_t j = part ? span.lo : 0, stop = part ? span.hi : span.dense; j < stop; j++) {
+            const float *from = p->from[j] + at;
+            vec c[TILE_ROWS];
+            for (int r = 0; r < R; r++) c[r] = v_set(p->c[(i + r) * c_i + j * c_j]);
+            for (int k = 0; k < K; k++) {
+                vec v = v_load(from + (k < K - 1 ? k * W : from_last));
+                if (R > 1) IN_REGISTER(v);
+                for (int r = 0; r < R; r++) sum[r][k] = v_fma(c[r], v, sum[r][k]);
+            }
         }
-    }
-    for (int r = 0; r < R; r++) sum[r][K - 1] = v_mul(sum[r][K - 1], fresh);
-    if (kind == ASSIGN)
-        for (int k = 0; k < K; k++) v_store(p->to[0] + at + k * W, sum[0][k]);
-    else if (kind == SHARED)
-        for (int t = 0; t < p->n_to; t++) add_to_row(K, p->to[t], p->scale[t], sum[0], at, p->to_last);
-    else
+    for (int r = 0; r < R; r++) sum[r][K - 1] = v_mul(sum[r][K - 1], ends ? fresh : v_set(1));
+    if (kind == DAMP) {
         for (int r = 0; r < R; r++)
-            add_to_row(K, p->to[i + r], p->scale[(i + r) * p->scale_i], sum[r], at, p->to_last);
-}
-
-INLINE void columns(const int kind, const int K, const Product *p, int at, vec fresh)
-{
-    int i = 0;
-    if (kind != EACH) {
-        tile(kind, 1, K, p, 0, at, fresh);
-        return;
+            for (int k = 0; k < K; k++) squares[r] = v_fma(sum[r][k], sum[r][k], squares[r]);
+        v_store_sums(lengths, squares[0], squares[1], squares[2], squares[3]);
     }
-    for (; i + TILE_ROWS <= p->n_to; i += TILE_ROWS) tile(EACH, TILE_ROWS, K, p, i, at, fresh);
-    if (p->n_to - i == 2) tile(EACH, 2, K, p, i, at, fresh);
-    if (p->n_to - i == 1) tile(EACH, 1, K, p, i, at, fresh);
+    if (kind == ADD_TO_ALL)
+        for (int all = 0; all < p->n_to; all++) {
+            add_to_row(K, to[all], p->scale[all], sum[0], at, to_last);
+            if (all % 2) fetch_some(p->ahead);
+        }
+#define PUT(r) \
+    if (r < R && kind == STORE) for (int k = 0; k < K; k++) v_store(to[r] + at + k * W, sum[r][k]); \
+    if (r < R && kind == ADD) add_to_row(K, to[r], p->scale ? p->scale[i + r] : 1, sum[r], at, to_last); \
+    if (r < R && kind == DAMP) add_to_row(K, to[r], damped_scale(p, i + r, lengths[r]), sum[r], at, to_last);
+    PUT(0) PUT(1) PUT(2)
 }
 
 /* Sweep the dimensions. A constant K lets the compiler keep a whole tile in registers. */
-INLINE void multiply(const int kind, Product p, int vecs, vec fresh)
+INLINE void sweep(const int kind, const int transposed, const int R, const Product *p, float **to, int i, int vecs, vec fresh)
 {
-    int to_last = p.to_last, from_last = p.from_last;
+    const Span span = transposed ? down(p->band, p->n_from, i, R) : across(p->band, i, R);
     for (int at = 0, K; vecs; vecs -= K, at += K * W) {
         /* The last two tiles share what is left, since a very narrow one would wait on latency. */
         K = vecs <= TILE_VECS ? vecs : vecs < 2 * TILE_VECS ? (vecs + 1) / 2 : TILE_VECS;
-        p.to_last = K == vecs ? to_last : at + (K - 1) * W;
-        p.from_last = K == vecs ? from_last : at + (K - 1) * W;
-        vec lanes = K == vecs ? fresh : v_set(1);
-#define CASE(k) case k: columns(kind, k, &p, at, lanes); break;
+#define CASE(k) case k: tile(kind, transposed, R, k, p, to, i, span, at, k == vecs, fresh); break;
         switch (K) {
             CASE(1) CASE(2) CASE(3) CASE(4)
 #if TILE_VECS == 8
@@ -119,37 +162,90 @@ INLINE void multiply(const int kind, Product p, int vecs, vec fresh)
     }
 }
 
-/* Scores rows x_i against OUTPUTS rows o_j, and may keep a copy of each x_i in h_i. */
-typedef struct {
-    float **x, **h, *o[OUTPUTS], *s;
-    int stride, slot, x_last, o_last;
-} Scoring;
-
-/* s_ij = x_i . o_j, for R rows from i on. */
-INLINE void score(const int R, const int copy, const Scoring *p, int i, vec fresh)
+/* A change that outgrows the registers waits in scratch rows until it is whole, and can be measured. */
+INLINE void some_rows(const int kind, const int transposed, const int R, const Product *p, int i, int vecs, vec fresh)
 {
-    const float *x[2] = {p->x[i], p->x[i + R - 1]};
-    float *h[2] = {p->h[i], p->h[i + R - 1]};
-    vec dot[2][OUTPUTS], u[2];
-    for (int r = 0; r < R; r++) {
-        u[r] = v_mul(v_load(x[r] + p->x_last), fresh);
-        if (copy) v_store(h[r] + p->slot, u[r]);
-        for (int j = 0; j < OUTPUTS; j++) dot[r][j] = v_mul(u[r], v_load(p->o[j] + p->o_last));
+    if (kind != DAMP || vecs <= TILE_VECS) {
+        sweep(kind, transposed, R, p, p->to + i, i, vecs, fresh);
+        return;
     }
-    for (int at = 0; at < p->slot; at += W) {
+    const ptrdiff_t slot = (vecs - 1) * W;
+    const float *d[3] = {p->d[0], p->d[1], p->d[2]};
+    vec squares[4] = {v_set(0), v_set(0), v_set(0), v_set(0)};
+    float lengths[4];
+    sweep(STORE, transposed, R, p, p->d, i, vecs, fresh);
+    for (ptrdiff_t at = 0; at <= slot; at += W)
+        for (int r = 0; r < R; r++) squares[r] = v_fma(v_load(d[r] + at), v_load(d[r] + at), squares[r]);
+    v_store_sums(lengths, squares[0], squares[1], squares[2], squares[3]);
+    for (int r = 0; r < R; r++) {
+        float *row = p->to[i + r], scale = damped_scale(p, i + r, lengths[r]);
+        const vec s = v_set(scale), end[2] = {v_load(d[r] + slot - W), v_load(d[r] + slot)};
+        if (scale == 0) continue;
+        add_to_row(2, row, scale, end, slot - W, p->to_last);
+        for (ptrdiff_t at = 0; at < slot - W; at += W) v_store(row + at, v_fma(s, v_load(d[r] + at), v_load(row + at)));
+    }
+}
+
+INLINE void multiply(const int kind, const int transposed, const Product p, int vecs, vec fresh)
+{
+    int i = 0;
+    if (kind != ADD_TO_ALL)
+        for (; i + TILE_ROWS <= p.n_to; i += TILE_ROWS) some_rows(kind, transposed, TILE_ROWS, &p, i, vecs, fresh);
+    if (kind != ADD_TO_ALL && p.n_to - i == 2) some_rows(kind, transposed, 2, &p, i, vecs, fresh);
+    if (kind == ADD_TO_ALL || p.n_to - i == 1) some_rows(kind, transposed, 1, &p, i, vecs, fresh);
+}
+
+/* Each is used more than once, and is large. */
+static void store_product(const Product *p, int vecs, vec fresh) { multiply(STORE, 0, *p, vecs, fresh); }
+static void add_to_all(const Product *p, int vecs, vec fresh) { multiply(ADD_TO_ALL, 0, *p, vecs, fresh); }
+static void damp_transposed(const Product *p, int vecs, vec fresh) { multiply(DAMP, 1, *p, vecs, fresh); }
+
+INLINE void copy_rows(float **to, float **from, int count, int slot, int last, vec fresh)
+{
+    for (int i = 0; i < count; i++) {
+        const float *row = from[i];
+        float *copy = to[i];
+        for (ptrdiff_t at = 0; at < slot; at += W) v_store(copy + at, v_load(row + at));
+        v_store(copy + slot, v_mul(v_load(row + last), fresh));
+    }
+}
+
+/* s_ij = h_i . o_j, for R hidden rows and the C output rows from j on. Those past n repeat the last. */
+INLINE void score(const int R, const int C, float **h, float **outputs, int j, int n, float *s, int stride, int slot,
+                  int o_last)
+{
+    const float *o[6], *own[TILE_ROWS];
+    vec dot[TILE_ROWS][6], u[TILE_ROWS];
+    for (int r = 0; r < R; r++) own[r] = h[r];
+    for (int c = 0; c < C; c++) o[c] = outputs[MIN(j + c, n - 1)];
+    for (int r = 0; r < R; r++)
+        for (int c = 0; c < C; c++) dot[r][c] = v_mul(v_load(h[r] + slot), v_load(o[c] + o_last));
+    for (ptrdiff_t at = 0; at < slot; at += W) {
         for (int r = 0; r < R; r++) {
-            u[r] = v_load(x[r] + at);
-            if (copy) v_store(h[r] + at, u[r]);
+            u[r] = v_load(own[r] + at);
+            IN_REGISTER(u[r]);
         }
-        for (int j = 0; j < OUTPUTS; j++) {
-            vec v = v_load(p->o[j] + at);
-            for (int r = 0; r < R; r++) dot[r][j] = v_fma(u[r], v, dot[r][j]);
+        for (int c = 0; c < C; c++) {
+            vec v = v_load(o[c] + at);
+            if (R > 1) IN_REGISTER(v);
+            for (int r = 0; r < R; r++) dot[r][c] = v_fma(u[r], v, dot[r][c]);
         }
     }
     for (int r = 0; r < R; r++) {
-        float *s = p->s + (i + r) * p->stride;
-        v_store_sums(s, dot[r][0], dot[r][1], dot[r][2], dot[r][3]);
-        v_store_sums(s + 4, dot[r][4], dot[r][5], dot[r][4], dot[r][5]);
+        v_store_sums(s + r * stride + j, dot[r][0], dot[r][1], dot[r][2], dot[r][3]);
+        if (C == 6) v_store_sums(s + r * stride + j + 4, dot[r][4], dot[r][5], dot[r][4], dot[r][5]);
+    }
+}
+
+/* A lone row is scored against six outputs at a time: a word and its five negatives. */
+INLINE void score_rows(const int R, Block *b, int i, float **outputs, int slot, int o_last, Ahead *ahead)
+{
+    const int C = R == 1 ? 6 : 4, stride = SCORES(b->n);
+    const Span span = across(&b->w, i, R);
+    for (int j = 0; j < MAX(span.dense, span.hi); j += C) {
+        if (j >= span.dense) j = MAX(j, span.lo);
+        fetch_some(ahead);
+        score(R, C, b->h + i, outputs, j, b->n, b->g + i * stride, stride, slot, o_last);
     }
 }
 
@@ -174,81 +270,111 @@ INLINE vec softplus(vec s)
     return v_fma(sum, z, positive);
 }
 
-/* Turns m rows of scores into g. If `paired`, a vector holds two rows, and `label` is there twice. */
-INLINE void gradients(const int paired, Block *b, int m, int stride, const float *label)
+INLINE float sum_of(vec v)
 {
-    const vec second = v_load(ZEROS_ONES + LANES / 2);
-    const vec column = v_fma(second, v_set(-paired * LANES / 2), v_load(COUNTING));
+    float sums[4];
+    v_store_sums(sums, v, v, v, v);
+    return sums[0];
+}
+
+/* Turns the scores into g, and finds the masses of the outputs and the hidden rows. Where w is 0, a score is stale. */
+INLINE void gradients(const int damped, Block *block)
+{
+    const Block copy = *block, *b = &copy; /* which no store of a score can change */
+    const ptrdiff_t stride = SCORES(b->n);
     vec loss = v_set(0);
-    for (int i = 0; i < m; i += 1 + paired) {
-        float *s = b->g + i * stride, first = b->pooled ? 1 : b->weight[i];
-        vec weight = v_set(first);
-        if (paired) weight = v_fma(second, v_set((i + 1 < m ? b->weight[i + 1] : 0) - first), weight);
-        vec rate = v_mul(weight, v_set(b->alpha));
-        for (int j = 0; j < (paired ? 1 : b->n); j += W) {
-            vec v = v_load(s + j), truth = v_load(label + j), error = v_fma(sigmoid(v), v_set(-1), truth);
-            v_store(s + j, v_if_less(v_mul(v, v), v_set(MAX_SCORE * MAX_SCORE), v_mul(error, rate)));
-            if (b->want_loss) {
-                vec wrong = v_mul(v, v_fma(truth, v_set(-2), v_set(1)));
-                loss = v_fma(weight, v_if_less(column, v_set(b->n - j), softplus(wrong)), loss);
-            }
+    if (damped) memset(b->mass, 0, stride * sizeof(float));
+    for (int i = 0; i < b->t; i++) {
+        float *s = b->g + i * stride;
+        vec mass = v_set(0);
+        for (ptrdiff_t j = 0; j < b->n; j += W) {
+            vec w = b->w.stride ? v_load(b->w.value + i * b->w.stride + j)
+                                : v_if_less(v_load(COUNTING), v_set(b->n - j), v_set(b->w.value[i]));
+            vec v = v_load(s + j), truth = v_load(b->label + j), error = v_fma(sigmoid(v), v_set(-1), truth);
+            vec g = v_if_less(v_mul(v, v), v_set(MAX_SCORE * MAX_SCORE), v_mul(error, v_mul(w, v_set(b->alpha))));
+            vec sign = v_fma(truth, v_set(2), v_set(-1));
+            v_store(s + j, g);
+            if (damped) mass = v_fma(g, sign, mass), v_store(b->mass + j, v_fma(g, sign, v_load(b->mass + j)));
+            if (b->want_loss) loss = v_fma(w, v_if_less(v_set(0), w, softplus(v_mul(v_mul(v, sign), v_set(-1)))), loss);
         }
+        if (damped) b->mass[stride + i] = sum_of(mass);
     }
-    if (b->want_loss) {
-        float sums[4];
-        v_store_sums(sums, loss, loss, loss, loss);
-        b->loss += sums[0];
+    if (b->want_loss) block->loss += sum_of(loss);
+}
+
+/* A row that occurs several times gets all their changes, so each may move it only its share of the way. */
+INLINE void share_out(float **rows, float *mass, int count)
+{
+    uint8_t hashed[256] = {0}; /* most rows are alone in their slot, and need no search */
+#define SLOT(row) hashed[(uintptr_t)(row) * 0x9E3779B97F4A7C15ULL >> 56]
+    for (int i = 0; i < count; i++) SLOT(rows[i]) = SLOT(rows[i]) << 1 | 1;
+    for (int i = 0; i < count; i++) {
+        int64_t times = 0;
+        if (SLOT(rows[i]) == 1) continue;
+        for (int j = 0; j < count; j++) times += rows[j] == rows[i];
+        mass[i] /= times;
     }
 }
 
 void STEP(Block *b)
 {
-    const int m = b->pooled ? 1 : b->m, n = b->n;
-    const int paired = W == LANES && n <= OUTPUTS && m > 1, stride = paired ? LANES / 2 : SCORES(n);
+    const int m = b->m, t = b->t, n = b->n, stride = SCORES(n);
     const int vecs = (b->size + W - 1) / W, last = b->size - W, slot = (vecs - 1) * W;
     const vec fresh = v_load(ZEROS_ONES + LANES - (slot - last));
-    float **h = b->h, *g = b->g, twice[LANES];
+    float **h = b->h, **d = b->d, *g = b->g;
     Ahead ahead = {b->ahead, b->ahead + b->n_ahead, 0, b->size};
 
+    if (!t) {
+        const Band all = {.dense = n};
+        add_to_all(&(Product){b->dx, b->o, m, n, last, last, g, 0, &all, b->lock, NULL, NULL, &ahead}, vecs, fresh);
+        while (ahead.row != ahead.stop) fetch_some(&ahead);
+        return;
+    }
     if (b->pooled)
-        multiply(ASSIGN, (Product){h, b->x, NULL, b->weight, 1, b->m, 0, 0, 1, slot, last, &ahead}, vecs, fresh);
+        store_product(&(Product){h, b->x, t, m, slot, last, b->pool.value, b->pool.stride, &b->pool, NULL, NULL, NULL, &ahead}, vecs, fresh);
     else
-        fetch_some(&ahead);
-    for (int half = 0; half < 2 * paired; half++) memcpy(twice + half * LANES / 2, b->label, sizeof twice / 2);
+        copy_rows(h, b->x, m, slot, last, fresh);
 
     /* A vector as wide as a cache line straddles two, unless aligned: copy the outputs if they are read often. */
-    const int copied = W == LANES && last != slot && m > 2, o_last = copied ? slot : last;
+    const int copied = b->damped || (W == LANES && last != slot && t > 2), o_last = copied ? slot : last;
     float **outputs = copied ? b->o_copy : b->o;
-    for (int j = 0; j < n; j += OUTPUTS) {
-        const int in_h = b->pooled || j;
-        Scoring p = {in_h ? h : b->x, h, {0}, g + j, stride, slot, in_h ? slot : last, o_last};
-        const float *o[OUTPUTS];
-        for (int k = 0; k < OUTPUTS; k++) p.o[k] = outputs[j + k < n ? j + k : j], o[k] = b->o[j + k < n ? j + k : j];
-        for (int at = 0; copied && at <= slot; at += W)
-            for (int k = 0; k < OUTPUTS; k++) v_store(p.o[k] + at, v_load(o[k] + (at < slot ? at : last)));
-        for (int i = 0; i < m; i += 2) {
-            fetch_some(&ahead);
-            if (i + 1 < m)
-                score(2, 1, &p, i, fresh);
-            else if (in_h)
-                score(1, 0, &p, i, fresh);
-            else
-                score(1, 1, &p, i, fresh);
-        }
-    }
-
+    if (copied) copy_rows(outputs, b->o, n, slot, last, fresh);
+    int i = 0;
+    for (; i + TILE_ROWS <= t; i += TILE_ROWS) score_rows(TILE_ROWS, b, i, outputs, slot, o_last, &ahead);
+    if (t - i == 2) score_rows(2, b, i, outputs, slot, o_last, &ahead);
+    if (t - i == 1) score_rows(1, b, i, outputs, slot, o_last, &ahead);
     fetch_some(&ahead);
-    if (paired)
-        gradients(1, b, m, stride, twice);
-    else
-        gradients(0, b, m, stride, b->label);
 
-    Product inputs = {b->dx, outputs, b->lock, g, b->m, n, 1, stride, 1, last, o_last, &ahead};
-    if (m == 1)
-        multiply(SHARED, inputs, vecs, fresh);
-    else
-        multiply(EACH, inputs, vecs, fresh);
-    if (b->learn_outputs)
-        multiply(EACH, (Product){b->o, h, &ONE, g, n, m, 0, 1, stride, last, slot, &ahead}, vecs, fresh);
+    Product errors = {b->dx, outputs, m, n, last, o_last, g, stride, &b->w, b->lock, b->mass + stride, d + t, &ahead};
+    Product changes = {b->o, h, n, t, last, slot, g, stride, &b->w, NULL, b->mass, d + t, &ahead};
+    if (!b->damped) {
+        gradients(0, b);
+        if (t == 1)
+            add_to_all(&errors, vecs, fresh);
+        else
+            multiply(ADD, 0, errors, vecs, fresh);
+        if (b->learn_outputs) multiply(ADD, 1, changes, vecs, fresh);
+    } else {
+        gradients(1, b);
+        float *mass = b->mass + stride + t * b->pooled;
+        if (b->pooled) { /* the hidden rows' errors, and then the inputs' shares of those */
+            errors.to = d, errors.n_to = t;
+            store_product(&errors, vecs, fresh);
+            errors = (Product){b->dx, d, m, t, last, slot, b->share, b->pool.stride, &b->pool, b->lock, mass, d + t, &ahead};
+            memset(mass, 0, PADDED(m) * sizeof(float));
+            for (ptrdiff_t k = 0; k < m; k += W)
+                for (i = 0; i < t; i++) {
+                    const vec share = v_load(b->share + i * b->pool.stride + k);
+                    v_store(mass + k, v_fma(v_mul(share, share), v_set(b->mass[stride + i]), v_load(mass + k)));
+                }
+        }
+        share_out(b->dx, mass, m);
+        if (b->pooled)
+            damp_transposed(&errors, vecs, fresh);
+        else
+            multiply(DAMP, 0, errors, vecs, fresh);
+        share_out(b->o, b->mass, n);
+        if (b->learn_outputs) damp_transposed(&changes, vecs, fresh);
+    }
     while (ahead.row != ahead.stop) fetch_some(&ahead);
 }

@@ -2,7 +2,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .arrays import Classes, Paths, Table, Text
+from .arrays import Classes, Paths, Subwords, Table, Text
 
 def supports(form: str) -> bool: ...
 
@@ -20,7 +20,7 @@ class Objective:
         negative: int = 0,
         nodes: Table | None = None,
         paths: Paths | None = None,
-        shared: bool = True,
+        most_shared: int = 16,
         attributes: Sequence[Table] = (),
         tags: Table | None = None,
         tags_as_attribute: bool = False,
@@ -29,6 +29,9 @@ class Objective:
         contexts: Table | None = None,
         classes: Classes | None = None,
         want_loss: bool = False,
+        subwords: Subwords | None = None,
+        tile: int = 0,
+        tile_noise: int = 0,
     ) -> None: ...
 
 class Jobs:
@@ -43,6 +46,13 @@ class Worker:
     loss: float
     def __init__(self, goal: Objective, text: Text, jobs: Jobs, threads: int = ...) -> None: ...
     def train(
-        self, seed: int, origin: int, alpha: float, end_alpha: float, job_words: int, order: np.ndarray | None = None
+        self,
+        seed: int,
+        origin: int,
+        alpha: float,
+        end_alpha: float,
+        job_words: int,
+        order: np.ndarray | None = None,
+        batch_words: int = 1,
     ) -> None: ...
     def each_sentence(self, seed: int, alpha: float, end_alpha: float, epochs: int, losses: np.ndarray) -> None: ...

@@ -1,7 +1,7 @@
 """Turns windows of text into blocks for the one update step (block.h).
 
 What is computed follows gensim's word2vec_inner.pyx and doc2vec_inner.pyx. Every random number is a
-hash of the seed and the token's position, so a result does not depend on how the text is cut into jobs.
+hash of the seed and a token's position, so the draws do not depend on the number of threads.
 """
 
 import numpy as np
@@ -10,25 +10,33 @@ cimport cython
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t, uintptr_t
 from libc.string cimport memcpy, memset
 
-from .arrays cimport Classes, Noise, Paths, Table, Text
+from .arrays cimport Classes, Noise, Paths, Subwords, Table, Text
 from .random cimport GOLDEN, below, mix
 
 
 cdef extern from "block.h" nogil:
+    ctypedef struct Band:
+        float* value
+        int* lo
+        int* hi
+        int dense, stride
     ctypedef struct Block:
-        int size, m, n, n_ahead, pooled, learn_outputs, want_loss
+        int size, m, t, n, n_ahead, pooled, damped, learn_outputs, want_loss
         float alpha
         float** x
         float** dx
         float** o
         float** ahead
-        float* weight
         float* lock
         float* label
-        float** h
-        float* g
+        Band w, pool
+        float* share
         double loss
+        float* g
+        float* mass
+        float** h
         float** o_copy
+        float** d
     ctypedef void (*Step)(Block*) noexcept nogil
     Step find_step(const char* form, int size)
     int64_t PADDED(int64_t n)
@@ -42,9 +50,14 @@ cdef enum:
     AHEAD = 2        # steps between drawing output rows and using them
     RING = 4         # a power of two above AHEAD
     KEEP_AHEAD = 16  # tokens between prefetching a word's chance to be kept and reading it
-    MAX_SHARED = 16  # inputs to a skip-gram block: their updates add up, so more could overshoot
+    MAX_SHARED = 16  # inputs that predict one centre in a block
+    FEW_SHARED = 4   # the same, where words repeat
+    RECENT = 8       # a token repeats if its word is among so many before it
     TOP_NODES = 32   # of a large tree, which each thread trains in a copy of its own
     COLD_NODES = 6   # at the end of a path; those above them are in the cache, and are not prefetched
+
+cdef float DAMPED_FROM = 0.25  # the inputs that predict one centre, times the rate
+cdef double VARIED = 0.12  # the share of tokens that repeat; in prose it is about 0.05
 
 cdef enum Hidden:
     SKIP_GRAM, MEAN, SUM, CONCAT
@@ -78,9 +91,12 @@ cdef Rows rows_of(Table table):
 cdef struct Token:  # a word that survived subsampling
     float* row
     float lock
+    float parts     # the rows that its row is the mean of
+    int32_t slot    # of that mean, in a Composer
     int32_t target  # its row in the output layer
     int32_t label   # its sentence's class, or -1
     int32_t first, stop  # its sentence's extent among the tokens
+    int32_t left, right  # and its window's
     int64_t position, sentence
     uint64_t key
 
@@ -92,80 +108,8 @@ cdef struct Outputs:
     uint64_t key  # where the token's random numbers have got to
 
 
-@cython.final
-cdef class Objective:
-    """Which rows predict which. docs/engine.md has the equations."""
-
-    cdef Step step
-    cdef Hidden hidden
-    cdef Table words, outputs, nodes, tags, contexts
-    cdef Paths paths
-    cdef Classes classes
-    cdef tuple attributes
-    cdef const uint32_t[::1] keep
-    cdef int64_t window, negative, attribute_negative, targets, size, null_word, tag_count
-    cdef bint shrink, shared, words_predict, tags_as_attribute, learn_outputs, want_loss
-
-    def __cinit__(self, *, str form, str hidden, Table words not None, int window, bint shrink=True, keep=None,
-                  Table outputs=None, int negative=0, Table nodes=None, Paths paths=None, bint shared=True,
-                  attributes=(), Table tags=None, bint tags_as_attribute=False, bint words_predict=True,
-                  int null_word=0, Table contexts=None, Classes classes=None, bint want_loss=False):
-        self.hidden = <Hidden><int>("skip-gram", "mean", "sum", "concat").index(hidden)
-        self.words, self.outputs, self.nodes, self.paths, self.tags = words, outputs, nodes, paths, tags
-        self.window, self.shrink, self.negative, self.shared = window, shrink, negative, shared
-        self.attributes, self.contexts, self.classes = tuple(attributes), contexts, classes
-        self.tags_as_attribute, self.words_predict, self.null_word = tags_as_attribute, words_predict, null_word
-        self.attribute_negative, self.want_loss = negative or 5, want_loss
-        self.targets = classes.rows.count if classes is not None and classes.apart else words.count
-        self.keep = keep
-        layer = [table for table in (outputs, nodes) if table is not None]
-        if not layer or window < 0 or not 0 <= negative < 2**16:
-            raise ValueError("an objective needs an output layer, a window and a sound number of negatives")
-        self.size, self.learn_outputs = (<Table>layer[0]).size, (<Table>layer[0]).learns
-        self.tag_count = self.size // words.size - 2 * self.window
-        self.check(layer)
-        self.step = find_step(form.encode(), self.size)
-        if self.step == NULL:
-            raise ValueError(f"this processor cannot run the {form!r} form")
-
-    cdef check(self, list layer):
-        cdef Table table
-        inputs = [self.words]
-        predicted = [self.outputs] if self.outputs is not None else []
-        (inputs if self.hidden == SKIP_GRAM else predicted).extend(self.attributes)
-        if self.tags is not None:
-            is_output = self.tags_as_attribute and self.hidden != SKIP_GRAM and self.contexts is None
-            (predicted if is_output else inputs).append(self.tags)
-        if self.contexts is not None:
-            predicted.append(self.contexts)
-        if self.classes is not None:
-            inputs.append(self.classes.rows)
-        for table in inputs:
-            if table is None or table.size != self.words.size:
-                raise ValueError("input tables must be equally wide")
-        for table in layer + predicted:
-            if table is None or table.size != self.size or table.learns != self.learn_outputs:
-                raise ValueError("output tables must be equally wide, and learn together")
-        for table in predicted:
-            groups = [0, table.count]
-            if table is self.outputs and self.classes is not None and self.classes.apart:
-                groups = self.classes.start
-            if table.noise is None or not np.array_equal(table.noise.starts, groups):
-                raise ValueError("a table that is predicted needs its noise distribution")
-        if self.hidden != CONCAT:
-            fits = self.size == self.words.size
-        else:
-            fits = (self.size % self.words.size == 0 and self.tag_count >= 0 and self.contexts is None
-                    and inside(self.null_word, self.words.count) and not self.tags_as_attribute)
-        if not fits:
-            raise ValueError("the output layer's width does not fit the inputs")
-        if self.classes is not None and self.tags is not None:
-            raise ValueError("a sentence's tags are either classes or documents")
-        if (self.keep is not None and len(self.keep) != self.targets
-                or self.outputs is not None and self.outputs.count != self.targets
-                or (self.paths is None) != (self.nodes is None)
-                or self.paths is not None and (self.paths.count != self.targets or self.paths.nodes > self.nodes.count)):
-            raise ValueError("the output layer does not match the vocabulary")
+include "objective.pxi"
+include "subwords.pxi"
 
 
 @cython.final
@@ -198,6 +142,8 @@ cdef class Worker:
     cdef Objective goal
     cdef Text text
     cdef Jobs jobs
+    cdef Composer composer
+    cdef int64_t piece_words
     cdef list memory
     cdef Block block
     cdef Outputs ring[RING]
@@ -205,13 +151,19 @@ cdef class Worker:
     cdef Rows words, outputs, nodes, tags, contexts, pairs, shifts
     cdef Rows* attributes
     cdef const uint32_t* keep
+    cdef float* weight  # of each input: in the pool, or if there is none, in the objective
+    cdef float one
     cdef float* joined
     cdef float* joined_error
     cdef float* top  # the copy of the tree's top, and after it that copy as it was at the last exchange
     cdef int64_t first_top
     cdef int n_attributes, unmerged, threads
     cdef int64_t window
-    cdef bint has_classes, apart
+    cdef bint has_classes, apart, tiled
+    cdef int most_shared
+    cdef Band bands[2]  # a tile's w and pool
+    cdef float* nearness  # the weight of the token so far from the centre
+    cdef float* nearer  # and of all those so near on one side
     cdef uint64_t seed
     cdef readonly int64_t trained
     cdef readonly double predictions
@@ -235,25 +187,46 @@ cdef class Worker:
         self.window = min(goal.window, text.longest)
 
         cdef int64_t i, width = PADDED(goal.size)
+        self.nearness = <float*>self.allocate(2 * self.window + 1, sizeof(float)) + self.window
+        self.nearer = <float*>self.allocate(self.window + 1, sizeof(float))
+        # A tile has room for whole windows, so in skip-gram a neighbour weighs its chance to be in a shrunken one.
+        for i in range(1, self.window + 1):
+            self.nearness[i] = self.nearness[-i] = 1 - (i - 1.0) / goal.window * goal.shrink
+            self.nearer[i] = self.nearer[i - 1] + self.nearness[i]
         cdef int64_t m = max(MAX_SHARED, 2 * self.window + text.most_tags + 1)
         cdef int64_t n = (1 + goal.attribute_negative) * (1 + self.n_attributes + goal.tags_as_attribute * text.most_tags)
         n += 0 if goal.paths is None else goal.paths.longest
         if goal.hidden == CONCAT:
             m = max(m, goal.size // goal.words.size)
-        if max(m, n) > 2**26:
+        cdef int64_t t = MAX_SHARED if goal.hidden == SKIP_GRAM else 1, tables = 1 + self.n_attributes
+        if goal.tile and goal.hidden == SKIP_GRAM:
+            t = m = max(goal.tile * tables, MAX_SHARED)
+            n = max(n, goal.tile_noise + goal.tile + 2 * self.window)
+        elif goal.tile:
+            t, m, n = goal.tile, m + goal.tile, max(n, (goal.tile_noise + goal.tile) * tables)
+        if t * max(m, n) > 2**28:
             raise ValueError("the window or the number of tags is too large")
+        # Words that share n-grams do not see each other's changes within a piece, so then pieces are short.
+        self.piece_words = PIECE if goal.subwords is None else 4 * min(goal.most_shared, MAX_SHARED) ** 2
+        if goal.subwords is not None:
+            self.composer = Composer(goal, self.piece_words + 2 * self.window + 1)
         self.tokens = <Token*>self.allocate(PIECE + 2 * self.window + 1, sizeof(Token))
-        for i in range(RING):
-            self.ring[i].row = <float**>self.allocate(n + 1 + self.n_attributes, sizeof(void*))
+        for i in range(RING):  # with room for the rows to prefetch
+            self.ring[i].row = <float**>self.allocate(n + (1 + goal.tile) * (1 + tables), sizeof(void*))
             self.ring[i].label = <float*>self.allocate(SCORES(n), sizeof(float))
         self.joined = <float*>self.allocate(2 * width, sizeof(float))
         self.joined_error = self.joined + width
         self.block.x = self.block.dx = <float**>self.allocate(m, sizeof(void*))
-        self.block.weight = <float*>self.allocate(m, sizeof(float))
         self.block.lock = <float*>self.allocate(m, sizeof(float))
-        self.block.g = <float*>self.allocate(MAX_SHARED * SCORES(n), sizeof(float))
-        self.block.h = self.scratch_rows(MAX_SHARED, width)
-        self.block.o_copy = self.scratch_rows(n if goal.hidden == SKIP_GRAM else 0, width)
+        self.weight, self.one = <float*>self.allocate(m, sizeof(float)), 1
+        self.block.g = <float*>self.allocate(t * SCORES(n), sizeof(float))
+        self.block.mass = <float*>self.allocate(SCORES(n) + t + PADDED(m), sizeof(float))
+        self.block.h = self.scratch_rows(t, width)
+        if goal.tile or goal.hidden == SKIP_GRAM:
+            self.block.o_copy, self.block.d = self.scratch_rows(n, width), self.scratch_rows(t + 3, width)
+        if goal.tile:
+            self.bands[0], self.bands[1] = self.band(t, SCORES(n)), self.band(t, PADDED(m) * (goal.hidden != SKIP_GRAM))
+            self.block.share = <float*>self.allocate(t * self.bands[1].stride, sizeof(float))
         self.first_top = self.nodes.count
         if threads > 1 and goal.learn_outputs and not self.apart and self.nodes.count > TOP_NODES * TOP_NODES:
             self.first_top -= TOP_NODES
@@ -275,16 +248,23 @@ cdef class Worker:
             rows[i] = data + i * width
         return rows
 
+    cdef Band band(self, int64_t rows, int stride) except *:
+        return Band(<float*>self.allocate(rows * stride, sizeof(float)), <int*>self.allocate(rows, sizeof(int)),
+                    <int*>self.allocate(rows, sizeof(int)), 0, stride)
+
     @property
     def loss(self):
         return self.block.loss
 
     def train(self, uint64_t seed, uint64_t origin, double alpha, double end_alpha, int64_t job_words,
-              const int64_t[::1] order=None):
-        """Take jobs of `job_words` tokens until none is left. `origin` is the text's place in the corpus."""
-        cdef int64_t total = len(self.text.words), job, lo, done
+              const int64_t[::1] order=None, int64_t batch_words=1):
+        """Take jobs of `job_words` tokens until none is left. `origin` is the text's place in the corpus.
+
+        As in gensim, the rate falls after each batch, so a small corpus trains a whole epoch at its first rate.
+        """
+        cdef int64_t total = len(self.text.words), job, lo, hi, done, past
         cdef double slope = (end_alpha - alpha) / max(total, 1)
-        if not 0 < job_words < 2**31 or self.jobs.count != (total + job_words - 1) // job_words:
+        if batch_words < 1 or not 0 < job_words < 2**31 or self.jobs.count != (total + job_words - 1) // job_words:
             raise ValueError("the jobs do not cover the text")
         if order is not None and len(order) != self.jobs.count:
             raise ValueError("the order does not match the jobs")
@@ -298,8 +278,11 @@ cdef class Worker:
                 if order is not None:
                     job = order[job]
                 if inside(job, self.jobs.count):
-                    lo = job * job_words
-                    self.span(lo, min(lo + job_words, total), alpha + slope * (done - lo), slope)
+                    lo, hi = job * job_words, min((job + 1) * job_words, total)
+                    while lo < hi:
+                        past = (origin + done) % batch_words
+                        self.span(lo, min(lo + batch_words - past, hi), alpha + slope * (done - past))
+                        lo, done = lo + batch_words - past, done + batch_words - past
 
     def each_sentence(self, uint64_t seed, double alpha, double end_alpha, int epochs, double[::1] losses not None):
         """Run each sentence alone, a job each: its draws depend on its own words and the seed only.
@@ -327,19 +310,26 @@ cdef class Worker:
                 self.block.loss = 0
                 for epoch in range(epochs if known else 0):
                     self.seed = mix(key + epoch) - lo * GOLDEN
-                    self.span(lo, hi, alpha + (end_alpha - alpha) * epoch / max(epochs - 1, 1), 0)
+                    self.span(lo, hi, alpha + (end_alpha - alpha) * epoch / max(epochs - 1, 1))
                 losses[s] = self.block.loss
 
-    cdef void span(self, int64_t lo, int64_t hi, double alpha, double slope) noexcept nogil:
-        """Train tokens lo to hi, each at the rate alpha + slope * position."""
-        cdef int64_t layer, layers
+    cdef void span(self, int64_t lo, int64_t hi, double alpha) noexcept nogil:
+        """Train tokens lo to hi."""
+        cdef int64_t layer, layers, end
+        cdef int n
+        self.block.alpha = alpha
         while lo < hi and not self.jobs.stopped:
-            layer, layers = 0, 1
+            layer, layers, end = 0, 1, min(lo + self.piece_words, hi)
             while layer < layers:  # a sentence with several labels is trained once in each class
-                self.piece(self.unpack(lo, min(lo + PIECE, hi), layer, &layers), lo, min(lo + PIECE, hi), alpha, slope)
+                n = self.unpack(lo, end, layer, &layers)
+                if self.composer is not None:
+                    self.composer.compose(self.tokens, n)
+                self.piece(n, lo, end)
+                if self.composer is not None:
+                    self.composer.scatter()
                 layer += 1
             self.exchange()
-            lo += PIECE
+            lo = end
 
     cdef void exchange(self) noexcept nogil:
         """Every word's path starts at the root, so threads would fight over its cache lines at each step.
@@ -434,24 +424,23 @@ cdef class Worker:
                         if position >= 0:
                             table, row = &self.pairs, position
                     token.row, token.lock = table.data + row * table.size, table.lock[row * table.lock_step]
-                    token.label, token.sentence, token.first, token.stop = label, s, first, n
+                    token.label, token.sentence, token.first, token.stop, token.parts = label, s, first, n, 1
             s += 1
         return n
 
     # From tokens to output rows.
 
-    cdef inline void contrast(self, Outputs* out, float* row, Rows* table, int64_t lo, int64_t count,
-                              int negative) noexcept nogil:
-        """Add `row` as a target, and noise from `count` rows of the table that start at lo."""
+    cdef inline void add_noise(self, Outputs* out, float* but, Rows* table, int64_t lo, int64_t count,
+                               int negative) noexcept nogil:
+        """Draw from `count` rows of the table that start at lo. A draw of the row `but` is dropped."""
         cdef uint64_t r, key = out.key
         cdef int64_t slot, size = table.size
-        cdef int n = out.n + 1, _
+        cdef int n = out.n, _
         cdef const uint32_t* noise = table.noise
         cdef float* data = table.data
         cdef float* drawn
         cdef float** rows = out.row
         cdef float* labels = out.label
-        rows[n - 1], labels[n - 1] = row, 1
         for _ in range(negative):
             key += GOLDEN
             r = mix(key)
@@ -460,8 +449,15 @@ cdef class Worker:
             slot += (noise[2 * slot + 1] - slot) & -<int64_t>(<uint32_t>r >= noise[2 * slot])
             drawn = data + slot * size
             rows[n], labels[n] = drawn, 0
-            n += drawn != row
+            n += drawn != but
         out.n, out.key = n, key
+
+    cdef inline void contrast(self, Outputs* out, float* row, Rows* table, int64_t lo, int64_t count,
+                              int negative) noexcept nogil:
+        """Add `row` as a target, and its noise."""
+        out.row[out.n], out.label[out.n] = row, 1
+        out.n += 1
+        self.add_noise(out, row, table, lo, count, negative)
 
     cdef inline void predict(self, Outputs* out, Rows* table, int64_t row) noexcept nogil:
         if inside(row, table.count):
@@ -482,7 +478,7 @@ cdef class Worker:
             prefetch_to_read(&self.goal.paths.code[at])
         if self.outputs.data:
             count = self.noise_rows(token, &lo)
-            for k in range(1, 1 + self.goal.negative):
+            for k in range(1, 1 + (self.goal.tile_noise if self.tiled else self.goal.negative)):
                 prefetch_to_read(self.outputs.noise + 2 * (lo + below(count, mix(token.key + k * GOLDEN))))
 
     cdef void draw(self, Outputs* out, Token* token) noexcept nogil:
@@ -514,16 +510,48 @@ cdef class Worker:
 
     # From tokens to input rows, and the step.
 
-    cdef void piece(self, int n, int64_t lo, int64_t hi, double alpha, double slope) noexcept nogil:
-        cdef int first = 0, stop = n, i, left, right
+    cdef void plan(self, int n) noexcept nogil:
+        """Choose how much of a piece is trained at once, and each token's window.
+
+        Where words keep coming back, as in runs, walks on a graph or a tiny vocabulary, a block's updates all push the
+        same way. There the pairs are taken a few at a time, or one by one as in gensim.
+        """
+        cdef int i, k, repeats = 0
         cdef int64_t reach
+        cdef bint again, shrinks
         cdef Token* token
+        for i in range(RECENT, n if self.goal.tile or self.goal.hidden == SKIP_GRAM else 0):
+            again = False
+            for k in range(1, RECENT + 1):
+                again |= self.tokens[i].target == self.tokens[i - k].target
+            repeats += again
+        cdef bint varied = repeats <= VARIED * (n - RECENT)
+        self.tiled = self.goal.tile and varied
+        self.most_shared = MAX_SHARED if varied else FEW_SHARED if 2 * repeats < n - RECENT else 1
+        self.most_shared = min(self.most_shared, self.goal.most_shared)
+        shrinks = self.goal.shrink and not (self.tiled and self.goal.hidden == SKIP_GRAM)
+        for i in range(n):
+            token = &self.tokens[i]
+            reach = self.goal.window - (below(self.goal.window, token.key) if shrinks else 0)
+            token.left, token.right = max(i - reach, token.first), min(i + reach + 1, token.stop)
+        if self.tiled:
+            self.block.w, self.block.pool = self.bands[0], self.bands[1]
+            self.block.damped, self.block.pooled = True, self.goal.hidden != SKIP_GRAM
+        else:
+            self.block.w = self.block.pool = Band(self.weight, NULL, NULL, 0, 0)
+
+    cdef void piece(self, int n, int64_t lo, int64_t hi) noexcept nogil:
+        cdef int first = 0, stop = n, i, left, right
         cdef Outputs* out
         while first < stop and self.tokens[first].position < lo:
             first += 1
         while first < stop and self.tokens[stop - 1].position >= hi:
             stop -= 1
         self.trained += stop - first
+        self.plan(n)
+        if self.tiled:
+            train_tiles(self, first, stop, n)
+            return
         for i in range(first - AHEAD, stop):
             self.block.n_ahead = 0
             if i + AHEAD < stop:
@@ -532,11 +560,8 @@ cdef class Worker:
                 continue
             if self.jobs.stopped:
                 return
-            token, out, reach = &self.tokens[i], &self.ring[i % RING], self.goal.window
-            if self.goal.shrink:
-                reach -= below(reach, token.key)
-            left, right = max(i - reach, token.first), min(i + reach + 1, token.stop)
-            self.block.alpha, self.block.m = alpha + slope * token.position, 0
+            out, self.block.m = &self.ring[i % RING], 0
+            left, right = self.tokens[i].left, self.tokens[i].right
             if self.goal.hidden == SKIP_GRAM:
                 self.skip_gram(i, left, right, out)
             elif self.goal.hidden == CONCAT:
@@ -566,11 +591,15 @@ cdef class Worker:
     cdef inline void step(self, Outputs* out) noexcept nogil:
         if out.n:
             self.block.o, self.block.label, self.block.n = out.row, out.label, out.n
+            self.block.t = 1 if self.block.pooled else self.block.m
+            self.block.w.value = &self.one if self.block.pooled else self.weight
+            self.block.w.dense, self.block.pool.dense = out.n, self.block.m
+            self.block.damped = self.unmerged * self.block.alpha > DAMPED_FROM and self.unmerged > FEW_SHARED
             self.goal.step(&self.block)
 
     cdef inline void add(self, float* row, float lock) noexcept nogil:
         cdef int m = self.block.m
-        self.block.x[m], self.block.lock[m], self.block.weight[m], self.block.m = row, lock, 1, m + 1
+        self.block.x[m], self.block.lock[m], self.weight[m], self.block.m = row, lock, 1, m + 1
 
     cdef inline void add_row(self, Rows* table, int64_t row) noexcept nogil:
         if inside(row, table.count):
@@ -584,14 +613,14 @@ cdef class Worker:
 
     cdef inline void offer(self, float* row, float lock, Outputs* out, Token* token) noexcept nogil:
         """Add a skip-gram input. A full block is trained first, and the next gets new negatives."""
-        if self.unmerged == (MAX_SHARED if self.goal.shared else 1):
+        if self.unmerged == self.most_shared:
             self.step(out)
             self.predictions += self.unmerged
             self.block.m = self.block.n_ahead = self.unmerged = 0
             self.draw(out, token)
         self.unmerged += 1
         if self.block.m and self.block.x[self.block.m - 1] == row:
-            self.block.weight[self.block.m - 1] += 1  # the same sums as a second row, for less work
+            self.weight[self.block.m - 1] += 1  # the same sums as a second row, for less work
         else:
             self.add(row, lock)
 
@@ -627,13 +656,14 @@ cdef class Worker:
         for k in range(left, right - 1):
             j = k + (k >= i)
             self.add(self.tokens[j].row, self.tokens[j].lock)
+            self.weight[k - left] = self.tokens[j].parts
         if not self.goal.tags_as_attribute:
             self.add_tags(token)
         if not self.block.m:
             return
         # As in gensim, each row of a mean gets the whole error, and each row of a sum its share.
-        cdef float share = 1.0 / self.block.m
-        cdef float* scaled = self.block.weight if self.goal.hidden == MEAN else self.block.lock
+        cdef float share = 1 / total(self.weight, self.block.m)
+        cdef float* scaled = self.weight if self.goal.hidden == MEAN else self.block.lock
         for k in range(self.block.m):
             scaled[k] *= share
         self.add_row(&self.shifts, token.label)
@@ -651,7 +681,7 @@ cdef class Worker:
         cdef float* row
         memset(self.joined, 0, self.block.size * sizeof(float))
         for j in range(self.block.m):
-            row, weight = self.block.x[j], self.block.weight[j]
+            row, weight = self.block.x[j], self.weight[j]
             for k in range(self.block.size):
                 self.joined[k] += weight * row[k]
         self.block.m = 0
@@ -685,3 +715,6 @@ cdef class Worker:
             row, lock = rows[j], locks[j]
             for k in range(size if lock else 0):
                 row[k] += lock * self.joined_error[j * size + k]
+
+
+include "tiles.pxi"

@@ -37,7 +37,7 @@ STRINGS = "Each 'sentences' item should be a list of words (usually unicode stri
 _constructing: WeakKeyDictionary[Any, Corpus] = WeakKeyDictionary()
 
 
-class Model(stock.Word2Vec):
+class Model(stock.Word2Vec, metaclass=stock.StandIn):
     """A subclass of gensim's Word2Vec that trains on our engine."""
 
     wv: KeyedVectors
@@ -58,6 +58,7 @@ class Model(stock.Word2Vec):
 
     _stock: type = stock.Word2Vec  # the class that it stands in for
     _word_rows = "vectors"  # the array of `wv` that has a trained row for each word
+    _slow_fall = False  # whether, as with gensim's corpus_file, the rate falls only 1 / workers of its way in an epoch
 
     def _schema(self) -> Schema:
         """What is read from a row besides its words."""
@@ -87,6 +88,14 @@ class Model(stock.Word2Vec):
         """Drop everything that hangs on the vocabulary."""
         _vectors.clear(self.wv)
         self.av, self._usual = {}, {}
+
+    def _grow_words(self) -> None:
+        """Give rows to the words of `wv` that have none."""
+        _vectors.grow(self.wv, self.seed)
+
+    def _start_words(self, first: int) -> np.ndarray:
+        """Start the words from `first` on from the pretrained vectors, and return the rows of those that they have."""
+        return pretrained.start_from(self.wv, self._word_rows, self._pretrained, first, self.freeze_words)
 
     def _weights(self) -> dict[str, np.ndarray]:
         """Every array that training changes."""
@@ -317,19 +326,21 @@ class Model(stock.Word2Vec):
         return (self.seed or 0) + 7919 * (table + 1)
 
     def init_weights(self) -> None:
-        super().init_weights()
+        self._grow_words()
+        for name in self._layers():
+            setattr(self, name, np.zeros((len(self.wv), self.layer1_size), np.float32))
         self._add_rows(0)
 
     def update_weights(self) -> None:
         old = len(getattr(self.wv, self._word_rows))
-        _vectors.grow(self.wv, self.seed)
+        self._grow_words()
         for name in self._layers():
             setattr(self, name, _vectors.padded(getattr(self, name), len(self.wv)))
         self._add_rows(old)
 
     def _add_rows(self, first_new_word: int) -> None:
         if self._pretrained is not None:
-            pretrained.start_from(self.wv, self._word_rows, self._pretrained, first_new_word, self.freeze_words)
+            self._start_words(first_new_word)
         elif self._had_pretrained and len(self.wv) > first_new_word:
             warn("new words start at random: pretrained vectors are not saved, so call use_pretrained after loading")
         found, self._found = self._found, None
@@ -337,7 +348,9 @@ class Model(stock.Word2Vec):
 
     def reset_from(self, other_model: Any) -> None:
         """Take a copy of another model's vocabulary and attribute values, and start the weights afresh."""
-        self.wv, self.av = _vectors.copy_keys(other_model.wv, copy.copy(self.wv)), {}
+        words, self.wv = other_model.wv, copy.copy(self.wv)
+        self._forget()
+        _vectors.copy_keys(words, self.wv)
         self._usual = copy.deepcopy(getattr(other_model, "_usual", {}))
         for name, av in getattr(other_model, "av", {}).items():
             self.av[name] = _vectors.copy_keys(av, KeyedVectors(self.layer1_size))
@@ -352,8 +365,10 @@ class Model(stock.Word2Vec):
 
     def estimate_memory(self, vocab_size: int | None = None, report: dict[str, int] | None = None) -> dict[str, int]:
         """gensim's estimate in bytes, with our own tables."""
-        ours = {"attributes": sum(av.vectors.nbytes + 200 * len(av) for av in self.av.values())} if self.av else {}
-        return super().estimate_memory(vocab_size, {**(report or {}), **ours})
+        return super().estimate_memory(vocab_size, {**(report or {}), **self._attribute_memory()})
+
+    def _attribute_memory(self) -> dict[str, int]:
+        return {"attributes": sum(av.vectors.nbytes + 200 * len(av) for av in self.av.values())} if self.av else {}
 
     # Training.
 
@@ -401,6 +416,9 @@ class Model(stock.Word2Vec):
 
     def _clear_post_train(self) -> None:
         super()._clear_post_train()
+        self._forget_derived()
+
+    def _forget_derived(self) -> None:
         objective.forget_derived(self)
         for av in self.av.values():
             av.norms = None
@@ -459,7 +477,15 @@ class Model(stock.Word2Vec):
         return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__.update(_upgrade.MODEL.upgraded(state, state["format_version"]))
+        if "format_version" in state:
+            self.__dict__.update(_upgrade.MODEL.upgraded(state, state["format_version"]))
+        else:  # under the patch, gensim's own pickles make our classes
+            self.__dict__.update(conversion.our_defaults(self._stock) | state)
+
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        if type(self) in stock.standing_in and not self._beyond_gensim():
+            return stock.Blank(type(self), self._stock), (), self.__getstate__()
+        return super().__reduce_ex__(protocol)
 
     def save(
         self,
@@ -483,18 +509,19 @@ class Model(stock.Word2Vec):
             saving.save(flat, os.fspath(fname_or_handle), separately, sep_limit, ignore, pickle_protocol)
 
     def _load_specials(self, fname: str, mmap: str | None, compress: bool, subname: Callable[..., str]) -> None:
-        super()._load_specials(
-            fname, mmap, compress, saving.side_names(subname, self.__dict__.pop("_side_token", None))
-        )
-        saving.check_shapes(self, self.__dict__.pop("_shapes", {}))
+        token, shapes = (self.__dict__.get(name) for name in saving.ONE_SAVE)
+        super()._load_specials(fname, mmap, compress, saving.side_names(subname, token))
+        saving.check_shapes(self, shapes or {})
         self.av = {name: self.__dict__.pop(f"av_{at}", av) for at, (name, av) in enumerate(self.av.items())}
         saving.drop_side_lists(self)
+        if not hasattr(self, "format_version"):
+            conversion.mend_sampling(self.wv)
 
     @classmethod
     def load(cls, fname: Any, mmap: str | None = None, rethrow: bool = False) -> Any:
         """Load a model saved by this package or by gensim. It unpickles, so load only files that you trust."""
         model = saving.load(os.fspath(fname), mmap)
-        if not isinstance(model, stock.Word2Vec) or isinstance(model, stock.FastText):
+        if not isinstance(model, stock.Word2Vec):
             raise AttributeError(f"{os.fspath(fname)} holds a {type(model).__name__}, which {cls.__name__} cannot load")
         return cls.from_gensim(model, copy_arrays=False)
 

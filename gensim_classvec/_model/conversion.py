@@ -9,23 +9,41 @@ from gensim.models import KeyedVectors
 
 from .._engine.vocabulary import ALWAYS
 from . import stock
+from .saving import ONE_SAVE
+
+
+def _ours(theirs: type) -> Any:
+    return getattr(import_module("gensim_classvec"), theirs.__name__)
+
+
+def our_defaults(theirs: type) -> dict[str, Any]:
+    """The attributes that our class has and gensim's lacks."""
+    known = vars(theirs())
+    return {name: value for name, value in vars(_ours(theirs)()).items() if name not in known}
+
+
+def mend_sampling(wv: KeyedVectors) -> None:
+    """gensim 3 stored "always keep" as 2**32, which gensim 4 loads as 0."""
+    if "sample_int" in wv.expandos:
+        wv.expandos["sample_int"] = np.where(
+            wv.expandos["sample_int"] == 0, np.uint32(ALWAYS), wv.expandos["sample_int"]
+        )
 
 
 def from_gensim(kind: Any, model: Any, copy_arrays: bool) -> Any:
     """As a `kind` if that extends the model's own class, and otherwise as our class of the same name."""
     theirs = next((each for each in (stock.FastText, stock.Doc2Vec, stock.Word2Vec) if isinstance(model, each)), None)
-    if theirs is None or theirs is stock.FastText:
-        raise TypeError(f"a {type(model).__name__} is not a Word2Vec or Doc2Vec model")
-    if kind._stock is not theirs:
-        kind = getattr(import_module("gensim_classvec"), theirs.__name__)
+    if theirs is None:
+        raise TypeError(f"a {type(model).__name__} is not a Word2Vec, Doc2Vec or FastText model")
+    kind = kind if kind._stock is theirs else _ours(theirs)
     model = copy.deepcopy(model) if copy_arrays else model
-    if isinstance(model, kind):
+    if kind in type(model).__mro__:
         return model
     ours = kind()
     vars(ours).update({name: value for name, value in vars(model).items() if not name.startswith("__")})
-    if "sample_int" in ours.wv.expandos:  # gensim 3 stored "always keep" as 2**32, which gensim 4 loads as 0
-        keep = ours.wv.expandos["sample_int"]
-        ours.wv.expandos["sample_int"] = np.where(keep == 0, np.uint32(ALWAYS), keep)
+    for name in ONE_SAVE:
+        vars(ours).pop(name, None)
+    mend_sampling(ours.wv)
     return ours
 
 

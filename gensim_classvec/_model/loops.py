@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Sized
+from dataclasses import replace
 from typing import Any
 
 from .._engine.corpus import Corpus, no_rows_error
@@ -46,6 +47,8 @@ def needs_gensim(model: Any, hooks: tuple[str, ...]) -> bool:
 def on_engine(run: Run, corpus: Corpus, want_loss: bool) -> RunEpoch:
     def run_epoch(epoch: Epoch, tick: Callable[[float], None]) -> Totals:
         goals = run.goals(want_loss or run.model.compute_loss)
+        if corpus.path is not None and run.model._slow_fall:
+            epoch = replace(epoch, end_alpha=epoch.rate(1 / thread_count(run.model.workers)))
         totals = epoch.train(goals, corpus.parts(run.index), thread_count(run.model.workers), tick)
         if not totals.sentences and corpus.path is None and not isinstance(corpus.rows, Sized):
             raise no_rows_error(corpus.rows)

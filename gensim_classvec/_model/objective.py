@@ -9,9 +9,10 @@ import numpy as np
 
 from .._engine import tables
 from .._engine.vocabulary import ALWAYS
-from .._kernel.arrays import Classes, Paths, Table
+from .._kernel.arrays import Classes, Paths, Subwords, Table
 from .._kernel.train import Objective
 from .._vectors import padded
+from .sharing import Sharing, sharing
 
 if TYPE_CHECKING:
     from .base import Model
@@ -30,7 +31,7 @@ class Terms:
     shrink: bool
     keep: np.ndarray | None  # each target's chance to survive subsampling
     negative: int
-    shared: bool
+    sharing: Sharing
     outputs: Table | None  # for negative sampling
     nodes: Table | None  # for hierarchical softmax, with `paths`
     paths: Paths | None
@@ -41,9 +42,14 @@ class Terms:
     null_word: int = 0
     contexts: Table | None = None  # the noise against which CBOW's DW infers
     classes: Classes | None = None
+    subwords: Subwords | None = None
 
     def objective(self, want_loss: bool = False) -> Objective:
-        return Objective(form=tables.instruction_set(), want_loss=want_loss, **vars(self))
+        terms = {name: value for name, value in vars(self).items() if name != "sharing"}
+        tile, noise, most = self.sharing
+        tile *= self.outputs is not None and self.nodes is None and self.tags is None
+        form = tables.instruction_set()
+        return Objective(form=form, want_loss=want_loss, tile=tile, tile_noise=noise, most_shared=most, **terms)
 
 
 def derived(model: "Model", name: str, source: Any, make: Callable[[], Any]) -> Any:
@@ -94,12 +100,12 @@ def word_terms(model: "Model", learn: bool) -> Terms:
         attributes.append(tables.keyed_table(f"av[{name!r}]", av, width, learn, noise))
     return Terms(
         hidden="skip-gram" if model.sg else "mean" if model.cbow_mean else "sum",
-        words=tables.keyed_table("wv", wv, model.vector_size, learn, rows=model._word_rows),
+        words=tables.keyed_table("wv", wv, model.vector_size, learn, rows=model._word_rows if learn else "vectors"),
         window=model.window,
         shrink=model.shrink_windows,
         keep=np.ascontiguousarray(wv.expandos["sample_int"], np.uint32) if model.sample else None,
         negative=model.negative,
-        shared=model.shared_negatives,
+        sharing=sharing(model, learn),
         outputs=outputs,
         nodes=nodes,
         paths=paths,

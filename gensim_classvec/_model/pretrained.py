@@ -15,6 +15,7 @@ from .._engine.chunks import ids_in
 from .._engine.tables import locks_of
 from .._notices import logger, warn
 from .._vectors import keyed
+from ..tokens import encodable
 from . import saving
 
 FACEBOOK = struct.pack("<i", 793712314)  # the first bytes of fastText's .bin
@@ -90,14 +91,21 @@ def load_vectors(source: Any) -> KeyedVectors:
     return vectors
 
 
-def start_from(wv: KeyedVectors, rows: str, pretrained: KeyedVectors, first: int, freeze: bool) -> None:
-    """Copy the vectors of the words in common to the array `rows` of `wv`, from row `first` on."""
+def start_from(wv: KeyedVectors, rows: str, pretrained: KeyedVectors, first: int, freeze: bool) -> np.ndarray:
+    """Copy the vectors of the words in common to the array `rows` of `wv`, from row `first` on, and return their rows.
+
+    With fastText's vectors, the other words start from their n-grams, and are not frozen.
+    """
     theirs = ids_in(pretrained.key_to_index, wv.index_to_key[first:])
     ours = np.flatnonzero(theirs >= 0) + first
     vectors = pretrained.vectors[theirs[theirs >= 0]]
     if not np.isfinite(vectors).all():
         raise ValueError("the pretrained vectors hold NaN or infinity")
     getattr(wv, rows)[ours] = vectors
+    for row in np.flatnonzero(theirs < 0) + first if getattr(pretrained, "bucket", 0) else ():
+        word = wv.index_to_key[row]
+        if isinstance(word, str) and len(word) + 2 >= pretrained.min_n:
+            getattr(wv, rows)[row] = pretrained.get_vector(encodable(word))
     if freeze:
         locks = np.broadcast_to(locks_of(wv, "wv", rows), len(wv)).copy()
         locks[ours] = 0
@@ -108,5 +116,6 @@ def start_from(wv: KeyedVectors, rows: str, pretrained: KeyedVectors, first: int
         len(theirs),
         100 * len(ours) / max(len(theirs), 1),
     )
-    if len(wv) and not first and not len(ours):
+    if len(wv) and not first and not len(ours) and not getattr(pretrained, "bucket", 0):
         warn("the pretrained vectors have no word in common with the vocabulary")
+    return ours

@@ -23,6 +23,7 @@ from .._files import digest, is_at, replacing
 STAMP = b"\nclassvec save "  # and the token, after the array, where NumPy does not look
 TOKEN_LENGTH = 24
 ATTEMPTS = 20
+ONE_SAVE = "_side_token", "_shapes"  # attributes that only a main file has
 
 
 def _staged(name: str, token: str) -> str:
@@ -85,6 +86,7 @@ def save(
     with replacing(given, afterwards) as staged:
         model._side_token = token
         model._save_specials(path, separately and list(separately), sep_limit, ignore, protocol, compress, stage)
+        vars(model)["__ignoreds"] += ONE_SAVE  # gensim alone then blanks them, and never saves stale ones
         for name in sides:
             with open(_staged(name, token), "ab") as side:
                 side.write(STAMP + token.encode())
@@ -136,7 +138,7 @@ def load(path: str, mmap: str | None = None) -> Any:
 def drop_side_lists(model: Any) -> None:
     """These list one save's side files, and would mislead the loader of a later pickle."""
     for part in (model, *model.av.values(), *(part for part in vars(model).values() if isinstance(part, SaveLoad))):
-        for name in ("__numpys", "__scipys", "__ignoreds", "__recursive_saveloads"):
+        for name in ("__numpys", "__scipys", "__ignoreds", "__recursive_saveloads", *ONE_SAVE):
             with suppress(KeyError):
                 del vars(part)[name]
 

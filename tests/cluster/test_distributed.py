@@ -14,7 +14,7 @@ from conftest import labelled_rows, planted
 from distributed import Client, LocalCluster, Status
 from gensim.models.callbacks import CallbackAny2Vec
 
-from gensim_classvec import ClassWord2Vec, Doc2Vec, TaggedSentence, Word2Vec
+from gensim_classvec import ClassWord2Vec, Doc2Vec, FastText, TaggedSentence, Word2Vec
 from gensim_classvec._cluster import driver, merge
 from gensim_classvec._cluster.replica import Replica
 from gensim_classvec._kernel.rows import add_rows
@@ -225,3 +225,8 @@ def test_workers_that_restart_on_their_port_or_pause(labelled, monkeypatch):
         client.run(pause)
         with pytest.raises(RuntimeError, match="paused for lack of memory"):
             fit(Word2Vec(**SMALL), bag_of(labelled), client)
+
+
+def test_fasttext(client, labelled):
+    model = fit(FastText(sg=1, bucket=500, **SMALL), bag_of(labelled), client, rounds=4)
+    assert model.wv.similarity("salty", "oven") > model.wv.similarity("salty", "rain") and len(model.loss_history) == 3

@@ -15,15 +15,19 @@ static float *floats(int count)
 
 int main(int argc, char **argv)
 {
-    int head[4]; /* size, m, n, pooled */
-    while (fread(head, sizeof(int), 4, stdin) == 4) {
-        int size = head[0], m = head[1], n = head[2];
-        float *x[MOST], *o[MOST], *h[MOST], *copy[MOST], *table = floats(2 * ROWS * size), *rows = floats(m + n);
-        Block b = {.size = size, .m = m, .n = n, .pooled = head[3], .learn_outputs = 1, .want_loss = 1, .alpha = 0.1f,
-                   .x = x, .dx = x, .o = o, .h = h, .o_copy = copy, .g = calloc(m * SCORES(n), sizeof(float))};
-        b.weight = floats(m), b.lock = floats(m), b.label = floats(n);
-        for (int i = 0; i < m; i++) x[i] = table + (int)rows[i] * size, h[i] = calloc(PADDED(size), sizeof(float));
-        for (int j = 0; j < n; j++) o[j] = table + (int)rows[m + j] * size, copy[j] = calloc(PADDED(size), sizeof(float));
+    int head[5]; /* size, m, n, t if pooled, damped */
+    while (fread(head, sizeof(int), 5, stdin) == 5) {
+        int size = head[0], m = head[1], n = head[2], t = head[3] ? head[3] : m;
+        float *x[MOST], *o[MOST], *scratch[3 * MOST], *table = floats(2 * ROWS * size), *rows = floats(m + n);
+        Block b = {.size = size, .m = m, .t = t, .n = n, .pooled = head[3] > 0, .damped = head[4], .learn_outputs = 1,
+                   .want_loss = 1, .alpha = 0.1f, .x = x, .dx = x, .o = o, .h = scratch, .o_copy = scratch + MOST,
+                   .d = scratch + 2 * MOST, .g = calloc(t * SCORES(n), sizeof(float)), .mass = calloc(200, sizeof(float))};
+        b.w = (Band){floats(t * SCORES(n)), NULL, NULL, n, SCORES(n)};
+        b.pool = (Band){floats(t * PADDED(m)), NULL, NULL, m, PADDED(m)};
+        b.share = floats(t * PADDED(m)), b.lock = floats(m), b.label = floats(n);
+        for (int i = 0; i < 3 * MOST; i++) scratch[i] = calloc(PADDED(size), sizeof(float));
+        for (int i = 0; i < m; i++) x[i] = table + (int)rows[i] * size;
+        for (int j = 0; j < n; j++) o[j] = table + (int)rows[m + j] * size;
         Step step = find_step(argv[1], size);
         if (!step) return 3;
         step(&b);

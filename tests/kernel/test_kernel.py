@@ -9,11 +9,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gensim_classvec import Word2Vec, instruction_set, instruction_sets
-from gensim_classvec._kernel.arrays import Classes, Noise, Paths, Table, Text, huffman
-from gensim_classvec._kernel.encode import number, split_lines
+from gensim_classvec._kernel.arrays import Classes, Noise, Paths, Subwords, Table, Text, huffman
+from gensim_classvec._kernel.encode import Lexicon, number
 from gensim_classvec._kernel.train import Jobs, Objective, Worker
 
 ONE = np.ones(1, np.float32)
+
+
+def split_lines(data, lexicon=None):
+    lexicon = lexicon or Lexicon()
+    ids, ends = lexicon.split(data)
+    return lexicon.new_words().decode().split(), ids, ends
 
 
 @given(st.lists(st.integers(0, 10**9), min_size=1, max_size=50).filter(any))
@@ -49,8 +55,10 @@ def test_a_file_is_split_as_python_splits_it(text):
 
 def test_many_distinct_words_outgrow_the_hash_table():
     words = [str(n % 5000) for n in range(12000)]
-    keys, ids, _ = split_lines(" ".join(words).encode())
+    keys, ids, _ = split_lines(" ".join(words).encode(), lexicon := Lexicon())
     assert [keys[i] for i in ids] == words and len(keys) == 5000
+    keys, ids, _ = split_lines(b"7 new 4999", lexicon)
+    assert keys == ["new"] and ids.tolist() == [7, 5000, 4999]
 
 
 @given(st.lists(st.text(max_size=2) | st.integers(-3, 3) | st.binary(max_size=1) | st.tuples(st.integers(0, 1))))
@@ -80,13 +88,14 @@ WILD = st.integers(-2, 7) | st.sampled_from([-(2**31), 2**31 - 1])
     st.lists(st.tuples(st.lists(WILD, max_size=40), st.lists(WILD, max_size=4)), max_size=6),
     st.integers(1, 40),
     st.sampled_from(["skip-gram", "mean", "sum", "concat"]),
-    st.sampled_from(["documents", "dw", "classes", "apart"]),
+    st.sampled_from(["documents", "dw", "classes", "apart", "subwords"]),
     st.integers(0, 30),
     st.integers(0, 20),
     st.sampled_from(instruction_sets()),
     st.integers(1, 50),
+    st.integers(0, 30),
 )
-def test_any_ids_write_only_inside_the_tables(rows, size, hidden, tags, window, negative, form, job_words):
+def test_any_ids_write_only_inside_the_tables(rows, size, hidden, tags, window, negative, form, job_words, tile):
     guarded = []
 
     def table(count, width=size, starts=None):
@@ -94,21 +103,29 @@ def test_any_ids_write_only_inside_the_tables(rows, size, hidden, tags, window, 
         return Table(guarded[-1][1:-1], ONE, Noise(np.ones(count), starts))
 
     tags = "documents" if hidden == "concat" else tags
-    width, targets = size * (2 * window + 1) if hidden == "concat" else size, 4 if tags == "apart" else 5
+    width, targets = size * (2 * window + 1) if hidden == "concat" else size, 4 if tags == "apart" else 20
     starts = np.array([0, 3, 3, 4])
     terms = {"tags": table(3), "tags_as_attribute": tags == "dw"}
     if tags in ("classes", "apart"):
         terms = {"classes": Classes(starts, np.array([0, 2, 4, 1], np.int32), table(4), table(3), tags == "apart")}
+    if tags == "subwords":
+        terms = {"subwords": Subwords(np.r_[0, 3, 3, 4, [9] * 17], np.arange(9, dtype=np.int32) % 3, table(3))}
+    if tile and "tags" not in terms:  # words that seldom repeat, and no tree
+        rows = [
+            ([word if word < 0 else 5 + at % 15 for at, word in enumerate(words)] + words[:2], own)
+            for words, own in rows
+        ]
+        terms |= {"tile": tile, "tile_noise": 1 + negative}
+    else:
+        terms |= {"nodes": table(targets - 1, width), "paths": Paths(*huffman(np.arange(1, targets + 1)))}
     goal = Objective(
         form=form,
         hidden=hidden,
-        words=table(5),
+        words=table(20),
         window=window,
         negative=negative,
         want_loss=True,
         outputs=table(targets, width, starts if tags == "apart" else None),
-        nodes=table(targets - 1, width),
-        paths=Paths(*huffman(np.arange(1, targets + 1))),
         attributes=[table(2, width)],
         **terms,
     )
@@ -122,7 +139,7 @@ def test_any_ids_write_only_inside_the_tables(rows, size, hidden, tags, window, 
     worker.train(1, 0, 0.05, 0.01, job_words)
     assert all((rows[[0, -1]] == np.float32(0.01)).all() and np.isfinite(rows).all() for rows in guarded)
     if tags in ("documents", "dw"):
-        assert worker.trained == ((words >= 0) & (words < 5)).sum()
+        assert worker.trained == ((words >= 0) & (words < 20)).sum()
 
 
 @pytest.mark.parametrize("offsets", [[1, 3], [0, 2], [0, 4], [0, 5, 3], [0, -1, 3], []])
@@ -143,6 +160,7 @@ def test_offsets_that_do_not_fit_are_refused(offsets):
         {"nodes": Table(np.zeros((1, 4), np.float32), ONE), "paths": Paths(*huffman(np.ones(3)))},
         {"attributes": [Table(np.zeros((3, 2), np.float32), ONE)]},
         {"window": -1},
+        {"tile": 8},
         {"form": "mmx"},
     ],
 )

@@ -16,7 +16,7 @@ import numpy as np
 import pytest
 from gensim.models.callbacks import CallbackAny2Vec
 
-from gensim_classvec import ClassWord2Vec, Doc2Vec, EarlyStopping, TaggedSentence, Word2Vec
+from gensim_classvec import ClassWord2Vec, Doc2Vec, EarlyStopping, FastText, TaggedSentence, Word2Vec
 
 SMALL = {"vector_size": 12, "workers": 1, "min_count": 1, "sample": 0, "epochs": 2}
 
@@ -46,7 +46,9 @@ def test_importing_is_light():
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
-@pytest.mark.parametrize("ours, stock", [(Word2Vec, gensim.models.Word2Vec), (Doc2Vec, gensim.models.Doc2Vec)])
+@pytest.mark.parametrize(
+    "ours, stock", [(kind, getattr(gensim.models, kind.__name__)) for kind in (Word2Vec, Doc2Vec, FastText)]
+)
 @pytest.mark.parametrize(
     "name",
     [

@@ -1,0 +1,77 @@
+"""Our models for a program that imports gensim's.
+
+python -m gensim_classvec.patch script.py [arguments]
+python -m gensim_classvec.patch -m module [arguments]
+"""
+
+import copyreg
+import os
+import runpy
+import sys
+from types import ModuleType
+from typing import Any
+
+import gensim.models
+
+from ._model import stock
+from .doc2vec import Doc2Vec
+from .fasttext import FastText, load_facebook_model
+from .word2vec import Word2Vec
+
+__all__ = ["patch_gensim", "unpatch_gensim"]
+
+_CLASSES: tuple[Any, ...] = Word2Vec, Doc2Vec, FastText
+
+
+def _hand_out(module: ModuleType, values: dict[str, Any]) -> None:
+    """Others get these from the module, while its own code still sees its own.
+
+    Rebinding the names would not do: gensim's classes name themselves in `super`, and would recurse.
+    """
+
+    def attribute(name: str) -> property:
+        return property(lambda _: values[name], lambda _, value: values.update({name: value}))
+
+    module.__class__ = type("module", (ModuleType,), {name: attribute(name) for name in values})
+
+
+def patch_gensim() -> None:
+    """Make `gensim.models` and its submodules hand out our `Word2Vec`, `Doc2Vec` and `FastText`.
+
+    Call it before importing a package that uses them. A model that has none of our additions, saved while the patch
+    is on, opens with gensim alone.
+    """
+    for ours in _CLASSES:
+        more = {"load_facebook_model": load_facebook_model} if ours is FastText else {}
+        _hand_out(sys.modules[ours._stock.__module__], {ours.__name__: ours, **more})
+        setattr(gensim.models, ours.__name__, ours)
+        stock.standing_in[ours] = ours._stock
+        copyreg.pickle(ours._stock, lambda model: (stock.Blank(type(model), type(model)), (), vars(model)))
+
+
+def unpatch_gensim() -> None:
+    """Undo `patch_gensim`. Models made meanwhile stay ours."""
+    while stock.standing_in:
+        theirs = stock.standing_in.popitem()[1]
+        sys.modules[theirs.__module__].__class__ = ModuleType
+        setattr(gensim.models, theirs.__name__, theirs)
+        copyreg.dispatch_table.pop(theirs, None)
+
+
+def main(arguments: list[str]) -> None:
+    as_module = arguments[:1] == ["-m"]
+    sys.argv = arguments[as_module:]
+    if not sys.argv or sys.argv[0].startswith("-"):
+        sys.exit(__doc__)
+    if not as_module and not os.path.exists(sys.argv[0]):
+        sys.exit(f"gensim_classvec.patch: there is no script {sys.argv[0]}")
+    patch_gensim()
+    if as_module:
+        runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)
+    else:
+        sys.path[0] = os.path.dirname(os.path.realpath(sys.argv[0]))  # as Python does for a script
+        runpy.run_path(sys.argv[0], run_name="__main__")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
