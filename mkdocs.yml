@@ -2,6 +2,7 @@ site_name: gensim-classvec
 theme: readthedocs
 nav:
   - index.md
+  - contrast.md
   - classes.md
   - attributes.md
   - classifier.md

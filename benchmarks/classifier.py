@@ -12,7 +12,7 @@ import peers
 from sklearn.model_selection import cross_val_score
 
 from gensim_classvec import ClassVecClassifier
-from gensim_classvec._classify.features.texts import Texts, read_texts
+from gensim_classvec._classify.features.texts import Reading, Texts
 
 PEERS = {"TF-IDF SVM": peers.tfidf_svm, "fastText": peers.FastText, "MiniLM + logistic regression": peers.minilm}
 ABLATIONS = {
@@ -35,7 +35,7 @@ def trial(model, texts, labels, test_texts, test_labels):
     right = model.predict(test_texts) == np.array(test_labels)
     run |= {"rate": len(test_texts) / (time.perf_counter() - began), "accuracy": 100 * right.mean()}
     if isinstance(model, ClassVecClassifier):
-        members, texts = model._fitted.members, Texts(read_texts(test_texts, True))
+        members, texts = model._fitted.members, Texts(Reading(True).read(test_texts))
         run["calibration"] = calibration_error(model.predict_proba(test_texts), right)
         run["epochs"] = sum(len(getattr(member, "history", ())) for member in members.values())
         run["parts"] = {

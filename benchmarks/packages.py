@@ -67,7 +67,13 @@ def main():
     rows = []
     for package in (node2vec, graph2vec, fastnode2vec):
         theirs, ours = (harness.apart(trial, package, patched) for patched in (False, True))
-        rows.append([package.__name__, f"{theirs[0] / ours[0]:.1f}", *(f"{a:.2f} / {b:.2f}" for a, b in zip(ours, theirs, strict=True))])
+        rows.append(
+            [
+                package.__name__,
+                f"{theirs[0] / ours[0]:.1f}",
+                *(f"{a:.2f} / {b:.2f}" for a, b in zip(ours, theirs, strict=True)),
+            ]
+        )
     harness.table(["Package", "Times as fast", "Seconds, patched / not", "Neighbours of the same kind"], rows)
 
 

@@ -28,7 +28,10 @@ def run(library, path, sg, seed):
         kind = (gensim.models if library == "gensim" else gensim_classvec).FastText
         with harness.measured() as result:
             kv = kind(corpus_file=path, sg=sg, epochs=2, workers=2, seed=seed).wv
-    return result | {"google": quality.analogies(kv, quality.google()), "wordsim": quality.similarity(kv, quality.wordsim())}
+    return result | {
+        "google": quality.analogies(kv, quality.google()),
+        "wordsim": quality.similarity(kv, quality.wordsim()),
+    }
 
 
 def main():

@@ -1,9 +1,6 @@
 """What the command writes: results for people or for scripts, and one line for a mistake."""
 
 import json
-import logging
-import os
-import sys
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -36,6 +33,9 @@ def show_scores(scores: dict[str, Any], rows: str) -> None:
         f"{scores['majority']:.1%}). Macro F1: {scores['macro_f1']:.3f}\n"
     )
     show_table(["class", "rows", "precision", "recall", "F1"], [list(row.values()) for row in scores["classes"]])
+    if "coverage" in scores:
+        click.echo()
+        show_table(["--min-probability", "coverage", "accuracy"], [list(row.values()) for row in scores["coverage"]])
 
 
 def show_study(study: Any, topn: int, every: bool, as_json: bool) -> None:
@@ -53,20 +53,3 @@ def show_study(study: Any, topn: int, every: bool, as_json: bool) -> None:
     ]
     if rows:
         show_table(["word", "distance", "p", "q", "between (uses in groups)", "and"], rows)
-
-
-def start_keras_quietly() -> None:
-    """TensorFlow's libraries write to standard error as they load, whatever they are told."""
-    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-    sys.stderr.flush()
-    original = os.dup(2)
-    try:
-        with open(os.devnull, "w") as nowhere:
-            os.dup2(nowhere.fileno(), 2)
-        from .cnn import keras
-
-        keras.ops.zeros(1)  # which looks for devices
-    finally:
-        os.dup2(original, 2)
-        os.close(original)
-    logging.getLogger("tensorflow").setLevel(logging.ERROR)

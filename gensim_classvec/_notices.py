@@ -37,10 +37,10 @@ def progress_bar(progress: bool | None, description: str, **options: Any) -> Any
 
 
 @contextmanager
-def needs(extra: str) -> Iterator[None]:
+def needs(extra: str, also: str = "") -> Iterator[None]:
     """Wrap the imports of an optional feature, so that a missing package names its extra."""
     try:
         yield
     except ModuleNotFoundError as error:
-        message = f"this needs {error.name}, from the '{extra}' extra: pip install \"gensim-classvec[{extra}]\""
+        message = f"this needs {error.name}, from the '{extra}' extra: pip install \"gensim-classvec[{extra}]\"{also}"
         raise ModuleNotFoundError(message, name=error.name) from error

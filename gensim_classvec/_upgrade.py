@@ -77,7 +77,7 @@ def _classifier_2(state: State) -> State:
         members["linear"] = linear | {"keys": old["keys"]}
     fitted = {
         "labels": dict(zip(("classes", "form"), old["labels"], strict=True)),
-        "lowercase": settings["lowercase"],
+        "reading": {"lowercase": settings["lowercase"], "tokenizer": 1, "tokens_given": False},
         "embeddings": model,
         "members": members,
         "blend": {"weights": weights, "bias": bias},

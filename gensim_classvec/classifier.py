@@ -1,4 +1,4 @@
-"""`ClassVecClassifier`: a scikit-learn text classifier on class-specific embeddings. It needs the `keras` extra."""
+"""`ClassVecClassifier`: a scikit-learn text classifier on class-specific embeddings."""
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
@@ -15,15 +15,15 @@ from ._notices import needs, warn
 from ._upgrade import CLASSIFIER
 from .class_word2vec import ClassWord2Vec
 
-with needs("keras"):
+with needs("classifier", ', or "gensim-classvec[keras]" to train the default recipe too'):
     from sklearn.base import BaseEstimator, ClassifierMixin
     from sklearn.utils.validation import check_is_fitted, check_random_state
 
-    from ._classify import file, scores
+    from ._classify import file, framework, scores
     from ._classify.ensemble import Ensemble
-    from ._classify.features.texts import Text, read_texts
+    from ._classify.features.texts import Reading, Text
     from ._classify.lesson import Lesson
-    from ._classify.targets import Labels, checked_weights, label_rows
+    from ._classify.targets import Labels, checked_weights, folds, label_rows
 
 
 class ClassVecClassifier(ClassifierMixin, BaseEstimator):
@@ -32,6 +32,9 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
     Args:
         recipe: "blend" is a CNN over general and class-specific vectors with class evidence, blended with a linear
             model on n-grams. "paper" is Kuang and Davison's recipe alone: a tuned tower for each class's table.
+            "fast" is the linear model alone, and needs no TensorFlow.
+        encoder: A pretrained sentence encoder, which joins the blend: a name on Hugging Face's hub or a folder, with
+            an ONNX build; or any object whose `encode` turns a list of strings into vectors.
         method: `ClassWord2Vec`'s method.
         vector_size: The embeddings' dimensions. `pretrained` brings its own.
         pretrained: KeyedVectors or a path. Its words keep their general vectors, and are known in new texts too.
@@ -44,7 +47,8 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
         epochs: The most that the network trains.
         patience: Training stops after this many epochs without a lower validation loss.
         batch_size: Texts a step.
-        validation_fraction: The share held out, by class, to choose the epoch and to calibrate.
+        validation_fraction: The share held out, by class, to choose the epoch and to calibrate. Where that is
+            too few rows, cross-validation calibrates.
         max_length: The network reads this many tokens of a text. The linear model reads them all.
         lowercase: Lower-case the tokens of strings. Token lists are never changed.
         class_weight: None, "balanced", or a weight for each label.
@@ -58,6 +62,7 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
         self,
         *,
         recipe: str = "blend",
+        encoder: Any = None,
         method: str = "joint",
         vector_size: int = 50,
         pretrained: Any = None,
@@ -82,7 +87,7 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
         self.linear, self.widths, self.filters, self.epochs, self.patience = linear, widths, filters, epochs, patience
         self.batch_size, self.validation_fraction, self.max_length = batch_size, validation_fraction, max_length
         self.lowercase, self.class_weight = lowercase, class_weight
-        self.random_state, self.progress = random_state, progress
+        self.encoder, self.random_state, self.progress = encoder, random_state, progress
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -93,7 +98,7 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
         return "_fitted" in vars(self)
 
     def _check_params(self) -> None:
-        one_of(("blend", "paper"), recipe=self.recipe)
+        one_of(("blend", "paper", "fast"), recipe=self.recipe)
         at_least(
             1,
             Integral,
@@ -120,12 +125,13 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
             unlabelled: More texts, which train the general vectors.
         """
         self._check_params()
-        texts, (rows, form, width) = read_texts(X, self.lowercase), label_rows(y)
+        reading = Reading(self.lowercase)
+        texts, (rows, form, width) = reading.read(X), label_rows(y)
         if len(texts) != len(rows) or not texts:
             raise ValueError(f"there are {len(texts)} texts and {len(rows)} labels: each text needs one")
         weights = checked_weights(sample_weight, len(texts), "sample_weight")
         used = np.array([row is not None for row in rows]) & (weights > 0)
-        extra = [texts[at] for at in np.flatnonzero(~used)] + read_texts(unlabelled, self.lowercase)
+        extra = [texts[at] for at in np.flatnonzero(~used)] + reading.read(unlabelled)
         if missing := rows.count(None):
             warn(f"{missing} of {len(rows)} texts have no label, so they train only the general word vectors")
         texts, rows = list(compress(texts, used)), list(compress(rows, used))
@@ -133,7 +139,10 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
         if not any(text.words for text in texts):
             raise ValueError("the labelled texts hold no words")
         seed = int(check_random_state(self.random_state).randint(2**30))
-        self._fitted = Ensemble.fit(Lesson(self, labels, texts, labels.matrix(rows), weights[used], extra, seed))
+        if self.recipe != "fast":  # before any long work
+            framework.start_keras()
+        lesson = Lesson(self, labels, texts, labels.matrix(rows), weights[used], extra, seed)
+        self._fitted = Ensemble.fit(lesson, reading._replace(tokens_given=all(text.raw is None for text in texts)))
         return self
 
     @property
@@ -154,12 +163,16 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
     @property
     def embeddings_(self) -> ClassWord2Vec:
         """The class-specific embeddings. Training them further changes no prediction."""
+        if self._model.embeddings is None:
+            raise AttributeError("recipe='fast' learns no embeddings")
         return self._model.embeddings
 
     @property
     def network_(self) -> Any:
-        """The `keras.Model`."""
-        member: Any = self._model.members.get("network") or self._model.members["paper"]
+        """The `keras.Model`, built on request. Predicting does not use it."""
+        member: Any = self._model.members.get("network") or self._model.members.get("paper")
+        if member is None:
+            raise AttributeError("recipe='fast' has no network")
         return member.keras_model
 
     @property
@@ -170,16 +183,27 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
     def predict_proba(self, X: Iterable[Any]) -> np.ndarray:
         """Calibrated probabilities, texts x classes. With several labels a text, each class's is its own."""
         model = self._model
-        return model.blend.probabilities(model.logits(read_texts(X, model.lowercase)))
+        return model.blend.probabilities(model.logits(model.reading.read(X)))
 
     def predict_log_proba(self, X: Iterable[Any]) -> np.ndarray:
         """The logarithm of `predict_proba`."""
         return np.log(self.predict_proba(X))
 
-    def predict(self, X: Iterable[Any]) -> Any:
-        """Labels in the form that `fit` was given. With several a text, those of probability 0.5 or more."""
+    def predict(self, X: Iterable[Any], min_probability: float | None = None) -> Any:
+        """Labels in the form that `fit` was given, and None where the likeliest is below `min_probability`.
+
+        With several labels a text, those that reach `min_probability`, or else the cut that `fit` chose.
+        """
         labels = self._model.labels
-        return labels.as_given(labels.decide(self.predict_proba(X)))
+        return labels.as_given(labels.decide(self.predict_proba(X), min_probability))
+
+    def top_labels(self, X: Iterable[Any], topn: int = 3) -> list[list[tuple[Any, float]]]:
+        """For each text, its likeliest labels with their probabilities."""
+        at_least(1, Integral, topn=topn)
+        classes = self._model.labels.classes
+        return [
+            [(classes[at], float(p[at])) for at in np.argsort(-p, kind="stable")[:topn]] for p in self.predict_proba(X)
+        ]
 
     def score(self, X: Iterable[Any], y: Iterable[Any], sample_weight: Any = None) -> float:
         """The share of labelled texts whose labels are predicted exactly."""
@@ -193,24 +217,26 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
         return scores.validation_summary(self._model.labels.classes, self.validation_)
 
     def evaluate(self, X: Iterable[Any], y: Iterable[Any]) -> dict[str, Any]:
-        """Accuracy, F1 and each class's scores on the labelled texts, as plain values.
+        """Accuracy, F1, each class's scores, and accuracy against coverage, on the labelled texts, as plain values.
 
         Labels match classes as they would in a file, so "1" matches 1. Those that match none count as errors.
         """
-        labels = self._model.labels
-        new, labelled, truth, predicted = labels.compared(y, labels.decide(self.predict_proba(X)))
+        labels, probabilities = self._model.labels, self.predict_proba(X)
+        new, labelled, truth, predicted = labels.compared(y, labels.decide(probabilities))
         if not labelled.any():
             raise ValueError("no text has a label")
         if new:
             warn(f"the model has no class {', '.join(map(repr, new[:5]))}, so those rows count as errors")
-        return scores.summary(list(map(str, labels.classes + new)), truth[labelled], predicted[labelled])
+        result = scores.summary(list(map(str, labels.classes + new)), truth[labelled], predicted[labelled])
+        right, confidence = (truth == predicted).all(axis=1)[labelled], probabilities.max(axis=1)[labelled]
+        return result if labels.several else result | {"coverage": scores.coverage(right, confidence)}
 
-    def decisions(self, X: Iterable[Any]) -> list[list[tuple[Any, float]]]:
+    def decisions(self, X: Iterable[Any], min_probability: float | None = None) -> list[list[tuple[Any, float]]]:
         """For each text, the labels that `predict` chooses, with their probabilities."""
         labels, probabilities = self._model.labels, self.predict_proba(X)
         return [
             [(labels.classes[at], float(p[at])) for at in np.flatnonzero(row)]
-            for p, row in zip(probabilities, labels.decide(probabilities), strict=True)
+            for p, row in zip(probabilities, labels.decide(probabilities, min_probability), strict=True)
         ]
 
     def explain(self, text: str | Iterable[Any], topn: int = 10, label: Any = None) -> list[tuple[str, float]]:
@@ -222,10 +248,16 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
         model = self._model
         if label is not None and label not in model.labels.classes:
             raise KeyError(f"there is no class {label!r}; the classes are {model.labels.classes}")
-        whole = Text(*(part[: self.max_length] for part in read_texts([text], model.lowercase)[0]))
+        (read,) = model.reading.read([text])
+        whole = Text(read.words[: self.max_length], read.written[: self.max_length])
         words = list(dict.fromkeys(whole.words))
         kept = ([at for at, other in enumerate(whole.words) if other != word] for word in words)
-        logits = model.logits([whole, *(Text(*([part[at] for at in places] for part in whole)) for places in kept)])
+        logits = model.logits(
+            [
+                whole,
+                *(Text([whole.words[at] for at in places], [whole.written[at] for at in places]) for places in kept),
+            ]
+        )
         column = logits[0].argmax() if label is None else model.labels.classes.index(label)
         odds = logits[:, column] - (0 if model.labels.several else logsumexp(np.delete(logits, column, 1), axis=1))
         return sorted(zip(words, (odds[0] - odds[1:]).tolist(), strict=True), key=lambda pair: -pair[1])[:topn]
@@ -237,23 +269,57 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
     def __setstate__(self, state: dict[str, Any]) -> None:
         state = dict(state)
         saved = {"fitted": state.pop("_fitted")} if "_fitted" in state else {}
-        if saved := CLASSIFIER.upgraded(saved, state.pop("format_version")):
-            state["_fitted"] = Ensemble.restore(saved["fitted"])
+        saved = CLASSIFIER.upgraded(saved, state.pop("format_version"))
         super().__setstate__(vars(ClassVecClassifier()) | state)  # a parameter may be newer than the pickle
+        if saved:
+            self._fitted = Ensemble.restore(saved["fitted"], self)
 
     def save(self, path: FilePath) -> None:
         """Write one file, which `load` reads without unpickling. If this fails, an earlier file stays whole."""
         params = self.get_params(deep=False)
         if not isinstance(self.pretrained, str | os.PathLike):  # what was used of the vectors is in the tables
             params["pretrained"] = None
+        if not isinstance(self.encoder, str | os.PathLike):
+            params["encoder"] = None
         file.write(path, {"params": params, "fitted": self._model.state()})
 
     @classmethod
-    def load(cls, path: FilePath) -> "ClassVecClassifier":
-        """Read what `save` wrote."""
+    def load(cls, path: FilePath, encoder: Any = None) -> "ClassVecClassifier":
+        """Read what `save` wrote, without TensorFlow.
+
+        `encoder` supplies the one that it was trained with. Without it, that is sought on this machine, and nothing is
+        downloaded.
+        """
         saved = file.read(path)
         if "fitted" not in saved:
             raise ValueError(f"{os.fspath(path)} is not a classifier: it was trained with --embeddings-only")
-        classifier = cls(**saved["params"])
-        classifier._fitted = Ensemble.restore(saved["fitted"])
+        classifier = cls(**saved["params"] | ({} if encoder is None else {"encoder": encoder}))
+        classifier._fitted = Ensemble.restore(saved["fitted"], classifier, supplied=encoder is not None)
         return classifier
+
+
+def likely_mislabelled(X: Iterable[Any], y: Iterable[Any], topn: int = 20, *, seed: int = 0) -> list[dict[str, Any]]:
+    """The rows whose labels a classifier that has not seen them most doubts, by cross-validation of `recipe="fast"`.
+
+    Each has its `row` (from 0), its `label` and the `probability` of that, and the label that is `suggested`.
+    """
+    texts, (rows, form, width) = [text.words for text in Reading(True).read(X)], label_rows(y)
+    if len(texts) != len(rows):
+        raise ValueError(f"there are {len(texts)} texts and {len(rows)} labels: each text needs one")
+    places, found = np.flatnonzero([row is not None for row in rows]), []
+    labels = Labels.of([rows[at] for at in places], form, width)
+    targets = labels.matrix([rows[at] for at in places])
+    for fold in folds(targets, 5, np.random.default_rng(seed)):
+        model = ClassVecClassifier(recipe="fast", random_state=seed, progress=False)
+        model.fit(
+            [texts[at] for at in places[~fold]], targets[~fold] if labels.several else targets[~fold].argmax(axis=1)
+        )
+        p = np.zeros(targets[fold].shape)
+        p[:, model.classes_] = model.predict_proba([texts[at] for at in places[fold]])
+        fits = np.where(targets[fold], p, 1 - p if labels.several else 1).min(axis=1)  # of its least likely label
+        for at, truth, chosen, fit in zip(places[fold], targets[fold] > 0, labels.decide(p), fits, strict=True):
+            if (truth != chosen).any():
+                given, suggested = (list(compress(labels.classes, own)) for own in (truth, chosen))
+                pair = (given, suggested) if labels.several else (given[0], suggested[0])
+                found.append({"row": int(at), "label": pair[0], "probability": float(fit), "suggested": pair[1]})
+    return sorted(found, key=lambda row: row["probability"])[:topn]

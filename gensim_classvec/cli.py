@@ -14,12 +14,13 @@ from typing import IO, Any
 import click
 
 from . import __version__
-from ._console import say, show_json, show_scores, show_study, show_table, start_keras_quietly
+from ._console import say, show_json, show_scores, show_study, show_table
 from ._labels import DISTINCT, Matcher
 
 MODEL = click.argument("model", type=click.Path(exists=True, dir_okay=False))
 FILE = click.argument("file", type=click.Path(exists=True, allow_dash=True))
 JSON = click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
+ENCODER = click.option("--encoder", metavar="NAME", help="A sentence encoder: its name on the hub, or its folder.")
 COUNT = click.IntRange(min=1)
 
 
@@ -77,12 +78,10 @@ def writing(output: str) -> AbstractContextManager[IO[str]]:
     return text_output(output)
 
 
-def load_classifier(path: str) -> Any:
+def load_classifier(path: str, encoder: str | None = None) -> Any:
     from .classifier import ClassVecClassifier
 
-    classifier = ClassVecClassifier.load(path)
-    start_keras_quietly()
-    return classifier
+    return ClassVecClassifier.load(path, encoder)
 
 
 def load_embeddings(path: str, by_class: bool = True) -> tuple[Any, dict[str, Any] | None]:
@@ -121,6 +120,8 @@ def cli() -> None:
 @FILE
 @click.option("-o", "--output", required=True, metavar="MODEL", help="The file to save.")
 @click.option("--embeddings-only", is_flag=True, help="Train no classifier. This needs no TensorFlow.")
+@click.option("--recipe", type=click.Choice(["blend", "fast", "paper"]), default="blend", show_default=True)
+@ENCODER
 @click.option("--method", type=click.Choice(["joint", "shift", "split"]), default="joint", show_default=True)
 @click.option("--vector-size", type=COUNT, default=50, show_default=True, help="The embeddings' dimensions.")
 @click.option("--pretrained", type=click.Path(exists=True, dir_okay=False), help="Word vectors to start from.")
@@ -132,6 +133,8 @@ def train(
     file: str,
     output: str,
     embeddings_only: bool,
+    recipe: str,
+    encoder: str | None,
     method: str,
     vector_size: int,
     pretrained: str | None,
@@ -158,6 +161,7 @@ def train(
         texts, labels = read_labelled(file, **options)
     if not any(labels):
         raise ValueError(f"{file} has no row with a label")
+    model: Any
     if embeddings_only:
         model = embeddings.train(
             texts, labels, vector_size=vector_size, pretrained=pretrained, method=method, seed=seed
@@ -167,8 +171,9 @@ def train(
     else:
         from .classifier import ClassVecClassifier
 
-        start_keras_quietly()
         classifier = ClassVecClassifier(
+            recipe=recipe,
+            encoder=encoder,
             method=method,
             vector_size=vector_size,
             pretrained=pretrained,
@@ -176,12 +181,11 @@ def train(
             class_weight="balanced" if balanced else None,
         ).fit(texts, labels)
         classifier.save(output)
-        model, held_out = classifier.embeddings_, classifier.validation_scores()
+        model, held_out = getattr(classifier, "embeddings_", None), classifier.validation_scores()
+    words, classes = (0, classifier.classes_.tolist()) if model is None else (len(model.wv), model.classes)
     if as_json:
-        return show_json(
-            {"model": output, "texts": len(texts), "words": len(model.wv), "labels": model.classes, **(held_out or {})}
-        )
-    click.echo(f"Saved {output}: {len(texts)} texts, {len(model.wv)} words, {len(model.classes)} classes.")
+        return show_json({"model": output, "texts": len(texts), "words": words, "labels": classes, **(held_out or {})})
+    click.echo(f"Saved {output}: {len(texts)} texts, {f'{words} words, ' * bool(words)}{len(classes)} classes.")
     if held_out:
         show_scores(held_out, "held-out rows")
     elif not embeddings_only:
@@ -203,11 +207,12 @@ def train(
     default=True,
     help="Put an apostrophe before a cell that a spreadsheet would run. Turn it off for programs.",
 )
+@click.option("--min-probability", type=click.FloatRange(0, 1), help="Leave a less sure prediction empty.")
+@click.option("--top-labels", "--top", type=COUNT, help="Give so many of the likeliest labels.")
+@ENCODER
 @reading(labels=False)
 @click.option("--json", "as_json", is_flag=True, help="Write a JSON list of the rows, in place of CSV.")
-def predict(
-    model: str, file: str, output: str, escape_formulas: bool, as_json: bool, text: str | None, **options: Any
-) -> None:
+def predict(model: str, file: str, output: str, encoder: str | None, **options: Any) -> None:
     """Write FILE's rows with two more columns: `predicted` and its `probability`.
 
     \b
@@ -218,17 +223,16 @@ def predict(
     from .predictions import predict_file
 
     check_output(output, model, file)
-    predict_file(
-        load_classifier(model), file, output, text=text, as_json=as_json, escape_formulas=escape_formulas, **options
-    )
+    predict_file(load_classifier(model, encoder), file, output, **options)
 
 
 @cli.command()
 @MODEL
 @FILE
+@ENCODER
 @reading(labels=True)
 @JSON
-def evaluate(model: str, file: str, as_json: bool, **options: Any) -> None:
+def evaluate(model: str, file: str, encoder: str | None, as_json: bool, **options: Any) -> None:
     """Score a classifier on the labelled rows of FILE.
 
     \b
@@ -240,8 +244,32 @@ def evaluate(model: str, file: str, as_json: bool, **options: Any) -> None:
     texts, labels = read_labelled(file, **options)
     if all(label is None for label in labels):
         raise ValueError(f"{file} has no row with a label")
-    scores = load_classifier(model).evaluate(texts, labels)
+    scores = load_classifier(model, encoder).evaluate(texts, labels)
     return show_json(scores) if as_json else show_scores(scores, "rows")
+
+
+@cli.command()
+@FILE
+@click.option("-n", "--topn", type=COUNT, default=20, show_default=True, help="How many rows.")
+@reading(labels=True)
+@JSON
+def mislabelled(file: str, topn: int, as_json: bool, **options: Any) -> None:
+    """List the rows of FILE that are most likely mislabelled. Rows count from 1, without the empty ones.
+
+    \b
+    Example:
+      classvec mislabelled tweets.csv
+    """
+    from .classifier import likely_mislabelled
+    from .readers import read_labelled
+
+    texts, labels = read_labelled(file, **options)
+    found = [
+        own | {"row": own["row"] + 1, "text": texts[own["row"]]} for own in likely_mislabelled(texts, labels, topn)
+    ]
+    if as_json:
+        return show_json(found)
+    show_table(["row", "label", "probability", "suggested", "text"], (list(own.values()) for own in found))
 
 
 @cli.command()

@@ -12,6 +12,7 @@ from ._classes.study import Point, Shift, Study, Trajectory, is_punctuation
 from ._files import FilePath
 from ._labels import Matcher, canonical
 from ._notices import warn
+from ._segments import UNIT
 from .class_word2vec import ClassWord2Vec
 from .sentences import TaggedSentence
 from .tokens import tokenize
@@ -52,6 +53,22 @@ def _with_phrases(sentences: list[list[str]]) -> list[list[str]]:
     return [phrases[sentence] for sentence in sentences]
 
 
+def _with_words(sentences: list[list[str]], asked: list[str]) -> list[list[str]]:
+    """Join the characters of scripts without spaces: into the words asked for, and then those that go together."""
+    if asked := sorted(filter(UNIT.match, asked), key=len, reverse=True):
+        pattern = re.compile("|".join(rf"(?<!\S){re.escape(' '.join(tokenize(w, segment=True)))}(?!\S)" for w in asked))
+        sentences = [pattern.sub(lambda found: found[0].replace(" ", ""), " ".join(own)).split() for own in sentences]
+    for _ in range(2):  # which gives words of up to four
+        found = Phrases(sentences, min_count=5, threshold=0.4, scoring="npmi", delimiter="\0").freeze()
+        found.phrasegrams = {
+            pair: score
+            for pair, score in found.phrasegrams.items()
+            if all(UNIT.match(part) and part not in asked for part in pair.split("\0"))
+        }
+        sentences = [[word.replace("\0", "") for word in found[own]] for own in sentences]
+    return sentences
+
+
 def _natural(label: str) -> tuple[float, str]:
     number = re.search(r"^-?\d+(\.\d+)?|\d+$", label)
     return float(number[0]) if number else 0, label
@@ -87,6 +104,7 @@ def contrast_file(
     """
     from .readers import labels_in, read_columns
 
+    words, order = (None if own is None else list(own) for own in (words, order))
     extra = [(role, name) for role, name in (("group", group), ("within", within)) if name is not None]
     texts, labels, *others = read_columns(path, [("text", text), ("label", label), *extra], **options)
     columns = {role: [canonical(str(c)) or None for c in own] for (role, _), own in zip(extra, others, strict=True)}
@@ -102,7 +120,9 @@ def contrast_file(
         if gaps := sum(value is None and own is not None for value, own in zip(values, found, strict=True)):
             warn(f"{gaps} rows have nothing in the column of --{role}, so they are not compared")
             found = [None if value is None else own for value, own in zip(values, found, strict=True)]
-    sentences = [tokenize(own) if isinstance(own, str) else list(map(str, own)) for own in texts]
+    sentences = [tokenize(own, segment=True) if isinstance(own, str) else list(map(str, own)) for own in texts]
+    if any(UNIT.search(own) for own in texts if isinstance(own, str)):
+        sentences = _with_words(sentences, ["".join(tokenize(word, segment=True)) for word in words or ()])
     sentences = _with_phrases(sentences) if phrases else sentences
     rows = [TaggedSentence(words, labels=own) for words, own in zip(sentences, found, strict=True)]
     if several := [at for at, row in enumerate(rows, 1) if len(set(row.labels)) > 1]:

@@ -25,7 +25,9 @@ def train(
     Texts and labels are as for `ClassVecClassifier.fit`, and `options` are `ClassWord2Vec`'s.
     """
     rows = [
-        TaggedSentence(tokenize(text) if isinstance(text, str) else list(map(str, words_of(text, at))), labels=own)
+        TaggedSentence(
+            tokenize(text, segment=True) if isinstance(text, str) else list(map(str, words_of(text, at))), labels=own
+        )
         for at, (text, own) in enumerate(zip(texts, label_rows(labels)[0], strict=True))
     ]
     check_distinct(len({label for row in rows for label in row.labels}), len(rows), refuse=False)
@@ -42,6 +44,8 @@ def load_with_scores(path: FilePath) -> tuple[Any, dict[str, Any] | None]:
     if file.is_archive(path):
         saved = file.read(path)
         if fitted := saved.get("fitted"):
+            if fitted["embeddings"] is None:
+                raise ValueError(f"{os.fspath(path)} has no embeddings: its recipe, 'fast', learns none")
             return fitted["embeddings"], scores.validation_summary(fitted["labels"]["classes"], fitted["validation"])
         return saved["embeddings"], None
     with open(os.path.expanduser(path), "rb") as start:

@@ -33,6 +33,8 @@ def predict_file(
     output: FilePath = "-",
     *,
     text: str | int | None = None,
+    min_probability: float | None = None,
+    top_labels: int | None = None,
     as_json: bool = False,
     escape_formulas: bool = True,
     **options: Any,
@@ -44,10 +46,12 @@ def predict_file(
         path: As for `readers.read_table`, whose `options` it takes.
         output: Its suffix names the format: CSV unless it is TSV, JSON, JSON Lines or Parquet. "-" is standard output.
         text: The column of texts.
+        min_probability: As for `predict`. A less sure row's cells are empty.
+        top_labels: Give so many of the likeliest labels.
         as_json: Write a JSON list, whatever the suffix.
         escape_formulas: See `readers.write_csv`.
     """
-    classes, several = classifier.classes_, classifier.multilabel_
+    classes, several = classifier.classes_, classifier.multilabel_ or top_labels is not None
     as_text = classes.dtype == object  # classes of several types
     kinds = {"predicted": pa.string() if as_text else pa.array(classes).type, "probability": pa.float64()}
     types: dict[str, Any] = {}
@@ -56,7 +60,11 @@ def predict_file(
         for table in read_batches(path, expect=[text] if isinstance(text, str) else [], **options):
             if not types:
                 types.update({_free_name(n, table.columns): pa.list_(k) if several else k for n, k in kinds.items()})
-            decisions = classifier.decisions(texts_in(table, text))
+            if top_labels is None:
+                decisions = classifier.decisions(texts_in(table, text), min_probability)
+            else:
+                ranked = classifier.top_labels(texts_in(table, text), top_labels)
+                decisions = [[pair for pair in row if pair[1] >= (min_probability or 0)] for row in ranked]
             labels: list[Any] = [[str(label) if as_text else label for label, _ in row] for row in decisions]
             chances: list[Any] = [[round(p, 4) for _, p in row] for row in decisions]
             for name, rows in zip(types, (labels, chances), strict=True):

@@ -1,8 +1,13 @@
 """Raw text to tokens."""
 
+import html
+import re
 import unicodedata
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
+from html.entities import html5
 from typing import Any
+
+from ._segments import spaced
 
 LONGEST = 500  # characters without a space that are tokenised at once: NLTK's pattern is slow on long runs
 
@@ -21,22 +26,47 @@ def _split(run: str) -> list[str]:
 
 
 @lru_cache(1 << 16)
-def fold_case(token: str) -> str:
-    """Lower case, except where `:D` would become `:d`, or a link would break."""
+def _fold_emoticons(token: str) -> str:
     return token if _casual().EMOTICON_RE.search(token) else token.lower()
 
 
-def tokenize(text: str, lowercase: bool = True) -> list[str]:
-    """Split text with NLTK's tweet tokeniser, which keeps hashtags, mentions, emoticons and every script.
+@lru_cache(1 << 16)
+def fold_case(token: str) -> str:
+    """Lower case, except where `:D` would become `:d`, or a link would break."""
+    return token if re.match(r"[\w.-]+\.[A-Za-z]{2,}/", token) else _fold_emoticons(token)
 
-    Emoticons and links keep their case. A script written without spaces is cut only at punctuation.
-    """
-    if not isinstance(text, str):
-        raise TypeError(f"tokenize takes a string, not a {type(text).__name__} ({text!r:.40})")
+
+def _runs(text: str) -> list[str]:
     tokens: list[str] = []
     for run in unicodedata.normalize("NFC", text).replace("\u2019", "'").replace("\ufeff", "").split():
         tokens += [run] if run.isalpha() else _split(run)
+    return tokens
+
+
+def _entity(found: re.Match[str]) -> str:
+    """NLTK deletes an entity that HTML 4 lacks, such as the "&T;" of "AT&T;". So it is given none but "&amp;"."""
+    known = found[0].startswith("&#") or found[0][1:] in html5
+    return (html.unescape(found[0]) if known else found[0]).replace("&", "&amp;")
+
+
+def tokenize(text: str, lowercase: bool = True, *, segment: bool = False) -> list[str]:
+    """Split text with NLTK's tweet tokeniser, which keeps hashtags, mentions, emoticons and every script.
+
+    Emoticons and links keep their case. A script written without spaces is cut only at punctuation, unless `segment`
+    cuts Chinese and Japanese into characters, and Thai and Lao into letters with their vowels.
+    """
+    if not isinstance(text, str):
+        raise TypeError(f"tokenize takes a string, not a {type(text).__name__} ({text!r:.40})")
+    text = re.sub(r"&[^&;\s]{1,40};", _entity, text) if "&" in text else text
+    tokens = _runs(spaced(unicodedata.normalize("NFC", text)) if segment else text)
     return list(map(fold_case, tokens)) if lowercase else tokens
+
+
+# A classifier keeps the one that it was trained with, so none may change: each splits a text, and folds a token.
+TOKENIZERS: dict[int, Any] = {
+    1: (_runs, _fold_emoticons),
+    2: (partial(tokenize, lowercase=False, segment=True), fold_case),
+}
 
 
 def encodable(token: str) -> str:

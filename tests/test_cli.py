@@ -128,7 +128,7 @@ def test_predictions_take_the_format_of_their_suffix_and_keep_empty_rows(classve
 
 def test_predict_never_holds_more_than_a_batch(folder, monkeypatch):
     classifier, sizes = ClassVecClassifier.load(folder / "model"), []
-    monkeypatch.setattr(classifier, "decisions", lambda texts: [[("NA", 1.0)]] * len(texts))
+    monkeypatch.setattr(classifier, "decisions", lambda texts, _: [[("NA", 1.0)]] * len(texts))
     for rows in (4000, 40_000):
         (folder / "many.csv").write_text("text,id\n" + "".join(f"the water is rising,{n}\n" for n in range(rows)))
         tracemalloc.start()

@@ -35,7 +35,11 @@ def write_tweets(path, rows, header=("text", "label")):
 
 
 def test_every_example_is_listed():
-    assert {path.stem for path in (ROOT / "examples").glob("*.py")} == {*EXAMPLES, "docstrings"}
+    assert {path.stem for path in (ROOT / "examples").glob("*.py")} == {
+        *EXAMPLES,
+        "docstrings",
+        "serve",
+    }  # see test_serving.py
 
 
 @pytest.mark.parametrize("name", EXAMPLES)

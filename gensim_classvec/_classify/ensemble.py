@@ -7,7 +7,7 @@ import numpy as np
 
 from ..class_word2vec import ClassWord2Vec
 from .blend import Blend
-from .features.texts import Text, Texts
+from .features.texts import Reading, Text, Texts
 from .lesson import Lesson
 from .members import Member, kinds
 from .targets import Labels
@@ -18,26 +18,28 @@ BATCH_TEXTS = 2000
 @dataclass
 class Ensemble:
     labels: Labels
-    lowercase: bool
-    embeddings: ClassWord2Vec  # the user's: a member that reads them has a copy
+    reading: Reading
+    embeddings: ClassWord2Vec | None  # the user's: a member that reads them has a copy
     members: dict[str, Member]
     blend: Blend
     validation: dict[str, np.ndarray]  # the held-out rows' targets and probabilities
 
     @classmethod
-    def fit(cls, lesson: Lesson) -> "Ensemble":
-        labels, held = lesson.labels, lesson.held
+    def fit(cls, lesson: Lesson, reading: Reading) -> "Ensemble":
+        labels, held = lesson.labels, lesson.judged
         fitted = {name: kind.fit(lesson) for name, kind in kinds().items() if kind.wanted(lesson.params)}
         scores = np.array([held_scores for _, held_scores in fitted.values()])
         blend = Blend.fit(scores, lesson.targets[held], lesson.weights[held], labels.several)[0]
         probabilities = blend.probabilities(blend.logits(scores))
+        labels = labels.with_cut(lesson.targets[held], probabilities)
         validation = {
             "targets": lesson.targets[held] > 0,
             "probabilities": probabilities,
             "predicted": labels.decide(probabilities),
         }
         members = {name: member for name, (member, _) in fitted.items()}
-        return cls(labels, lesson.params.lowercase, lesson.embeddings[0], members, blend, validation)
+        embeddings = None if lesson.params.recipe == "fast" else lesson.embeddings[0]
+        return cls(labels, reading, embeddings, members, blend, validation)
 
     def logits(self, texts: list[Text]) -> np.ndarray:
         parts = [np.zeros((0, len(self.labels.classes)))]
@@ -50,14 +52,22 @@ class Ensemble:
         """Arrays and plain values, which both a pickle and the file hold."""
         return vars(self) | {
             "labels": self.labels._asdict(),
+            "reading": self.reading._asdict(),
             "members": {name: member.state() for name, member in self.members.items()},
             "blend": {"weights": self.blend.weights, "bias": self.blend.bias},
         }
 
     @classmethod
-    def restore(cls, state: dict[str, Any]) -> "Ensemble":
+    def restore(cls, state: dict[str, Any], params: Any, supplied: bool = False) -> "Ensemble":
         labels = Labels(**state["labels"])
         members = {name: kinds()[name](labels, **own) for name, own in state["members"].items()}
+        for member in members.values():
+            member.open(params, supplied)
         blend = Blend(**state["blend"], several=labels.several)
-        parts: dict[str, Any] = {"labels": labels, "members": members, "blend": blend}
+        parts: dict[str, Any] = {
+            "labels": labels,
+            "reading": Reading(**state["reading"]),
+            "members": members,
+            "blend": blend,
+        }
         return cls(**state | parts)

@@ -10,21 +10,11 @@ from .blend import Blend
 from .lesson import Lesson
 
 Batch = Callable[[np.ndarray], list[np.ndarray]]  # the network's inputs for some texts
+Score = Callable[[list[np.ndarray], np.ndarray], np.ndarray]  # of some texts, by some weights
 
 EPOCHS_UNWATCHED = 3  # when no row can be held out
 FEWEST_STEPS = 40  # in an epoch, which repeats the texts if they are few
 SNAPSHOTS = 12
-TOKENS_A_BATCH = 1 << 14
-
-
-def scores(network: Any, batch: Batch, texts: np.ndarray, lengths: np.ndarray, several: bool) -> np.ndarray:
-    """The network's log-probabilities, or log-odds where a text has several labels."""
-    order = np.argsort(lengths[texts], kind="stable")
-    groups = (lengths[texts[order]] + 4).cumsum() // TOKENS_A_BATCH
-    result = np.zeros((len(texts), network.output_shape[-1]))
-    for part in filter(len, np.split(order, np.flatnonzero(np.diff(groups)) + 1)):
-        result[part] = network.predict_on_batch(batch(texts[part]))
-    return np.log(result + 1e-7) - (np.log(1 - result + 1e-7) if several else 0)
 
 
 def _batches(texts: np.ndarray, lengths: np.ndarray, size: int, rng: np.random.Generator) -> Iterator[np.ndarray]:
@@ -52,25 +42,33 @@ def once(network: Any, batch: Batch, lengths: np.ndarray, lesson: Lesson, known:
 
 
 def train(
-    network: Any, batch: Batch, lengths: np.ndarray, lesson: Lesson
-) -> tuple[list[np.ndarray], np.ndarray, list[float]]:
-    """The weights of the epoch that does best on the held-out rows, its scores of them, and every epoch's loss."""
+    network: Any, batch: Batch, score: Score, lengths: np.ndarray, lesson: Lesson, hidden: np.ndarray
+) -> tuple[list[np.ndarray], list[float]]:
+    """The weights of the epoch that does best on the held-out rows, and every epoch's loss there.
+
+    It learns from all but the `hidden` rows.
+    """
     params, held, several = lesson.params, lesson.held, lesson.labels.several
     epochs = params.epochs if held.any() else min(params.epochs, EPOCHS_UNWATCHED)
     history, waited = list[float](), 0
     with progress_bar(params.progress, "classifier", total=epochs, unit=" epochs") as bar:
         while len(history) < epochs and waited < params.patience:
-            mean, last = once(network, batch, lengths, lesson, ~held), network.get_weights()
-            network.set_weights(mean)
-            held_scores = scores(network, batch, np.flatnonzero(held), lengths, several)
-            network.set_weights(last)
-            loss, waited = (
-                Blend.fit(held_scores[None], lesson.targets[held], lesson.weights[held], several)[1],
-                waited + 1,
-            )
+            mean = once(network, batch, lengths, lesson, ~hidden)
+            loss = Blend.fit(
+                score(mean, np.flatnonzero(held))[None], lesson.targets[held], lesson.weights[held], several
+            )[1]
+            waited += 1
             if not held.any() or loss < min(history, default=np.inf):
-                best, waited = (mean, held_scores), 0
+                best, waited = mean, 0
             history.append(loss)
             bar.set_postfix(validation_loss=f"{loss:.4f}", refresh=False)
             bar.update()
-    return *best, history
+    return best, history
+
+
+def restart(network: Any, weights: list[np.ndarray]) -> Any:
+    """The network as it was built, but already compiled."""
+    network.set_weights(weights)
+    for variable in (variable for variable in network.optimizer.variables if variable.name != "learning_rate"):
+        variable.assign(np.zeros(variable.shape, variable.dtype))
+    return network

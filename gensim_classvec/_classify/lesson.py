@@ -1,6 +1,7 @@
 """What every member learns from."""
 
 import itertools
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
@@ -11,11 +12,16 @@ from ..class_word2vec import ClassWord2Vec
 from ..sentences import TaggedSentence
 from . import embeddings
 from .features.texts import Text, Texts
-from .targets import Labels, held_out
+from .targets import Labels, folds, held_out
+
+FEWEST_HELD, FOLDS = 10, 5
 
 
 class Lesson:
-    """One call of `fit`. The labels of the `held` rows must reach no member until it has scored those rows."""
+    """One call of `fit`. A member scores each of the `folds` before those rows' labels have reached it.
+
+    There is one fold, the `held` rows. Where they would be too few, every row is in one of several folds.
+    """
 
     def __init__(
         self,
@@ -33,13 +39,30 @@ class Lesson:
         weights = sample_weight * labels.weights(targets, params.class_weight)
         self.weights = (weights / weights.mean()).astype(np.float32)
         self.held = held_out(targets, params.validation_fraction, self.rng)
+        self.everything, self.folds = np.ones_like(self.held), [self.held] * bool(self.held.any())
+        if params.validation_fraction and self.held.sum() < max(FEWEST_HELD, 2 * len(labels.classes)):
+            self.held, self.folds = ~self.everything, folds(targets, FOLDS, self.rng)
+            # A fold without which no word is left teaches nothing.
+            worded = np.array([bool(text.words) for text in texts]) & targets.any(axis=1)
+            self.folds = [fold for fold in self.folds if worded[~fold].any()]
+        self.judged = np.any([~self.everything, *self.folds], axis=0)
+
+    def judge(self, score: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+        """The scores of the `judged` rows. `score` learns from the rows outside a fold, and scores those inside."""
+        result = np.zeros(self.targets.shape)
+        for fold in self.folds:
+            result[fold] = score(fold)
+        return result[self.judged]
 
     @cached_property
     def embeddings(self) -> tuple[ClassWord2Vec, KeyedVectors]:
-        """The class tables, and the pretrained words that they lack."""
+        return self.learn_embeddings(self.held)
+
+    def learn_embeddings(self, hidden: np.ndarray) -> tuple[ClassWord2Vec, KeyedVectors]:
+        """The class tables, without the labels of the `hidden` rows; and the pretrained words that they lack."""
         rows = [
             TaggedSentence(text.words, labels=itertools.compress(self.labels.classes, () if held else target))
-            for text, target, held in zip(self.texts.rows, self.targets, self.held, strict=True)
+            for text, target, held in zip(self.texts.rows, self.targets, hidden, strict=True)
         ]
         rows += [TaggedSentence(text.words) for text in self.unlabelled]
         params = self.params

@@ -13,6 +13,7 @@ def summary(classes: list[Any], targets: np.ndarray, predicted: np.ndarray) -> d
         "rows": len(targets),
         "accuracy": float((targets == predicted).all(axis=1).mean()),
         "macro_f1": float(f1[support + chosen > 0].mean()) if (support + chosen).any() else 0.0,
+        "micro_f1": float(2 * right.sum() / max(support.sum() + chosen.sum(), 1)),
         "majority": float(np.unique(targets, axis=0, return_counts=True)[1].max() / len(targets)),
         "classes": [
             {
@@ -28,6 +29,16 @@ def summary(classes: list[Any], targets: np.ndarray, predicted: np.ndarray) -> d
     if (targets.sum(axis=1) == 1).all() and (predicted.sum(axis=1) == 1).all():
         result["confusion"] = (targets.T.astype(int) @ predicted).tolist()
     return result
+
+
+def coverage(right: np.ndarray, confidence: np.ndarray) -> list[dict[str, float]]:
+    """For some values of `min_probability`, the share of texts that get an answer, and the accuracy on those."""
+    answered = {least: confidence >= least for least in (0.0, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)}
+    return [
+        {"min_probability": least, "coverage": float(own.mean()), "accuracy": float(right[own].mean())}
+        for least, own in answered.items()
+        if own.any()
+    ]
 
 
 def validation_summary(classes: list[Any], validation: dict[str, np.ndarray]) -> dict[str, Any] | None:

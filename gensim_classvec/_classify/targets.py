@@ -49,6 +49,7 @@ class Labels(NamedTuple):
 
     classes: list[Any]
     form: str
+    cut: float = 0.5  # the probability from which one of several labels is chosen
 
     @classmethod
     def of(cls, rows: list[Any], form: str, width: int) -> "Labels":
@@ -91,13 +92,27 @@ class Labels(NamedTuple):
         predicted[texts, np.array(match.first)[classes]] = True
         return new, np.array([row is not None for row in rows], bool), truth, predicted
 
-    def decide(self, probabilities: np.ndarray) -> np.ndarray:
+    def decide(self, probabilities: np.ndarray, min_probability: float | None = None) -> np.ndarray:
         """The predictions, as a matrix."""
+        if min_probability is not None and not 0 <= min_probability <= 1:
+            raise ValueError(f"min_probability must be from 0 to 1, not {min_probability}")
         if self.several:
-            return probabilities >= 0.5
-        return probabilities.argmax(axis=1)[:, None] == np.arange(len(self.classes))
+            return probabilities >= (self.cut if min_probability is None else min_probability)
+        likeliest = probabilities.argmax(axis=1)[:, None] == np.arange(len(self.classes))
+        return likeliest & (probabilities >= (min_probability or 0))
+
+    def with_cut(self, targets: np.ndarray, probabilities: np.ndarray) -> "Labels":
+        """The cut with the best micro-averaged F1 on these rows, and of equals the nearest to a half."""
+
+        def merit(cut: float) -> tuple[float, float]:
+            chosen = probabilities >= cut
+            return (targets * chosen).sum() / max(targets.sum() + chosen.sum(), 1), -abs(cut - 0.5)
+
+        return self._replace(cut=max((step / 20 for step in range(2, 15)), key=merit)) if self.several else self
 
     def as_given(self, chosen: np.ndarray) -> Any:
+        if not self.several and not chosen.any(axis=1).all():
+            return np.where(chosen.any(axis=1), self.array()[chosen.argmax(axis=1)].astype(object), np.array(None))
         if self.form == "sets":
             return [self.array()[row].tolist() for row in chosen]
         return chosen.astype(int) if self.several else self.array()[chosen.argmax(axis=1)]
@@ -107,7 +122,8 @@ class Labels(NamedTuple):
         if class_weight is None:
             return np.ones(len(targets))
         if isinstance(class_weight, Mapping):
-            if unknown := [label for label in class_weight if label not in self.classes]:
+            unknown = [label for label in class_weight if label not in self.classes]
+            if unknown and not all(label in class_weight for label in self.classes):  # as in scikit-learn
                 raise ValueError(f"class_weight names {unknown[0]!r}, which is not among {self.classes}")
             each = np.array([class_weight.get(label, 1) for label in self.classes], float)
         elif class_weight == "balanced":
@@ -125,11 +141,24 @@ def checked_weights(weights: Any, n: int, name: str) -> np.ndarray:
     return weights
 
 
-def held_out(targets: np.ndarray, share: float, rng: np.random.Generator) -> np.ndarray:
-    """A stratified choice of rows, by each row's rarest class. A class always keeps a row to train on."""
+def _strata(targets: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
+    """The rows, shuffled, by their rarest class."""
     strata = np.where(targets.any(axis=1), np.where(targets, targets.sum(axis=0), np.inf).argmin(axis=1), -1)
+    return [rng.permutation(np.flatnonzero(strata == stratum)) for stratum in np.unique(strata)]
+
+
+def held_out(targets: np.ndarray, share: float, rng: np.random.Generator) -> np.ndarray:
+    """A stratified choice of rows. A class always keeps a row to train on."""
     chosen = np.zeros(len(targets), bool)
-    for stratum in np.unique(strata):
-        rows = rng.permutation(np.flatnonzero(strata == stratum))
+    for rows in _strata(targets, rng):
         chosen[rows[: min(round(share * len(rows)), len(rows) - 1)]] = True
     return chosen
+
+
+def folds(targets: np.ndarray, count: int, rng: np.random.Generator) -> list[np.ndarray]:
+    """Up to so many stratified masks. A class's only row is in none."""
+    fold, dealt = np.full(len(targets), -1), [rows for rows in _strata(targets, rng) if len(rows) > 1]
+    count = min(count, max(map(len, dealt), default=0))  # so that classes of one size lose a row each
+    if dealt:
+        fold[np.concatenate(dealt)] = np.arange(sum(map(len, dealt))) % count
+    return [fold == at for at in range(count)]

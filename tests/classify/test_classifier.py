@@ -17,7 +17,7 @@ from gensim_classvec._classify.blend import Blend
 from gensim_classvec._classify.features.evidence import Evidence, out_of_fold
 from gensim_classvec._classify.features.ngrams import Ngrams
 from gensim_classvec._classify.features.positions import Tables
-from gensim_classvec._classify.features.texts import Texts, read_texts
+from gensim_classvec._classify.features.texts import Reading, Texts
 
 ROWS = sorted(labelled_rows(200), key=lambda row: row.label)
 TEXTS, LABELS = [" ".join(row.words) for row in ROWS], [row.label for row in ROWS]
@@ -163,7 +163,7 @@ def on_random_labels():
     rng = np.random.default_rng(0)
     texts = [[f"w{n}" for n in rng.integers(1500, size=8)] for _ in range(1200)]
     model = small(validation_fraction=0.4, epochs=1, batch_size=8).fit(texts[:1000], rng.integers(2, size=1000))
-    scores = model._fitted.members["network"].scores(Texts(read_texts(texts[1000:], True)))
+    scores = model._fitted.members["network"].scores(Texts(Reading(True).read(texts[1000:])))
     return model.validation_scores()["accuracy"], softmax(scores, axis=1).max(axis=1).mean()
 
 

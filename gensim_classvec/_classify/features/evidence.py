@@ -1,6 +1,7 @@
 """Class evidence: at each position of a text, how much its n-grams speak for each class."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
@@ -11,7 +12,8 @@ PRIOR = 2.0  # texts' worth of smoothing
 FOLDS = 10
 
 
-class Evidence(NamedTuple):
+@dataclass
+class Evidence:
     """For each n-gram, the weight of the texts that hold it: in each class, and in the last column in all."""
 
     counts: sparse.csr_matrix
@@ -21,9 +23,13 @@ class Evidence(NamedTuple):
         columns = sparse.csr_matrix(np.c_[targets, np.ones(len(targets))] * weights[:, None], dtype=np.float32)
         return cls(sparse.csr_matrix(presence.T @ columns))
 
+    @cached_property
+    def _totals(self) -> np.ndarray:
+        return np.asarray(self.counts.sum(axis=0)).ravel() + 1
+
     def _ratios(self, columns: np.ndarray) -> np.ndarray:
         """Smoothed log p(class | n-gram) / p(class), and then how well known the n-gram is."""
-        totals = np.asarray(self.counts.sum(axis=0)).ravel() + 1
+        totals = self._totals
         ratios = np.log1p(np.maximum(self.counts[columns].toarray(), 0) * (totals[-1] / totals / PRIOR))
         ratios[:, :-1] -= ratios[:, -1:]
         ratios[:, -1] /= 4

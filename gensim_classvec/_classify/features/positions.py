@@ -1,7 +1,6 @@
 """What the network is given at each position of a text."""
 
 import itertools
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from ...class_word2vec import ClassWord2Vec
 from .texts import Text
 
 SHAPES = 5
+TOKENS_A_PART = 4096
 
 
 class Tables:
@@ -60,13 +60,18 @@ class Positions:
             looks.reshape(-1, 3)[written], 1 / (1 + place), (1 + place) / self.lengths.repeat(self.lengths)
         ]
 
-    def of(self, texts: np.ndarray) -> tuple[np.ndarray, Callable[[np.ndarray], np.ndarray]]:
-        """The positions of these texts, and what lays values for those out as a padded batch."""
+    def of(self, texts: np.ndarray) -> np.ndarray:
+        """The positions of these texts."""
+        lengths = self.lengths[texts]
+        return np.arange(lengths.sum()) + (self.starts[texts] - (lengths.cumsum() - lengths)).repeat(lengths)
+
+    def padded(self, texts: np.ndarray, values: np.ndarray) -> np.ndarray:
+        """Values for the positions of these texts, as a batch for Keras."""
         inside = np.arange(_rounded(int(self.lengths[texts].max(initial=1)))) < self.lengths[texts, None]
+        result = np.zeros(inside.shape + values.shape[1:], np.int32 if values.ndim == 1 else np.float32)
+        result[inside] = values
+        return result
 
-        def pad(values: np.ndarray) -> np.ndarray:
-            result = np.zeros(inside.shape + values.shape[1:], np.int32 if values.ndim == 1 else np.float32)
-            result[inside] = values
-            return result
-
-        return (self.starts[texts, None] + np.arange(inside.shape[1]))[inside], pad
+    def parts(self, texts: np.ndarray) -> list[np.ndarray]:
+        """These texts in runs that are small enough to score at once."""
+        return np.split(texts, np.flatnonzero(np.diff(self.lengths[texts].cumsum() // TOKENS_A_PART)) + 1)

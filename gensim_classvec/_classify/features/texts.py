@@ -1,41 +1,60 @@
 """Users' texts as tokens."""
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
+from ..._notices import warn
 from ...sentences import as_list, is_several
-from ...tokens import fold_case, tokenize
+from ...tokens import TOKENIZERS
 from .ngrams import Ngrams
+
+FLOATS = "float32", "float64"  # a row of features, not of tokens
 
 
 class Text(NamedTuple):
     words: list[str]
     written: list[str]  # before lower-casing
+    raw: str | None = None  # unless it came as tokens
+
+    def whole(self) -> str:
+        return " ".join(self.written) if self.raw is None else self.raw
 
 
-def read_texts(texts: Any, lowercase: bool) -> list[Text]:
-    """Strings are tokenised; lists of tokens are taken as they are."""
-    if hasattr(texts, "columns"):
-        if texts.shape[1] != 1:
-            raise ValueError(f"the texts are a table of {texts.shape[1]} columns: pass the one that holds the text")
-        texts = np.asarray(texts)[:, 0]
-    if not is_several(texts):
-        raise TypeError(f"pass a list of texts, not one {type(texts).__name__}")
-    if getattr(texts, "ndim", 1) == 2 and texts.shape[1] == 1:
-        texts = texts[:, 0]
-    result = []
-    for at, text in enumerate(texts):
-        if isinstance(text, str):
-            written = tokenize(text, lowercase=False)
-            result.append(Text(list(map(fold_case, written)) if lowercase else written, written))
-        elif is_several(text):
-            words = list(map(str, as_list(getattr(text, "words", text))))
-            result.append(Text(words, words))
-        else:
-            raise ValueError(f"text {at} is {text!r:.40} ({type(text).__name__}), not a string or a list of tokens")
-    return result
+class Reading(NamedTuple):
+    """How a classifier turns strings into tokens."""
+
+    lowercase: bool
+    tokenizer: int = max(TOKENIZERS)
+    tokens_given: bool = False  # whether it was fitted to lists of tokens alone
+
+    def read(self, texts: Any) -> list[Text]:
+        """Strings are tokenised; lists of tokens are taken as they are."""
+        if sparse.issparse(texts):
+            raise TypeError("the texts are a sparse matrix: pass strings or lists of tokens, with no vectoriser")
+        if hasattr(texts, "columns"):
+            if texts.shape[1] != 1:
+                raise ValueError(f"the texts are a table of {texts.shape[1]} columns: pass the one that holds the text")
+            texts = np.asarray(texts)[:, 0]
+        if not is_several(texts):
+            raise TypeError(f"pass a list of texts, not one {type(texts).__name__}")
+        if getattr(texts, "ndim", 1) == 2 and texts.shape[1] == 1:
+            texts = texts[:, 0]
+        (split, fold), result = TOKENIZERS[self.tokenizer], []
+        for at, text in enumerate(texts):
+            if isinstance(text, str):
+                written = split(text)
+                result.append(Text(list(map(fold, written)) if self.lowercase else written, written, text))
+            elif is_several(text) and not isinstance(text, Mapping) and str(getattr(text, "dtype", "")) not in FLOATS:
+                words = list(map(str, as_list(getattr(text, "words", text))))
+                result.append(Text(words, words))
+            else:
+                raise ValueError(f"text {at} is {text!r:.40} ({type(text).__name__}), not a string or a list of tokens")
+        if self.tokens_given and any(text.raw for text in result):
+            warn("this classifier was fitted to lists of tokens, and its own tokens of a string may not match those")
+        return result
 
 
 class Texts:

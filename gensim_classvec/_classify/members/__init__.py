@@ -26,8 +26,11 @@ class Member:
 
     @classmethod
     def fit(cls, lesson: Lesson) -> tuple["Member", np.ndarray]:
-        """The member, and its scores of the held-out rows from before it saw their labels."""
+        """The member, and its scores of the rows that are judged: see `Lesson.judge`."""
         raise NotImplementedError
+
+    def open(self, params: Any, supplied: bool) -> None:
+        """After loading, find what the file only names. `supplied` says that the user has just named it."""
 
     def scores(self, texts: Texts) -> np.ndarray:
         """Texts x classes, on about the scale of log-odds."""

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
 from ..features.evidence import PRIOR
@@ -19,9 +18,11 @@ from . import Member
 
 def _tfidf(grams: Ngrams, presence: sparse.csr_matrix, idf: np.ndarray) -> sparse.csr_matrix:
     """Characters and words are normalised apart, or the many character n-grams would drown the words."""
-    weighted, words = presence.copy(), np.searchsorted(grams.keys, np.uint64(CHAR_KEYS))
-    weighted.data = idf[weighted.indices]
-    return sparse.hstack([normalize(weighted[:, :words]), normalize(weighted[:, words:])], "csr")
+    rows = np.arange(presence.shape[0]).repeat(np.diff(presence.indptr))
+    part = 2 * rows + (presence.indices >= np.searchsorted(grams.keys, np.uint64(CHAR_KEYS)))
+    values = idf[presence.indices]
+    values /= np.maximum(np.sqrt(np.bincount(part, np.square(values))), 1e-30).astype(np.float32)[part]
+    return sparse.csr_matrix((values, presence.indices, presence.indptr), presence.shape)
 
 
 @dataclass(eq=False)
@@ -33,13 +34,13 @@ class Linear(Member):
 
     @staticmethod
     def wanted(params: Any) -> bool:
-        return params.recipe == "blend" and params.linear
+        return params.recipe == "fast" or params.recipe == "blend" and params.linear
 
     @classmethod
     def fit(cls, lesson: Lesson) -> tuple["Linear", np.ndarray]:
-        self = cls._fit(lesson, ~lesson.held)
-        scores = self._scores(*lesson.texts.ngrams())[lesson.held]
-        return cls._fit(lesson, np.ones_like(lesson.held)) if lesson.held.any() else self, scores
+        grams, presence = lesson.texts.ngrams()
+        scores = lesson.judge(lambda held: cls._fit(lesson, ~held)._scores(grams, presence[held]))
+        return cls._fit(lesson, lesson.everything), scores
 
     @classmethod
     def _fit(cls, lesson: Lesson, known: np.ndarray) -> "Linear":

@@ -1,15 +1,16 @@
 """Kuang and Davison's recipe: a tuned tower for each class's table."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
 from ..._vectors import keyed
-from .. import epochs
+from .. import epochs, forward
 from ..features.positions import Positions
 from ..features.texts import Texts
+from ..framework import start_keras
 from ..lesson import Lesson
 from . import Member
 
@@ -31,6 +32,7 @@ class Paper(Member):
         return params.recipe == "paper"
 
     def _build(self, tables: Any, seed: int) -> Any:
+        start_keras()
         from ...cnn import build_cnn
 
         few = self.towers <= MOST_TOWERS
@@ -47,24 +49,42 @@ class Paper(Member):
     def _index(self) -> dict[Any, int]:
         return {word: row for row, word in enumerate(self.words)}
 
-    def _batches(self, texts: Texts) -> tuple[epochs.Batch, np.ndarray]:
-        positions = Positions(texts.rows, self._index, self.max_length)
+    def _scores(self, positions: Positions, weights: list[np.ndarray], texts: np.ndarray) -> np.ndarray:
+        scores, count = [], 2 * len(self.widths)
+        for part in positions.parts(texts):
+            ids, pooled = positions.rows[positions.of(part)] + 2, []
+            for at, table in enumerate(weights[: self.towers]):
+                first = self.towers + at * count * (self.towers <= MOST_TOWERS)
+                pooled.append(forward.tower(table[ids], positions.lengths[part], weights[first : first + count]))
+            scores.append(forward.finish(pooled, weights, self.labels.several))
+        return np.concatenate(scores)
 
-        def batch(chosen: np.ndarray) -> list[np.ndarray]:
-            at, pad = positions.of(chosen)
-            return [pad(positions.rows[at] + 2)] * self.towers
+    @classmethod
+    def _fit(cls, lesson: Lesson, hidden: np.ndarray) -> tuple["Paper", np.ndarray]:
+        params, model = (
+            lesson.params,
+            (lesson.embeddings if hidden is lesson.held else lesson.learn_embeddings(hidden))[0],
+        )
+        shape = tuple(params.widths), params.filters, params.max_length
+        self = cls(lesson.labels, *shape, list(model.wv.index_to_key), len(model.classes))
+        positions, network = (
+            Positions(lesson.texts.rows, self._index, self.max_length),
+            self._build(model.class_wv, lesson.seed),
+        )
 
-        return batch, positions.lengths
+        def batch(texts: np.ndarray) -> list[np.ndarray]:
+            return [positions.padded(texts, positions.rows[positions.of(texts)] + 2)] * self.towers
+
+        score = partial(self._scores, positions)
+        self.weights, self.history = epochs.train(network, batch, score, positions.lengths, lesson, hidden)
+        return self, score(self.weights, np.flatnonzero(hidden))
 
     @classmethod
     def fit(cls, lesson: Lesson) -> tuple["Paper", np.ndarray]:
-        params, model = lesson.params, lesson.embeddings[0]
-        shape = tuple(params.widths), params.filters, params.max_length
-        self = cls(lesson.labels, *shape, list(model.wv.index_to_key), len(model.classes))
-        network = self._build(model.class_wv, lesson.seed)
-        self.weights, scores, self.history = epochs.train(network, *self._batches(lesson.texts), lesson)
-        return self, scores
+        self, scores = cls._fit(lesson, lesson.held)
+        return self, lesson.judge(lambda fold: scores if fold is lesson.held else cls._fit(lesson, fold)[1])
 
     def scores(self, texts: Texts) -> np.ndarray:
-        batch, lengths = self._batches(texts)
-        return epochs.scores(self.keras_model, batch, np.arange(len(lengths)), lengths, self.labels.several)
+        return self._scores(
+            Positions(texts.rows, self._index, self.max_length), self.weights, np.arange(len(texts.rows))
+        )

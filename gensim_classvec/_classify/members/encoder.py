@@ -1,0 +1,87 @@
+"""Logistic regression on the vectors of a pretrained sentence encoder."""
+
+import os
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from ..._vectors import unit
+from ..features.sentences import OnnxEncoder
+from ..features.texts import Texts
+from ..lesson import Lesson
+from . import Member
+
+PROBE = ["The water is rising, 7 feet."]
+
+
+def _encoded(encoder: Any, texts: list[str]) -> np.ndarray:
+    vectors = np.asarray(encoder.encode(texts), np.float32)
+    if vectors.ndim != 2 or len(vectors) != len(texts) or not np.isfinite(vectors).all():
+        raise ValueError(f"the encoder must give a finite vector for each of {len(texts)} texts, not {vectors.shape}")
+    return unit(vectors)
+
+
+def _opened(given: Any, revision: str | None, download: bool) -> Any:
+    if isinstance(given, str | os.PathLike):
+        return OnnxEncoder(os.fspath(given), revision, download)
+    if not hasattr(given, "encode"):
+        raise TypeError(f"encoder must be a name, a folder, or an object with `encode`, not a {type(given).__name__}")
+    return given
+
+
+def _regression(x: np.ndarray, targets: np.ndarray, weights: np.ndarray, several: bool) -> np.ndarray:
+    """Coefficients, and in the last row intercepts. A class that the rows lack is never likely."""
+    result = np.zeros((x.shape[1] + 1, targets.shape[1]), np.float32)
+    result[-1] = np.where(targets.all(axis=0), 8, -8)
+    tasks = [(column, [at]) for at, column in enumerate(targets.T)] if several else [(targets.argmax(axis=1), None)]
+    for y, columns in (task for task in tasks if len(np.unique(task[0])) > 1):
+        model = LogisticRegression(C=20, max_iter=1000).fit(x, y, weights)
+        fitted = np.c_[model.coef_, model.intercept_].T
+        if columns is None and len(model.classes_) == 2:
+            fitted = fitted * [-0.5, 0.5]
+        result[:, columns or model.classes_] = fitted
+    return result
+
+
+@dataclass(eq=False)
+class Encoder(Member):
+    name: str | None  # None for an object
+    revision: str | None
+    probe: np.ndarray  # its vector for PROBE, by which another encoder is told from it
+    coefficients: np.ndarray
+
+    @staticmethod
+    def wanted(params: Any) -> bool:
+        return params.encoder is not None
+
+    @classmethod
+    def fit(cls, lesson: Lesson) -> tuple["Encoder", np.ndarray]:
+        given = lesson.params.encoder
+        encoder = _opened(given, None, download=True)
+        x = _encoded(encoder, [text.whole() for text in lesson.texts.rows])
+
+        def fit(known: np.ndarray) -> np.ndarray:
+            return _regression(x[known], lesson.targets[known], lesson.weights[known], lesson.labels.several)
+
+        scores = lesson.judge(lambda held: np.c_[x[held], np.ones(held.sum())] @ fit(~held))
+        name, revision = (None, None) if encoder is given else (os.fspath(given), encoder.revision)
+        self = cls(lesson.labels, name, revision, _encoded(encoder, PROBE)[0], fit(lesson.everything))
+        self._encoder = encoder
+        return self, scores
+
+    def open(self, params: Any, supplied: bool) -> None:
+        given = self.name if params.encoder is None else params.encoder
+        if given is None:
+            raise ValueError("this classifier was trained with an encoder object: pass it to load, as encoder=")
+        self._encoder = _opened(given, self.revision if given == self.name else None, download=supplied)
+        probe = _encoded(self._encoder, PROBE)[0]
+        if probe.shape != self.probe.shape or np.linalg.norm(probe - self.probe) > 0.2:
+            raise ValueError(
+                f"this is not the encoder that the classifier was trained with, {self.name or 'an object'}"
+            )
+
+    def scores(self, texts: Texts) -> np.ndarray:
+        x = _encoded(self._encoder, [text.whole() for text in texts.rows])
+        return x @ self.coefficients[:-1] + self.coefficients[-1]
