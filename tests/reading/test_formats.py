@@ -93,7 +93,7 @@ def test_the_first_column(tmp_path, name, content, expected):
         (b"\xd0\xcf\x11\xe0\0", "old .xls"),
         (b"version https://git-lfs", "git lfs pull"),
         (b"[1, 2]", "not a table"),
-        (b'{"text": ' + b"[" * 600 + b"]" * 600 + b', "label": 1}', "nested too deeply"),
+        (b'{"text": ' + b"[" * 2000 + b"]" * 2000 + b', "label": 1}', "nested too deeply"),
         (b"BZh91AY&SY and no more", "damaged"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
