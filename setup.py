@@ -25,11 +25,7 @@ setup(
     options={"build_ext": {"parallel": True}},
     ext_modules=cythonize(
         [
-            extension("arrays"),
-            extension("encode"),
-            extension("ngrams"),
-            extension("rows"),
-            extension("uses"),
+            *map(extension, ("arrays", "encode", "hashes", "layers", "linear", "ngrams", "rows", "uses", "words")),
             extension("train", FORMS),
         ],
         build_dir="build/cython",

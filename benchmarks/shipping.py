@@ -1,8 +1,11 @@
-"""The classifier as a service would meet it, beside TF-IDF and fastText. Speeds are by CPU time, in a fresh process."""
+"""The classifier as a service would meet it, beside its peers. Speeds are by CPU time, in a fresh process."""
 
+import gc
+import os
 import pickle
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import data
@@ -12,15 +15,15 @@ import pandas as pd
 import peers
 import psutil
 
-from gensim_classvec import ClassVecClassifier
+MINILM = "Xenova/all-MiniLM-L6-v2"
+OURS = {"default": {}, "fast": {"recipe": "fast"}, "encoder": {"encoder": MINILM}, "0.1.0": {}}
+PEERS = {"TF-IDF": peers.tfidf_svm, "fastText": peers.FastText, "MiniLM": peers.minilm}
 
-MODELS = {
-    "default": lambda: ClassVecClassifier(random_state=0),
-    "fast": lambda: ClassVecClassifier(recipe="fast", random_state=0),
-    "encoder": lambda: ClassVecClassifier(encoder="Xenova/all-MiniLM-L6-v2", random_state=0),
-    "TF-IDF": peers.tfidf_svm,
-    "fastText": peers.FastText,
-}
+
+def ours():
+    from gensim_classvec import ClassVecClassifier  # here, so that no peer's memory includes it
+
+    return ClassVecClassifier
 
 
 def split(folder, name):
@@ -37,56 +40,86 @@ def split(folder, name):
 
 
 def timed(action):
+    gc.collect()  # or a full collection, of what was imported, falls on one model or another
     began = time.process_time()
     return action(), time.process_time() - began
 
 
-def fit(model, folder, name, path):
-    texts, labels, _, _ = split(folder, name)
-    fitted, seconds = timed(lambda: MODELS[model]().fit(texts, labels))
-    if isinstance(fitted, ClassVecClassifier):
+def score(predicted, labels):
+    """Accuracy, or with several labels a text, micro-F1."""
+    pairs = [[set(np.atleast_1d(side).tolist()) for side in pair] for pair in zip(predicted, labels, strict=True)]
+    return 200 * sum(len(a & b) for a, b in pairs) / sum(len(a) + len(b) for a, b in pairs)
+
+
+def fit(model, texts, labels, path):
+    made = ours()(random_state=0, **OURS[model]) if model in OURS else PEERS[model]()
+    fitted, seconds = timed(lambda: made.fit(texts, labels))
+    if model in OURS:
         fitted.save(path)
     elif model == "fastText":
         fitted.model.save_model(f"{path}")
     else:
-        path.write_bytes(pickle.dumps(fitted))
+        path.write_bytes(pickle.dumps(fitted[-1] if model == "MiniLM" else fitted))
     return seconds
 
 
-def serve(model, folder, name, path):
-    _, known, texts, labels = split(folder, name)
-    if model == "fastText":
+def load(model, classes, path):
+    if model in OURS:
+        return ours().load(path)
+    if model == "TF-IDF":
+        return pickle.loads(path.read_bytes())
+    fitted = PEERS[model]()
+    if model == "MiniLM":
+        fitted.steps[-1] = "regression", pickle.loads(path.read_bytes())
+    else:
         import fasttext
 
-        fitted = peers.FastText()
-        fitted.classes_, fitted.model = np.unique(known), fasttext.load_model(f"{path}")
-    else:
-        fitted = pickle.loads(path.read_bytes()) if model == "TF-IDF" else ClassVecClassifier.load(path)
-    fitted.predict(["Warm up, once!"])
+        fitted.classes_, fitted.model = classes, fasttext.load_model(f"{path}")
+    return fitted
+
+
+def serve(model, classes, texts, labels, path):
+    fitted = load(model, classes, path)
+    fitted.predict(["Warm up, once: (so)!"])
     predicted, batch = timed(lambda: fitted.predict(texts))
     alone = timed(lambda: [fitted.predict([text]) for text in texts[:200]])[1]
-    score = fitted.evaluate(texts, labels)["micro_f1"] if isinstance(labels[0], list) else np.mean(predicted == labels)
-    return (
-        100 * score,
-        len(texts) / batch,
-        200 / alone,
-        psutil.Process().memory_info().rss / 1e6,
-        path.stat().st_size / 1e6,
-    )
+    sizes = psutil.Process().memory_info().rss / 1e6, path.stat().st_size / 1e6
+    return score(predicted, labels), len(texts) / batch, 200 / alone, *sizes
+
+
+def trial(args, name):
+    """Each model is fitted once. Then they take turns to serve, so that a slow spell of the machine falls on all."""
+    texts, labels, *test = split(args.data, name)
+    classes = None if isinstance(labels[0], list) else np.unique(labels)
+    runs = {
+        model: partial(harness.in_release, args.release) if model == "0.1.0" else harness.apart
+        for model in args.models
+        if model in OURS or classes is not None
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        seconds = {}
+        for model, run in runs.items():
+            os.environ["MALLOC_PERTURB_"] = "255" if model == "fastText" else "0"  # it trains on memory never set
+            seconds[model] = run(fit, model, texts, labels, Path(folder, model))
+        del os.environ["MALLOC_PERTURB_"]
+        turns = [
+            [run(serve, model, classes, *test, Path(folder, model)) for model, run in runs.items()]
+            for _ in range(args.turns)
+        ]
+    for model, figures in zip(runs, np.median(turns, axis=0), strict=True):
+        row = [name, model, *(f"{value:,.1f}" for value in (*figures, seconds[model]))]
+        harness.note(*row)
+        yield row
 
 
 def main():
     sets = ["Sandy", "SemEval", "MR", "TREC", "banking77", "banking77/3", "banking77/5", "banking77/10"]
-    args, rows = harness.arguments(__doc__, sets=[*sets, "goemotions", "thucnews"], models=list(MODELS)), []
-    with tempfile.TemporaryDirectory() as folder:
-        for name in args.sets:
-            for model in (
-                model for model in args.models if name != "goemotions" or model not in ("TF-IDF", "fastText")
-            ):
-                call = model, args.data, name, Path(folder, "model")
-                seconds = harness.apart(fit, *call)
-                rows.append([name, model, *(f"{value:,.1f}" for value in (*harness.apart(serve, *call), seconds))])
-                harness.note(*rows[-1])
+    args = harness.arguments(
+        __doc__, sets=[*sets, "goemotions", "thucnews"], models=[*OURS, *PEERS], turns=5, release="build/release"
+    )
+    for name in ("OMP_NUM_THREADS", "TF_NUM_INTRAOP_THREADS", "TF_NUM_INTEROP_THREADS"):
+        os.environ[name] = "1"  # threads that wait by spinning would count as work
+    rows = [row for name in args.sets for row in trial(args, name)]
     harness.table(
         ["Set", "Model", "Score", "Texts a second", "One at a time", "Resident MB", "File MB", "Seconds to fit"], rows
     )

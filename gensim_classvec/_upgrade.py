@@ -71,7 +71,7 @@ def _classifier_2(state: State) -> State:
             read.method, read.sg, read._settled = "joint", 1, len(model.classes)
         network |= {"embeddings": read, "extra_words": old["extra_words"], "keys": old["keys"]}
         network |= {"counts": old["evidence"][0], "evidence": settings["evidence"]}
-        members = {"network": network | {"class_tables": settings["class_tables"]}}
+        members = {"network": network | {"class_tables": settings["class_tables"], "gain": 1}}
     if old["linear"]:
         linear = dict(zip(("idf", "coefficients", "intercepts"), old["linear"], strict=True))
         members["linear"] = linear | {"keys": old["keys"]}

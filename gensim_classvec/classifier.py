@@ -45,7 +45,7 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
         widths: The widths of the filters, in words.
         filters: How many each tower has of each width.
         epochs: The most that the network trains.
-        patience: Training stops after this many epochs without a lower validation loss.
+        patience: Training stops after this many epochs in a row that lower the validation loss by less than 5%.
         batch_size: Texts a step.
         validation_fraction: The share held out, by class, to choose the epoch and to calibrate. Where that is
             too few rows, cross-validation calibrates.
@@ -70,8 +70,8 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
         evidence: bool = True,
         class_tables: bool = True,
         linear: bool = True,
-        widths: Sequence[int] = (1, 3, 5),
-        filters: int = 96,
+        widths: Sequence[int] = (1, 3),
+        filters: int = 64,
         epochs: int = 12,
         patience: int = 2,
         batch_size: int = 64,

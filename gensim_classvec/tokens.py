@@ -7,9 +7,12 @@ from functools import cache, lru_cache, partial
 from html.entities import html5
 from typing import Any
 
+from ._kernel.words import folded, split_runs
 from ._segments import spaced
 
 LONGEST = 500  # characters without a space that are tokenised at once: NLTK's pattern is slow on long runs
+# A word and a stop, as most runs are. NLTK would split it so, in twenty times as long.
+PLAIN = re.compile(r"([A-Za-z]+(?:['-][A-Za-z]+)*|[0-9]{1,4})?([,.!?])?")
 
 
 @cache
@@ -21,6 +24,8 @@ def _casual() -> Any:
 
 @lru_cache(1 << 16)
 def _split(run: str) -> list[str]:
+    if len(run) <= LONGEST and (plain := PLAIN.fullmatch(run)):
+        return list(filter(None, plain.groups()))
     tokenizer = _casual().TweetTokenizer(match_phone_numbers=False)
     return [token for at in range(0, len(run), LONGEST) for token in tokenizer.tokenize(run[at : at + LONGEST])]
 
@@ -37,10 +42,7 @@ def fold_case(token: str) -> str:
 
 
 def _runs(text: str) -> list[str]:
-    tokens: list[str] = []
-    for run in unicodedata.normalize("NFC", text).replace("\u2019", "'").replace("\ufeff", "").split():
-        tokens += [run] if run.isalpha() else _split(run)
-    return tokens
+    return split_runs(unicodedata.normalize("NFC", text).replace("\u2019", "'").replace("\ufeff", "").split(), _split)
 
 
 def _entity(found: re.Match[str]) -> str:
@@ -59,7 +61,7 @@ def tokenize(text: str, lowercase: bool = True, *, segment: bool = False) -> lis
         raise TypeError(f"tokenize takes a string, not a {type(text).__name__} ({text!r:.40})")
     text = re.sub(r"&[^&;\s]{1,40};", _entity, text) if "&" in text else text
     tokens = _runs(spaced(unicodedata.normalize("NFC", text)) if segment else text)
-    return list(map(fold_case, tokens)) if lowercase else tokens
+    return folded(tokens, fold_case) if lowercase else tokens
 
 
 # A classifier keeps the one that it was trained with, so none may change: each splits a text, and folds a token.

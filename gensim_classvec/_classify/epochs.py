@@ -15,13 +15,14 @@ Score = Callable[[list[np.ndarray], np.ndarray], np.ndarray]  # of some texts, b
 EPOCHS_UNWATCHED = 3  # when no row can be held out
 FEWEST_STEPS = 40  # in an epoch, which repeats the texts if they are few
 SNAPSHOTS = 12
+SLIGHT = 0.05  # a fall in the validation loss by less than this share does not renew the patience
 
 
 def _batches(texts: np.ndarray, lengths: np.ndarray, size: int, rng: np.random.Generator) -> Iterator[np.ndarray]:
     count, size = -(-len(texts) // size), min(size, len(texts))
     for _ in range(-(-FEWEST_STEPS // count)):
         # Like lengths together waste little on padding; the jitter makes each epoch's batches new.
-        order = texts[np.argsort((lengths[texts] + 1) * rng.uniform(0.7, 1.3, len(texts)))]
+        order = texts[np.argsort((lengths[texts] + 1) * rng.uniform(0.85, 1.15, len(texts)))]
         # All of one size, for which a few texts come twice.
         parts = order[np.linspace(0, len(texts) - 1, count * size).round().astype(int)].reshape(count, size)
         yield from (parts[at] for at in rng.permutation(count))
@@ -57,9 +58,10 @@ def train(
             loss = Blend.fit(
                 score(mean, np.flatnonzero(held))[None], lesson.targets[held], lesson.weights[held], several
             )[1]
-            waited += 1
-            if not held.any() or loss < min(history, default=np.inf):
-                best, waited = mean, 0
+            lowest = min(history, default=np.inf) if held.any() else np.inf
+            waited = 0 if loss < (1 - SLIGHT) * lowest else waited + 1
+            if loss < lowest:
+                best = mean
             history.append(loss)
             bar.set_postfix(validation_loss=f"{loss:.4f}", refresh=False)
             bar.update()

@@ -2,7 +2,6 @@
 
 import copy
 import hashlib
-import io
 import json
 import os
 import zipfile
@@ -102,7 +101,7 @@ def write(path: FilePath, state: dict[str, Any]) -> None:
     arrays: dict[str, Any] = {}
     header = {"format": FORMAT, "format_version": CLASSIFIER.version, "state": _pack(state, arrays)}
     with replacing(path) as staged, staged.open("wb") as file:
-        np.savez(file, header=np.frombuffer(json.dumps(header).encode(), np.uint8), **arrays)
+        np.savez_compressed(file, header=np.frombuffer(json.dumps(header).encode(), np.uint8), **arrays)
 
 
 def is_archive(path: FilePath) -> bool:
@@ -110,16 +109,21 @@ def is_archive(path: FilePath) -> bool:
         return file.read(2) == b"PK"
 
 
+def _array(archive: zipfile.ZipFile, name: str) -> np.ndarray:
+    with archive.open(name) as member:
+        while member.read(1 << 20):  # the checksum is checked at the end, before NumPy believes a shape
+            pass
+        member.seek(0)
+        return np.lib.format.read_array(member, allow_pickle=False)
+
+
 def read(path: FilePath) -> dict[str, Any]:
     if not is_archive(path):
         raise ValueError(f"{os.fspath(path)} is not a classifier: make one with `classvec train`, or `save`")
     with open(os.path.expanduser(path), "rb") as file:
         try:
-            with zipfile.ZipFile(file) as archive:  # each member is read to its end, where its checksum is checked
-                arrays = {
-                    name.removesuffix(".npy"): np.load(io.BytesIO(archive.read(name)), allow_pickle=False)
-                    for name in archive.namelist()
-                }
+            with zipfile.ZipFile(file) as archive:
+                arrays = {name.removesuffix(".npy"): _array(archive, name) for name in archive.namelist()}
             header = json.loads(arrays["header"].tobytes())
             version = header["format_version"]
             state = _unpack(header["state"], arrays) if version <= CLASSIFIER.version else {}

@@ -187,7 +187,8 @@ def test_that_test_fails_if_held_out_labels_are_counted(monkeypatch):
 
 
 def test_out_of_fold_evidence_never_counts_a_texts_own_label():
-    grams, presence = Ngrams.commonest([["shared", f"own{at}"] for at in range(20)])
+    grams = Ngrams.commonest([["shared", f"own{at}"] for at in range(20)])
+    presence = grams.presence()
     targets, tokens = np.eye(2)[np.arange(20) % 2], np.arange(40)
     assert Evidence.of(presence, targets, np.ones(20)).at(grams, tokens)[1::2, 0].all()
     held = out_of_fold(grams, presence, targets, np.ones(20), tokens, np.random.default_rng(0))

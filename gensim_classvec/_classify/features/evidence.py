@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
+from ..._kernel import layers
 from .ngrams import Ngrams
 
 PRIOR = 2.0  # texts' worth of smoothing
@@ -24,30 +25,18 @@ class Evidence:
         return cls(sparse.csr_matrix(presence.T @ columns))
 
     @cached_property
-    def _totals(self) -> np.ndarray:
-        return np.asarray(self.counts.sum(axis=0)).ravel() + 1
-
-    def _ratios(self, columns: np.ndarray) -> np.ndarray:
-        """Smoothed log p(class | n-gram) / p(class), and then how well known the n-gram is."""
-        totals = self._totals
-        ratios = np.log1p(np.maximum(self.counts[columns].toarray(), 0) * (totals[-1] / totals / PRIOR))
-        ratios[:, :-1] -= ratios[:, -1:]
-        ratios[:, -1] /= 4
-        return ratios
+    def _logs(self) -> tuple[sparse.csr_matrix, np.ndarray]:
+        """A ratio is the difference of two logarithms: one for the class, which is mostly 0, and one for all."""
+        totals, logs = np.asarray(self.counts.sum(axis=0)).ravel() + 1, self.counts.copy()
+        logs.data = np.log1p(np.maximum(logs.data, 0) * (totals[-1] / totals / PRIOR)[logs.indices])
+        return logs[:, :-1], logs[:, -1].toarray().ravel()
 
     def at(self, grams: Ngrams, tokens: np.ndarray) -> np.ndarray:
-        """Tokens x 5 x (classes + 1): for a token's four word n-grams, and the mean of its character n-grams."""
-        result = np.zeros((len(tokens), 5, self.counts.shape[1]), np.float16)
-        columns, inverse = np.unique(grams.slots[tokens].ravel(), return_inverse=True)
-        ratios = (self._ratios(columns) * (columns >= 0)[:, None]).astype(np.float16)
-        result[:, :4] = ratios[inverse].reshape(result[:, :4].shape)
-        types, inverse = np.unique(grams.types[tokens], return_inverse=True)
-        chars = grams.chars[types]
-        columns = np.unique(chars.indices)
-        ratios = self._ratios(columns)
-        # Only n-grams that were counted weigh in, so a held-out text is treated as a new one is.
-        result[:, 4] = (2 * chars[:, columns] @ ratios / (chars[:, columns] @ (ratios[:, -1:] > 0) + 2))[inverse]
-        return result
+        """Tokens x 5 x (classes + 1): for a token's four word n-grams, and the mean of its character n-grams.
+
+        Each has the smoothed log p(class | n-gram) / p(class), and then how well known the n-gram is.
+        """
+        return layers.evidence(*self._logs, grams, tokens)
 
 
 def out_of_fold(

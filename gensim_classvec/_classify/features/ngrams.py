@@ -6,36 +6,19 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from sklearn.feature_extraction.text import HashingVectorizer
-from sklearn.utils import murmurhash3_32
 
 from ..._engine.chunks import ids_in
+from ..._kernel.hashes import Columns, hashes, unions
 from ...tokens import encodable
 
 CHAR_KEYS = 2**30  # keys below this are character n-grams, and the rest word n-grams
 LONGEST_WORD = 40
 MOST_KEYS = 1 << 20
-_CHARS = HashingVectorizer(
-    analyzer="char_wb",
-    ngram_range=(2, 5),
-    n_features=CHAR_KEYS,
-    alternate_sign=False,
-    lowercase=False,
-    norm=None,
-    binary=True,
-    dtype=np.float32,
-)
 
 
 def _join(left: np.ndarray, right: np.ndarray) -> np.ndarray:
     mixed = (left ^ left >> np.uint64(29)) * np.uint64(0x9E3779B97F4A7C15) + right
     return mixed | np.uint64(CHAR_KEYS)
-
-
-def _places(known: np.ndarray, keys: np.ndarray) -> np.ndarray:
-    """Where each key is in the sorted `known`, or -1."""
-    at = np.searchsorted(known, keys)
-    return np.where(known.take(at, mode="clip") == keys, at, -1).astype(np.int32)
 
 
 class Ngrams(NamedTuple):
@@ -44,52 +27,41 @@ class Ngrams(NamedTuple):
     keys: np.ndarray
     offsets: np.ndarray  # text i has the tokens offsets[i]:offsets[i + 1]
     slots: np.ndarray  # for each token: its word, the bigrams on its left and right, and the trigram around it
-    types: np.ndarray  # for each token, its row of `chars`
-    chars: sparse.csr_matrix
+    types: np.ndarray  # for each token, which distinct word it is
+    chars: np.ndarray  # word j has the character n-grams chars[starts[j]:starts[j + 1]]
+    starts: np.ndarray
 
     @classmethod
-    def of(cls, texts: Sequence[list[str]], keys: np.ndarray | None = None) -> "Ngrams":
-        """Without `keys`, every n-gram of these texts gets a column."""
+    def of(cls, texts: Sequence[list[str]], columns: Columns | None = None) -> "Ngrams":
+        """Without `columns`, every n-gram of these texts gets one."""
         index: dict[str, int] = {}
         types = ids_in(index, list(itertools.chain.from_iterable(texts)), grow=True)
-        offsets = np.cumsum([0, *map(len, texts)])
-        spellings = list(map(encodable, index))
-        hashes = np.array([murmurhash3_32(word, positive=True) for word in spellings], np.uint64)
-        word = (hashes << np.uint64(31) | np.uint64(CHAR_KEYS))[types]
+        offsets = np.cumsum([0, *map(len, texts)], dtype=np.int64)
+        spellings = [word if word.isascii() else encodable(word) for word in index]
+        whole, char_keys, starts = hashes(spellings, LONGEST_WORD, CHAR_KEYS)
+        word = (whole << np.uint64(31) | np.uint64(CHAR_KEYS))[types]
         before, after, filled = np.roll(word, 1), np.roll(word, -1), np.diff(offsets) > 0
         before[offsets[:-1][filled]], after[offsets[1:][filled] - 1] = 1, 2
-        slots = np.stack([word, _join(before, word), _join(word, after), _join(_join(before, word), after)], axis=1)
-        chars = _CHARS.transform([word[:LONGEST_WORD] for word in spellings] or [""])
-        char_keys = chars.indices.astype(np.uint64)
-        if keys is None:
-            keys = np.unique(np.concatenate([slots.ravel(), char_keys]))
-        columns = _places(keys, char_keys)
-        chars = sparse.csr_matrix(
-            (chars.data * (columns >= 0), np.maximum(columns, 0), chars.indptr), (chars.shape[0], len(keys))
-        )
-        chars.eliminate_zeros()
-        return cls(keys, offsets, _places(keys, slots), types, chars)
+        left = _join(before, word)
+        slots = np.stack([word, left, _join(word, after), _join(left, after)], axis=1).ravel()
+        if columns is None:
+            keys = np.sort(np.concatenate([slots, char_keys]))  # np.unique's hashing takes several times as long
+            columns = Columns(keys[np.r_[True, keys[1:] != keys[:-1]][: len(keys)]])
+        each, none = np.arange(len(index) + 1, dtype=np.int64), np.zeros((len(index), 0), np.int32)
+        chars = unions(columns.of(char_keys), starts, each[:-1].astype(np.int32), none, each, len(columns.keys))
+        return cls(columns.keys, offsets, columns.of(slots).reshape(-1, 4), types, *chars)
 
     @classmethod
-    def commonest(cls, texts: Sequence[list[str]]) -> tuple["Ngrams", sparse.csr_matrix]:
-        """The n-grams and their presence. Where there are too many, the rarest go, which bounds a model's size."""
+    def commonest(cls, texts: Sequence[list[str]]) -> "Ngrams":
+        """Where there are too many n-grams, the rarest go, which bounds a model's size."""
         grams = cls.of(texts)
         if len(grams.keys) > MOST_KEYS:
             uses = grams.presence().getnnz(axis=0)
-            grams = cls.of(texts, grams.keys[uses > np.sort(uses)[-MOST_KEYS - 1]])
-        return grams, grams.presence()
+            grams = cls.of(texts, Columns(grams.keys[uses > np.sort(uses)[-MOST_KEYS - 1]]))
+        return grams
 
     def presence(self) -> sparse.csr_matrix:
         """Texts x columns: 1 where a text has the n-gram."""
-        n, known = len(self.offsets) - 1, self.slots.ravel() >= 0
-        starts = np.r_[0, known.cumsum()][self.offsets * self.slots.shape[1]]
-        words = sparse.csr_matrix(
-            (np.ones(starts[-1], np.float32), self.slots.ravel()[known], starts), (n, len(self.keys))
-        )
-        types = sparse.csr_matrix(
-            (np.ones(len(self.types), np.float32), self.types.copy(), self.offsets.copy()), (n, self.chars.shape[0])
-        )
-        types.sum_duplicates()
-        result = words + types @ self.chars
-        result.data[:] = 1
-        return result
+        columns, starts = unions(self.chars, self.starts, self.types, self.slots, self.offsets, len(self.keys))
+        shape = len(starts) - 1, len(self.keys)
+        return sparse.csr_matrix((np.ones(len(columns), np.float32), columns, starts), shape)

@@ -58,7 +58,7 @@ class Positions:
         looks = np.array([(form.istitle(), form.isupper() and len(form) > 1, form[:1].isdigit()) for form in forms])
         self.shapes = np.c_[
             looks.reshape(-1, 3)[written], 1 / (1 + place), (1 + place) / self.lengths.repeat(self.lengths)
-        ]
+        ].astype(np.float32)
 
     def of(self, texts: np.ndarray) -> np.ndarray:
         """The positions of these texts."""

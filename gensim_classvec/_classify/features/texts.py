@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
+from ..._kernel.hashes import Columns
+from ..._kernel.words import folded
 from ..._notices import warn
 from ...sentences import as_list, is_several
 from ...tokens import TOKENIZERS
@@ -46,7 +48,7 @@ class Reading(NamedTuple):
         for at, text in enumerate(texts):
             if isinstance(text, str):
                 written = split(text)
-                result.append(Text(list(map(fold, written)) if self.lowercase else written, written, text))
+                result.append(Text(folded(written, fold) if self.lowercase else written, written, text))
             elif is_several(text) and not isinstance(text, Mapping) and str(getattr(text, "dtype", "")) not in FLOATS:
                 words = list(map(str, as_list(getattr(text, "words", text))))
                 result.append(Text(words, words))
@@ -64,10 +66,11 @@ class Texts:
         self.rows = rows
         self._ngrams: dict[int, tuple[Ngrams, sparse.csr_matrix]] = {}
 
-    def ngrams(self, keys: np.ndarray | None = None) -> tuple[Ngrams, sparse.csr_matrix]:
-        """With their presence in each text. Without `keys`, the commonest n-grams of these texts are the columns."""
-        if id(keys) not in self._ngrams:
+    def ngrams(self, columns: Columns | None = None) -> tuple[Ngrams, sparse.csr_matrix]:
+        """With their presence in each text. Without `columns`, the commonest n-grams of these texts get them."""
+        which = id(columns and columns.keys)
+        if which not in self._ngrams:
             words = [text.words for text in self.rows]
-            grams = Ngrams.commonest(words)[0] if keys is None else Ngrams.of(words, keys)
-            self._ngrams[id(keys)] = grams, grams.presence()
-        return self._ngrams[id(keys)]
+            grams = Ngrams.commonest(words) if columns is None else Ngrams.of(words, columns)
+            self._ngrams[which] = grams, grams.presence()
+        return self._ngrams[which]

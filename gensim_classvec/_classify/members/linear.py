@@ -1,28 +1,57 @@
 """A linear SVM on TF-IDF n-grams, each scaled by its naive Bayes log-ratio (Wang and Manning 2012)."""
 
-import warnings
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.svm import LinearSVC
 
+from ..._kernel.hashes import Columns
+from ..._kernel.linear import descend, tfidf
 from ..features.evidence import PRIOR
-from ..features.ngrams import CHAR_KEYS, Ngrams
+from ..features.ngrams import CHAR_KEYS
 from ..features.texts import Texts
 from ..lesson import Lesson
 from . import Member
 
+COST = 0.25  # the SVM's C
+HALF_TRUSTED = 50  # texts of a class
+TOLERANCE, MOST_PASSES, SUPPORT_PASSES = 0.05, 50, 4
+STEP = 2**-8  # coefficients are multiples of this, so most are 0 and a file compresses
 
-def _tfidf(grams: Ngrams, presence: sparse.csr_matrix, idf: np.ndarray) -> sparse.csr_matrix:
+
+def _tfidf(keys: np.ndarray, presence: sparse.csr_matrix, idf: np.ndarray) -> sparse.csr_matrix:
     """Characters and words are normalised apart, or the many character n-grams would drown the words."""
-    rows = np.arange(presence.shape[0]).repeat(np.diff(presence.indptr))
-    part = 2 * rows + (presence.indices >= np.searchsorted(grams.keys, np.uint64(CHAR_KEYS)))
-    values = idf[presence.indices]
-    values /= np.maximum(np.sqrt(np.bincount(part, np.square(values))), 1e-30).astype(np.float32)[part]
+    values = tfidf(presence.indices, presence.indptr, idf, int(keys.searchsorted(np.uint64(CHAR_KEYS))))
     return sparse.csr_matrix((values, presence.indices, presence.indptr), presence.shape)
+
+
+def _variance(keys: np.ndarray, presence: sparse.csr_matrix, uses: np.ndarray, inside: np.ndarray) -> np.ndarray:
+    """How large each coefficient of a class may be, and last its intercept.
+
+    With few texts the log-ratios are noise, and character n-grams carry over to new texts better than words do.
+    """
+    ours, few = presence[inside > 0].T @ inside[inside > 0], min(inside.sum(), (1 - inside).sum())
+    share, trust = np.clip(ours.sum() / uses.sum(), 1e-6, 1 - 1e-6), few / (few + HALF_TRUSTED)
+    ratio = np.log1p(ours / (PRIOR * share)) - np.log1p((uses - ours) / (PRIOR * (1 - share)))
+    scale = trust * (0.5 + np.abs(ratio)) + (1 - trust) * np.where(keys < CHAR_KEYS, np.float32(2), np.float32(1))
+    return np.append(scale**2, np.float32(1))
+
+
+def svm(x: sparse.csr_matrix, y: np.ndarray, cost: np.ndarray, variance: np.ndarray) -> np.ndarray:
+    """The w that minimises sum(w² / variance) / 2 + sum(cost * max(0, 1 - y * (x @ w[:-1] + w[-1]))²)."""
+    w, alpha, rng = np.zeros(len(variance), np.float32), np.zeros(len(y), np.float32), np.random.default_rng(0)
+
+    def settled(rows: np.ndarray) -> bool:
+        order = rng.permutation(np.flatnonzero(rows))
+        return descend(x.data, x.indices, x.indptr, y, cost, variance, order, alpha, w) < TOLERANCE
+
+    for _ in range(MOST_PASSES):
+        if settled(cost > 0):
+            break
+        any(settled(alpha > 0) for _ in range(SUPPORT_PASSES))  # among many classes, these rows are few
+    return w
 
 
 @dataclass(eq=False)
@@ -38,8 +67,8 @@ class Linear(Member):
 
     @classmethod
     def fit(cls, lesson: Lesson) -> tuple["Linear", np.ndarray]:
-        grams, presence = lesson.texts.ngrams()
-        scores = lesson.judge(lambda held: cls._fit(lesson, ~held)._scores(grams, presence[held]))
+        presence = lesson.texts.ngrams()[1]
+        scores = lesson.judge(lambda held: cls._fit(lesson, ~held)._scores(presence[held]))
         return cls._fit(lesson, lesson.everything), scores
 
     @classmethod
@@ -48,29 +77,26 @@ class Linear(Member):
         presence, targets, weights = presence[known], lesson.targets[known], lesson.weights[known]
         uses = presence.T @ np.ones(len(targets), np.float32)
         idf = (np.log((1 + len(targets)) / (1 + uses)) + 1) * (uses > 0)
-        idf[np.unique(grams.slots[:, 3][grams.slots[:, 3] >= 0])] /= 2  # a trigram mostly repeats its bigrams
-        features = _tfidf(grams, presence, idf.astype(np.float32))
+        idf[grams.slots[:, 3][grams.slots[:, 3] >= 0]] /= 2  # a trigram mostly repeats its bigrams
+        features = _tfidf(grams.keys, presence, idf.astype(np.float32))
         coefficients = np.zeros((len(idf), targets.shape[1]), np.float32)
         intercepts = 2 * targets[0] - 1  # which stands for a class that every text has, or none
         mirrored = targets.shape[1] == 2 and (targets.sum(axis=1) == 1).all()
         for at, inside in enumerate(targets.T[: 1 if mirrored else None]):
             if 0 < inside[weights > 0].mean() < 1:
-                ours = presence.T @ inside
-                share = np.clip(ours.sum() / uses.sum(), 1e-6, 1 - 1e-6)
-                scale = 0.5 + np.abs(np.log1p(ours / (PRIOR * share)) - np.log1p((uses - ours) / (PRIOR * (1 - share))))
-                scaled = sparse.csr_matrix(
-                    (features.data * scale[features.indices], features.indices, features.indptr), features.shape
-                )
-                with warnings.catch_warnings():
-                    warnings.simplefilter("ignore", ConvergenceWarning)  # the blend's validation judges the fit
-                    svm = LinearSVC(C=0.25, dual=True, tol=0.05, random_state=0).fit(scaled, inside, weights)
-                coefficients[:, at], intercepts[at] = svm.coef_[0] * scale, svm.intercept_[0]
+                variance = _variance(grams.keys, presence, uses, inside)
+                w = svm(features, 2 * inside - 1, COST * weights, variance)
+                coefficients[:, at], intercepts[at] = np.round(w[:-1] / STEP) * STEP + 0, w[-1]  # + 0 leaves no -0
         if mirrored:
             coefficients[:, 1], intercepts[1] = -coefficients[:, 0], -intercepts[0]
         return cls(lesson.labels, grams.keys, idf.astype(np.float32), coefficients, intercepts)
 
-    def _scores(self, grams: Ngrams, presence: sparse.csr_matrix) -> np.ndarray:
-        return _tfidf(grams, presence, self.idf) @ self.coefficients + self.intercepts
+    @cached_property
+    def _columns(self) -> Columns:
+        return Columns(self.keys)
+
+    def _scores(self, presence: sparse.csr_matrix) -> np.ndarray:
+        return _tfidf(self.keys, presence, self.idf) @ self.coefficients + self.intercepts
 
     def scores(self, texts: Texts) -> np.ndarray:
-        return self._scores(*texts.ngrams(self.keys))
+        return self._scores(texts.ngrams(self._columns)[1])

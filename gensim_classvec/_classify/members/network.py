@@ -1,6 +1,7 @@
 """A CNN with two towers, over general and class-specific vectors. Both see the class evidence and the words' shapes."""
 
 import copy
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any
@@ -9,6 +10,7 @@ import numpy as np
 from gensim.models import KeyedVectors
 from scipy import sparse
 
+from ..._kernel.hashes import Columns
 from ...class_word2vec import ClassWord2Vec
 from .. import epochs, forward
 from ..features.evidence import Evidence, out_of_fold
@@ -18,6 +20,9 @@ from ..framework import start_keras
 from ..lesson import Lesson
 from . import Member
 
+Seen = Callable[[np.ndarray], np.ndarray]  # the evidence at some positions
+
+RATE = 4e-3  # Adam's: high, since each epoch's weights are averaged
 WIDEST_CLUES = 48  # many classes' evidence is projected down, so that the towers' cost stays the same
 
 
@@ -31,6 +36,7 @@ class Network(Member):
     embeddings: ClassWord2Vec
     extra_words: KeyedVectors
     keys: np.ndarray
+    gain: float  # on clues that are projected. Many of them move together, so at full size Adam's steps overshoot
     counts: sparse.csr_matrix = None  # see Evidence
     weights: list[np.ndarray] = field(default_factory=list)  # in Keras's order
     history: list[float] = field(default_factory=list)  # the validation loss of each epoch
@@ -51,13 +57,13 @@ class Network(Member):
         ids = keras.Input((None,), dtype="int32", name="ids")
         tables = [keras.Input((None, self.embeddings.vector_size), name=name) for name in ("general", "class_specific")]
         clues = keras.Input((None, 5 * (n + 1) + SHAPES), name="evidence")
-        narrow = parts.dense(WIDEST_CLUES, None)(clues) if clues.shape[-1] > WIDEST_CLUES else clues
+        narrow = parts.dense(WIDEST_CLUES, None)(clues * self.gain) if clues.shape[-1] > WIDEST_CLUES else clues
         pooled = [
             feature
             for vectors in tables
             for feature in tower(ids, keras.ops.concatenate([vectors, narrow], axis=-1), parts.convolutions())
         ]
-        return finish([ids, *tables, clues], pooled, parts, n, self.labels.several)
+        return finish([ids, *tables, clues], pooled, parts, n, self.labels.several, learning_rate=RATE)
 
     @cached_property
     def keras_model(self) -> Any:
@@ -69,23 +75,28 @@ class Network(Member):
     def _evidence(self) -> Evidence:
         return Evidence(self.counts)
 
-    def _inputs(self, positions: Positions, seen: np.ndarray, texts: np.ndarray) -> list[np.ndarray]:
-        """For each position of these texts: its id, its two vectors, and its clues."""
+    @cached_property
+    def _columns(self) -> Columns:
+        return Columns(self.keys)
+
+    def _inputs(self, positions: Positions, evidence: Seen, texts: np.ndarray) -> list[np.ndarray]:
+        """For each position of these texts: its id, its two vectors, its evidence and its shape."""
         at = positions.of(texts)
-        rows, seen = positions.rows[at], seen[at].astype(np.float32)
-        clues = seen.reshape(len(at), seen.shape[1] * seen.shape[2]) * self.evidence, positions.shapes[at]
+        rows, seen = positions.rows[at], evidence(at)
+        flat = seen.reshape(len(at), seen.shape[1] * seen.shape[2])
         specific = general = self._tables.general(rows)
         if self.class_tables:  # a new text has no label: read a word in the class that it and its bigrams point to
-            specific = self._tables.in_class(rows, seen[:, :3, :-1].sum(axis=1).argmax(axis=1))
-        return [rows + 2, general, specific, np.hstack(clues, dtype=np.float32)]
+            specific = self._tables.in_class(rows, (seen[:, 0] + seen[:, 1] + seen[:, 2])[:, :-1].argmax(axis=1))
+        return [rows + 2, general, specific, flat if self.evidence else np.zeros_like(flat), positions.shapes[at]]
 
-    def _scores(
-        self, positions: Positions, seen: np.ndarray, weights: list[np.ndarray], texts: np.ndarray
-    ) -> np.ndarray:
+    def _scores(self, positions: Positions, seen: Seen, weights: list[np.ndarray], texts: np.ndarray) -> np.ndarray:
         scores, first, count = [], 2 * (weights[0].ndim == 2), 2 * len(self.widths)
         for part in positions.parts(texts):
-            _, *tables, clues = self._inputs(positions, seen, part)
-            clues = clues @ weights[0] + weights[1] if first else clues
+            _, *tables, evidence, shapes = self._inputs(positions, seen, part)
+            if first:
+                clues = (evidence @ weights[0][:-SHAPES] + shapes @ weights[0][-SHAPES:]) * self.gain + weights[1]
+            else:
+                clues = np.hstack([evidence, shapes])
             pooled = [
                 forward.tower(np.hstack([vectors, clues]), positions.lengths[part], weights[at : at + count])
                 for vectors, at in zip(tables, (first, first + count), strict=True)
@@ -97,7 +108,8 @@ class Network(Member):
     def fit(cls, lesson: Lesson) -> tuple["Network", np.ndarray]:
         params, (grams, presence) = lesson.params, lesson.texts.ngrams()
         shape = tuple(params.widths), params.filters, params.max_length, params.evidence, params.class_tables
-        self = cls(lesson.labels, *shape, copy.deepcopy(lesson.embeddings[0]), lesson.embeddings[1], grams.keys)
+        rest = grams.keys, min(WIDEST_CLUES / (5 * len(lesson.labels.classes)), 1)
+        self = cls(lesson.labels, *shape, copy.deepcopy(lesson.embeddings[0]), lesson.embeddings[1], *rest)
         network = self._build(lesson.seed)
         first = network.get_weights()
 
@@ -108,16 +120,18 @@ class Network(Member):
             seen = out_of_fold(grams, presence, lesson.targets, counted, positions.tokens, lesson.rng)
             seen[new] = Evidence(member.counts).at(grams, positions.tokens[new])
 
-            def batch(texts: np.ndarray) -> list[np.ndarray]:
-                return [positions.padded(texts, values) for values in member._inputs(positions, seen, texts)]
+            def evidence(at: np.ndarray) -> np.ndarray:
+                return seen[at].astype(np.float32)
 
-            return batch, partial(member._scores, positions, seen), positions.lengths
+            def batch(texts: np.ndarray) -> list[np.ndarray]:
+                *others, flat, shapes = member._inputs(positions, evidence, texts)
+                return [positions.padded(texts, values) for values in (*others, np.hstack([flat, shapes]))]
+
+            return batch, partial(member._scores, positions, evidence), positions.lengths
 
         def without(hidden: np.ndarray) -> np.ndarray:
             member = (
-                self
-                if hidden is lesson.held
-                else cls(lesson.labels, *shape, *lesson.learn_embeddings(hidden), grams.keys)
+                self if hidden is lesson.held else cls(lesson.labels, *shape, *lesson.learn_embeddings(hidden), *rest)
             )
             batch, score, lengths = inputs(member, ~hidden)
             member.weights, member.history = epochs.train(
@@ -136,5 +150,5 @@ class Network(Member):
 
     def scores(self, texts: Texts) -> np.ndarray:
         positions = Positions(texts.rows, self._tables.index, self.max_length)
-        seen = self._evidence.at(texts.ngrams(self.keys)[0], positions.tokens)
-        return self._scores(positions, seen, self.weights, np.arange(len(texts.rows)))
+        grams, every = texts.ngrams(self._columns)[0], np.arange(len(texts.rows))
+        return self._scores(positions, lambda at: self._evidence.at(grams, positions.tokens[at]), self.weights, every)

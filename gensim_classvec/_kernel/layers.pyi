@@ -1,0 +1,6 @@
+from typing import Any
+
+import numpy as np
+
+def evidence(logs: Any, known: np.ndarray, grams: Any, tokens: np.ndarray) -> np.ndarray: ...
+def pool(taps: np.ndarray, bias: np.ndarray, lengths: np.ndarray) -> np.ndarray: ...
