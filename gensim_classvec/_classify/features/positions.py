@@ -11,7 +11,7 @@ from ...class_word2vec import ClassWord2Vec
 from .texts import Text
 
 SHAPES = 5
-TOKENS_A_PART = 4096
+TOKENS_A_PART = 1024  # more would outgrow the cache
 
 
 class Tables:
