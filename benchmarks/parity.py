@@ -140,7 +140,7 @@ def main():
         for name in args.corpora:
             for setting in args.settings:
                 if scores := cell(model, name, setting, args.seeds):
-                    harness.note(model, name, setting, *np.round(scores, 3), sep=" | ")
+                    harness.note(f"{model} | {name} | {setting} |", *np.round(scores, 3))
                     gaps[f"{name}; {setting}"] = scores[1] - scores[0]
         worst, within = min(gaps, key=gaps.get), sum(gap >= -MARGIN for gap in gaps.values())
         rows.append(

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.optimize import minimize
 from scipy.special import expit, log_softmax, softmax
 
@@ -23,10 +24,12 @@ class Blend(NamedTuple):
         return expit(logits) if self.several else softmax(logits, axis=1)
 
     @classmethod
-    def fit(cls, scores: np.ndarray, targets: np.ndarray, weights: np.ndarray, several: bool) -> tuple["Blend", float]:
-        """The likeliest blend, and its mean loss."""
+    def fit(
+        cls, scores: np.ndarray, targets: np.ndarray, weights: np.ndarray, several: bool, trust: ArrayLike = 1
+    ) -> tuple["Blend", float]:
+        """The likeliest blend, and its mean loss. `trust` scales each model's prior weight."""
         n = len(scores)
-        prior = np.r_[np.full(n, 1 if n == 1 else 0.7), np.zeros(targets.shape[1])]
+        prior = np.r_[np.full(n, 0.7) * trust if n > 1 else 1, np.zeros(targets.shape[1])]
         precision = np.r_[np.full(n, WEIGHT_SPREAD), np.full(targets.shape[1], BIAS_SPREAD)] ** -2
 
         def loss(x: np.ndarray) -> tuple[float, np.ndarray]:

@@ -29,7 +29,8 @@ class Ensemble:
         labels, held = lesson.labels, lesson.judged
         fitted = {name: kind.fit(lesson) for name, kind in kinds().items() if kind.wanted(lesson.params)}
         scores = np.array([held_scores for _, held_scores in fitted.values()])
-        blend = Blend.fit(scores, lesson.targets[held], lesson.weights[held], labels.several)[0]
+        trust = [member.trust(lesson) for member, _ in fitted.values()]
+        blend = Blend.fit(scores, lesson.targets[held], lesson.weights[held], labels.several, trust)[0]
         probabilities = blend.probabilities(blend.logits(scores))
         labels = labels.with_cut(lesson.targets[held], probabilities)
         validation = {

@@ -127,8 +127,9 @@ def test_half_a_surrogate_pair_is_a_word_like_any_other(tmp_path):
     assert ClassVecClassifier.load(tmp_path / "model").predict(["\ud83d", "\ud83c"]).tolist() == [1, 0]
 
 
-def test_two_texts():
-    assert small().fit(["good", "bad"], [1, 0]).predict(["good", "bad"]).tolist() == [1, 0]
+@pytest.mark.parametrize("seed", range(3))
+def test_two_texts(seed):
+    assert small(random_state=seed).fit(["good", "bad"], [1, 0]).predict(["good", "bad"]).tolist() == [1, 0]
 
 
 @pytest.mark.parametrize(

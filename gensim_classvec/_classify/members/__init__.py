@@ -29,6 +29,10 @@ class Member:
         """The member, and its scores of the rows that are judged: see `Lesson.judge`."""
         raise NotImplementedError
 
+    def trust(self, lesson: Lesson) -> float:
+        """From 0 to 1: how far to believe its scores until judged rows say otherwise."""
+        return 1
+
     def open(self, params: Any, supplied: bool) -> None:
         """After loading, find what the file only names. `supplied` says that the user has just named it."""
 

@@ -45,6 +45,10 @@ class Network(Member):
     def wanted(params: Any) -> bool:
         return params.recipe == "blend"
 
+    def trust(self, lesson: Lesson) -> float:
+        # It learns to read the evidence of a text's classmates, so a class's first text teaches it nothing.
+        return float(1 - lesson.targets.any(axis=0).sum() / lesson.targets.sum())
+
     @cached_property
     def _tables(self) -> Tables:
         return Tables(self.embeddings, self.extra_words, self.labels.classes)
