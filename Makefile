@@ -52,7 +52,8 @@ sanitize: $(VENV)/has-test
 	cp -r tests build/sanitize
 	cd build/sanitize && LD_PRELOAD="$$(gcc -print-file-name=libasan.so) $$(gcc -print-file-name=libstdc++.so)" \
 		ASAN_OPTIONS=detect_leaks=0 $(abspath $(BIN))/python -m pytest -q -c /dev/null --rootdir . --capture=sys \
-		-p no:cacheprovider -o pythonpath=tests tests/kernel/test_kernel.py tests/kernel/test_reference.py
+		-p no:cacheprovider -o pythonpath=tests tests/kernel/test_kernel.py tests/kernel/test_reference.py \
+		tests/classify/test_features.py
 
 # NEON, and x86 processors without AVX-512 or AVX2. It needs qemu-user and the other architecture's gcc.
 emulate: $(VENV)/has-test
