@@ -1,5 +1,6 @@
 """From word counts to a vocabulary in gensim's layout and by gensim's rules, an array at a time."""
 
+import heapq
 from collections.abc import Callable, Iterable, Mapping
 from itertools import pairwise
 from typing import Any
@@ -76,8 +77,31 @@ def cum_table(counts: np.ndarray, exponent: float, domain: int) -> np.ndarray:
     return np.round(mass / np.maximum(mass[-1:], 1e-300) * domain).astype(np.uint32)
 
 
+class _Weight(float):
+    """Compared by its value alone, as in gensim's heap."""
+
+    __slots__ = ("node",)
+    node: int
+
+
+def _merges(counts: np.ndarray) -> list[int]:
+    """Nodes in the order that gensim merges them. On a small corpus, how ties fall changes the vectors' quality."""
+    heap, order = list(map(_Weight, counts.tolist())), list[int]()
+    for node, weight in enumerate(heap):
+        weight.node = node
+    heapq.heapify(heap)
+    for node in range(len(counts), 2 * len(counts) - 1):
+        left, right = heapq.heappop(heap), heapq.heappop(heap)
+        order += left.node, right.node
+        parent = _Weight(left + right)
+        parent.node = node
+        heapq.heappush(heap, parent)
+    return order
+
+
 def set_codes(wv: KeyedVectors) -> None:
-    """Give each word its `point`s and `code`s in a Huffman tree."""
-    start, node, code = huffman(wv.expandos.get("count", np.zeros(0)))
+    """Give each word its `point`s and `code`s in the Huffman tree that gensim would build."""
+    counts = wv.expandos.get("count", np.zeros(0))
+    start, node, code = huffman(counts, _merges(counts))
     for name, flat in (("point", node.view(np.uint32)), ("code", code)):
         wv.expandos[name] = np.fromiter((flat[lo:hi] for lo, hi in pairwise(start.tolist())), object, len(wv))

@@ -70,8 +70,11 @@ cdef class Paths:
         self.count, self.nodes = len(start) - 1, np.max(node, initial=-1) + 1
 
 
-def huffman(counts):
-    """The arrays (start, node, code) of `Paths` for these word counts. The root is the last node."""
+def huffman(counts, order=None):
+    """The arrays (start, node, code) of `Paths` for these word counts. The root is the last node.
+
+    `order` settles ties, by listing the nodes as they merge. Without it they fall as saved class trees need.
+    """
     cdef int64_t n = len(counts), i, k, at, leaf = 0, inner = n, child
     if not n:
         return np.zeros(1, np.int64), np.zeros(0, np.int32), np.zeros(0, np.uint8)
@@ -82,7 +85,9 @@ def huffman(counts):
     # Merged nodes appear in rising weight, so two queues do the work of a heap.
     for i in range(n, 2 * n - 1):
         for k in range(2):
-            if leaf < n and (inner == i or weight[rarest[leaf]] <= weight[inner]):
+            if order is not None:
+                child = order[2 * (i - n) + k]
+            elif leaf < n and (inner == i or weight[rarest[leaf]] <= weight[inner]):
                 child = rarest[leaf]
                 leaf += 1
             else:
