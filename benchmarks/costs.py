@@ -10,6 +10,7 @@ import numpy as np
 import quality
 
 from gensim_classvec import ClassWord2Vec, TaggedSentence, Word2Vec
+from gensim_classvec._model.sharing import sharing
 from gensim_classvec.annotate import add_lemmas, add_topics
 
 
@@ -33,12 +34,15 @@ def peaks():
 
 
 def reached(sentences, sg, size):
-    """FLOP/s and bytes/s of training, counted for a full window: 6 inputs on average, and 6 outputs."""
-    model = Word2Vec(sg=sg, vector_size=size, workers=2)
+    """FLOP/s and bytes/s of training, as if every token were in a full tile. Weights of 0 do not count."""
+    model = Word2Vec(sg=sg, vector_size=size, workers=2, epochs=10)
     model.build_vocab(sentences)
-    steps, _ = model.train(sentences, total_examples=len(sentences), epochs=10)
-    operations = 3 * 2 * 6 * 6 if sg else 3 * 2 * 6 + 2 * 2 * 6
-    return np.array([operations * size, 2 * 12 * 4 * size]) * steps / model.total_train_time
+    tokens, _ = model.train(sentences, total_examples=len(sentences), epochs=model.epochs)
+    (tile, noise, _), window = sharing(model, learn=True), model.window
+    # Three products for each output, of 2 operations a dimension; and two for each input that CBOW pools.
+    operations = 3 * 2 * (2 * window + noise) if sg else 3 * 2 * (1 + noise) + 2 * 2 * (window + 1)
+    rows = (2 * tile + 2 * window + noise) / tile  # each is read and written once a tile
+    return np.array([operations * size, 2 * rows * 4 * size]) * tokens / model.total_train_time
 
 
 def main():
@@ -75,13 +79,14 @@ def main():
             )
     harness.table(["Mode", "Case", "Whole call", "Epochs alone", "WordSim-353"], rows)
 
-    rows = [
-        [f"{name}, {size}", *(reached(plain, sg, size) / 1e9).round().astype(int)]
-        for name, sg in (("skip-gram", 1), ("CBOW", 0))
-        for size in (100, 300)
-    ]
-    flops, cache, memory = (round(peak / 1e9) for peak in peaks())
-    harness.table(["", "GFLOP/s", "GB/s"], [*rows, ["The machine's peak", flops, f"{cache} in cache, {memory} beyond"]])
+    flops, cache, memory = (peak / 1e9 for peak in peaks())
+    rows = []
+    for name, sg in (("skip-gram", 1), ("CBOW", 0)):
+        for size in (100, 300):
+            operations, moved = np.median([reached(plain, sg, size) for _ in range(args.seeds)], axis=0) / 1e9
+            rows.append([f"{name}, {size}", f"{operations:.0f}", f"{operations / flops:.0%}", f"{moved:.1f}"])
+    rows.append(["The machine's peak", f"{flops:.0f}", "", f"{cache:.0f} in cache, {memory:.0f} beyond"])
+    harness.table(["", "GFLOP/s", "Of the peak", "GB/s"], rows)
 
 
 if __name__ == "__main__":
