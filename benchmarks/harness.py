@@ -11,6 +11,7 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
+from unittest import mock
 
 import psutil
 
@@ -64,6 +65,12 @@ def apart(function, *args, **kwargs):
     """Call a function in a new process, so that no run inherits another's memory."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         return pool.submit(function, *args, **kwargs).result()
+
+
+def cleared(function, *args, **kwargs):
+    """As `apart`, with glibc's malloc handing out zeros: on a few threads, fastText trains on memory it never set."""
+    with mock.patch.dict(os.environ, MALLOC_PERTURB_="255"):
+        return apart(function, *args, **kwargs)
 
 
 def in_release(folder, function, *args, **kwargs):

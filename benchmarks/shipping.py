@@ -97,11 +97,10 @@ def trial(args, name):
         if model in OURS or classes is not None
     }
     with tempfile.TemporaryDirectory() as folder:
-        seconds = {}
-        for model, run in runs.items():
-            os.environ["MALLOC_PERTURB_"] = "255" if model == "fastText" else "0"  # it trains on memory never set
-            seconds[model] = run(fit, model, texts, labels, Path(folder, model))
-        del os.environ["MALLOC_PERTURB_"]
+        seconds = {
+            model: (harness.cleared if model == "fastText" else run)(fit, model, texts, labels, Path(folder, model))
+            for model, run in runs.items()
+        }
         turns = [
             [run(serve, model, classes, *test, Path(folder, model)) for model, run in runs.items()]
             for _ in range(args.turns)

@@ -94,7 +94,8 @@ class Runs(list):
         self.path = path
 
     def add(self, function, case, library, source, *args, **options):
-        result = harness.apart(function, library, source, *args, **options)
+        run = harness.cleared if library == "fastText" else harness.apart
+        result = run(function, library, source, *args, **options)
         self.append({"case": case, "library": library, "source": source, "form": options.get("form", "")} | result)
         harness.note(self[-1])
         self.path.write_text(json.dumps(self))
