@@ -38,7 +38,7 @@ def reached(sentences, sg, size):
     model = Word2Vec(sg=sg, vector_size=size, workers=2, epochs=10)
     model.build_vocab(sentences)
     tokens, _ = model.train(sentences, total_examples=len(sentences), epochs=model.epochs)
-    (tile, noise, _), window = sharing(model, learn=True), model.window
+    (tile, noise, *_), window = sharing(model, learn=True), model.window
     # Three products for each output, of 2 operations a dimension; and two for each input that CBOW pools.
     operations = 3 * 2 * (2 * window + noise) if sg else 3 * 2 * (1 + noise) + 2 * 2 * (window + 1)
     rows = (2 * tile + 2 * window + noise) / tile  # each is read and written once a tile

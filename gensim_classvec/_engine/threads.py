@@ -70,7 +70,7 @@ class Totals:
 
 
 def _work(task: Task, threads: int = 1) -> Totals:
-    worker = Worker(task.goal, task.text, task.jobs, threads)
+    worker = Worker(task.goal, task.text, task.jobs, threads, _cores())
     task.work(worker)
     return Totals(trained=worker.trained, predictions=worker.predictions, loss=worker.loss)
 
@@ -96,7 +96,7 @@ def run(tasks: Iterable[Task], workers: int, tick: Callable[[float], Any] = lamb
                     finish_oldest()
                 running.append((task, []))  # before any thread starts, so that an interruption finds it
                 threads = min(workers, task.jobs.count)
-                running[-1][1].extend(pool.submit(_work, task, min(threads, _cores())) for _ in range(threads))
+                running[-1][1].extend(pool.submit(_work, task, threads) for _ in range(threads))
             while running:
                 finish_oldest()
         finally:

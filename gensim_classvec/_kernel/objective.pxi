@@ -14,13 +14,13 @@ cdef class Objective:
     cdef tuple attributes
     cdef const uint32_t[::1] keep
     cdef int64_t window, negative, attribute_negative, targets, size, null_word, tag_count, tile, tile_noise, most_shared
-    cdef bint shrink, words_predict, tags_as_attribute, learn_outputs, want_loss
+    cdef bint shrink, words_predict, tags_as_attribute, learn_outputs, want_loss, copies
 
     def __cinit__(self, *, str form, str hidden, Table words not None, int window, bint shrink=True, keep=None,
                   Table outputs=None, int negative=0, Table nodes=None, Paths paths=None, int most_shared=MAX_SHARED,
                   attributes=(), Table tags=None, bint tags_as_attribute=False, bint words_predict=True,
                   int null_word=0, Table contexts=None, Classes classes=None, bint want_loss=False,
-                  Subwords subwords=None, int tile=0, int tile_noise=0):
+                  Subwords subwords=None, int tile=0, int tile_noise=0, bint copies=False):
         self.hidden = <Hidden><int>("skip-gram", "mean", "sum", "concat").index(hidden)
         self.words, self.outputs, self.nodes, self.paths, self.tags = words, outputs, nodes, paths, tags
         self.window, self.shrink, self.negative, self.most_shared = window, shrink, negative, max(most_shared, 1)
@@ -28,7 +28,7 @@ cdef class Objective:
         self.tags_as_attribute, self.words_predict, self.null_word = tags_as_attribute, words_predict, null_word
         self.attribute_negative, self.want_loss = negative or 5, want_loss
         self.targets = classes.rows.count if classes is not None and classes.apart else words.count
-        self.subwords = subwords
+        self.subwords, self.copies = subwords, copies and tile
         self.keep, self.tile, self.tile_noise = keep, tile, tile_noise
         layer = [table for table in (outputs, nodes) if table is not None]
         if not layer or window < 0 or not 0 <= negative < 2**16:

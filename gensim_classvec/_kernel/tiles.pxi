@@ -29,7 +29,7 @@ cdef void draw_tile(Worker w, Outputs* out, int first, int stop, int n) noexcept
         w.before_draw(&w.tokens[stop])
     for i in range(first, stop):
         out.row[at] = w.tokens[min(i + w.window * pools, n - 1)].row
-        out.row[at + 1] = w.outputs.data + w.tokens[min(i + w.window * (not pools), n - 1)].target * w.outputs.size
+        out.row[at + 1] = row_at(&w.outputs, w.tokens[min(i + w.window * (not pools), n - 1)].target)
         at += 2
         for a in range(w.n_attributes):
             value = w.text.values[a][w.tokens[i].position]
@@ -121,7 +121,7 @@ cdef void skip_tile(Worker w, Outputs* out, int first, int stop, int left, int r
     cdef Rows* table
     cdef float* weights
     for i in range(left, right):
-        add_target(out, w.outputs.data + w.tokens[i].target * w.outputs.size)
+        add_target(out, row_at(&w.outputs, w.tokens[i].target))
     for i in range(first, stop):
         token = &w.tokens[i]
         lo, hi = column + token.left, column + token.right
@@ -170,7 +170,7 @@ cdef void pool_tile(Worker w, Outputs* out, int first, int stop, int left, int r
 
         weights = next_row(&b.w, b.t, out.n, out.n)
         fill(weights, 0, noise, each)
-        add_target(out, w.outputs.data + token.target * w.outputs.size)
+        add_target(out, row_at(&w.outputs, token.target))
         for a in range(w.n_attributes):
             row = w.text.values[a][token.position]
             if inside(row, w.attributes[a].count):

@@ -21,6 +21,7 @@ class Objective:
         nodes: Table | None = None,
         paths: Paths | None = None,
         most_shared: int = 16,
+        copies: bool = False,
         attributes: Sequence[Table] = (),
         tags: Table | None = None,
         tags_as_attribute: bool = False,
@@ -44,7 +45,7 @@ class Worker:
     trained: int
     predictions: float
     loss: float
-    def __init__(self, goal: Objective, text: Text, jobs: Jobs, threads: int = ...) -> None: ...
+    def __init__(self, goal: Objective, text: Text, jobs: Jobs, threads: int = ..., cores: int = ...) -> None: ...
     def train(
         self,
         seed: int,

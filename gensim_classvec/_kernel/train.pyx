@@ -7,7 +7,7 @@ hash of the seed and a token's position, so the draws do not depend on the numbe
 import numpy as np
 
 cimport cython
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t, uintptr_t
+from libc.stdint cimport int32_t, int64_t, intptr_t, uint8_t, uint32_t, uint64_t, uintptr_t
 from libc.string cimport memcpy, memset
 
 from .arrays cimport Classes, Noise, Paths, Subwords, Table, Text
@@ -54,9 +54,14 @@ cdef enum:
     FEW_SHARED = 4   # the same, where words repeat
     RECENT = 8       # a token repeats if its word is among so many before it
     TOP_NODES = 32   # of a large tree, which each thread trains in a copy of its own
+    COMMON_WORDS = 512   # at most so many words have such copies too
+    FEW_THREADS = 3      # with more, the sum of those copies' changes overshoots
+    STALE_TOKENS = 4096  # that the other threads train between two of a thread's exchanges of them
+    COMMON_USES = 4      # of a word between two exchanges; with fewer, a copy saves nothing
     COLD_NODES = 6   # at the end of a path; those above them are in the cache, and are not prefetched
 
 cdef float DAMPED_FROM = 0.25  # the inputs that predict one centre, times the rate
+cdef double COMMONEST = 1 / 64.0  # of the tokens; the copies of a word beyond that would overshoot
 cdef double VARIED = 0.12  # the share of tokens that repeat; in prose it is about 0.05
 
 cdef enum Hidden:
@@ -77,15 +82,26 @@ cdef struct Rows:  # a Table, as the loops read it
     const float* lock
     const uint32_t* noise
     int64_t count, size, lock_step
+    const intptr_t* moved  # the bytes from each row to this thread's copy of it, from `first_moved` on; and last a 0
+    uint64_t first_moved, n_moved
+
+
+cdef intptr_t UNMOVED = 0
 
 
 cdef Rows rows_of(Table table):
     if table is None:
-        return Rows(NULL, NULL, NULL, 0, 0, 0)
+        return Rows(NULL, NULL, NULL, 0, 0, 0, &UNMOVED, 0, 0)
     cdef const uint32_t* noise = NULL
     if table.noise is not None:
         noise = table.noise.slot
-    return Rows(table.data, table.lock, noise, table.count, table.size, table.lock_step)
+    return Rows(table.data, table.lock, noise, table.count, table.size, table.lock_step, &UNMOVED, 0, 0)
+
+
+cdef inline float* row_at(const Rows* table, int64_t row) noexcept nogil:
+    """A lookup, not a branch: whether a word is common is a coin toss."""
+    cdef uint64_t at = <uint64_t>row - table.first_moved
+    return <float*>(<intptr_t>(table.data + row * table.size) + table.moved[min(at, table.n_moved)])
 
 
 cdef struct Token:  # a word that survived subsampling
@@ -109,6 +125,7 @@ cdef struct Outputs:
 
 
 include "objective.pxi"
+include "copies.pxi"
 include "subwords.pxi"
 
 
@@ -155,9 +172,9 @@ cdef class Worker:
     cdef float one
     cdef float* joined
     cdef float* joined_error
-    cdef float* top  # the copy of the tree's top, and after it that copy as it was at the last exchange
-    cdef int64_t first_top
-    cdef int n_attributes, unmerged, threads
+    cdef Copies top, common_words, common_outputs
+    cdef int64_t between, unexchanged  # tokens between exchanges of those, and since the last
+    cdef int n_attributes, unmerged
     cdef int64_t window
     cdef bint has_classes, apart, tiled
     cdef int most_shared
@@ -168,8 +185,8 @@ cdef class Worker:
     cdef readonly int64_t trained
     cdef readonly double predictions
 
-    def __cinit__(self, Objective goal not None, Text text not None, Jobs jobs not None, int threads=1):
-        self.goal, self.text, self.jobs, self.threads, self.memory = goal, text, jobs, threads, []
+    def __cinit__(self, Objective goal not None, Text text not None, Jobs jobs not None, int threads=1, int cores=1):
+        self.goal, self.text, self.jobs, self.memory = goal, text, jobs, []
         self.n_attributes = len(goal.attributes)
         if len(text.columns) < self.n_attributes:
             raise ValueError("the text lacks a column for each attribute")
@@ -227,12 +244,26 @@ cdef class Worker:
         if goal.tile:
             self.bands[0], self.bands[1] = self.band(t, SCORES(n)), self.band(t, PADDED(m) * (goal.hidden != SKIP_GRAM))
             self.block.share = <float*>self.allocate(t * self.bands[1].stride, sizeof(float))
-        self.first_top = self.nodes.count
-        if threads > 1 and goal.learn_outputs and not self.apart and self.nodes.count > TOP_NODES * TOP_NODES:
-            self.first_top -= TOP_NODES
-            self.top = <float*>self.allocate(2 * TOP_NODES * goal.size, sizeof(float))
-            self.exchange()
+        if threads > 1 and not self.apart:
+            self.copy_rows(threads, cores)
         self.block.size, self.block.learn_outputs, self.block.want_loss = goal.size, goal.learn_outputs, goal.want_loss
+
+    cdef copy_rows(self, int threads, int cores):
+        goal = self.goal
+        if cores > 1 and goal.most_shared > 1 and goal.learn_outputs and self.nodes.count > TOP_NODES * TOP_NODES:
+            # Their changes are averaged: each nearly reaches the optimum, so a sum would overshoot.
+            # That slows their learning, which a short run would feel.
+            top = np.arange(self.nodes.count - TOP_NODES, self.nodes.count, dtype=np.int64)
+            self.top = Copies.of(&self.nodes, top, 1.0 / min(threads, cores))
+        if threads > FEW_THREADS or not goal.copies:
+            return
+        # These are summed, since averaged words learn too slowly.
+        self.between = STALE_TOKENS // (threads - 1)
+        common = common_rows(goal, self.text, self.between)
+        if goal.words.learns and goal.subwords is None:
+            self.common_words = Copies.of(&self.words, common, 1)
+        if goal.learn_outputs:
+            self.common_outputs = Copies.of(&self.outputs, common, 1)
 
     cdef void* allocate(self, int64_t count, int64_t size) except NULL:
         """Zeroed memory on cache lines of its own."""
@@ -283,6 +314,7 @@ cdef class Worker:
                         past = (origin + done) % batch_words
                         self.span(lo, min(lo + batch_words - past, hi), alpha + slope * (done - past))
                         lo, done = lo + batch_words - past, done + batch_words - past
+            self.exchange_common()
 
     def each_sentence(self, uint64_t seed, double alpha, double end_alpha, int epochs, double[::1] losses not None):
         """Run each sentence alone, a job each: its draws depend on its own words and the seed only.
@@ -328,21 +360,16 @@ cdef class Worker:
                 if self.composer is not None:
                     self.composer.scatter()
                 layer += 1
-            self.exchange()
+            exchange(self.top)
+            self.unexchanged += end - lo
+            if self.unexchanged >= self.between:
+                self.exchange_common()
             lo = end
 
-    cdef void exchange(self) noexcept nogil:
-        """Every word's path starts at the root, so threads would fight over its cache lines at each step.
-
-        Their changes to the top nodes are averaged: each nearly reaches the optimum, so a sum would overshoot.
-        """
-        cdef int64_t k, n = (self.nodes.count - self.first_top) * self.nodes.size
-        cdef float* shared = self.nodes.data + self.first_top * self.nodes.size
-        cdef float* own = self.top
-        cdef float share = 1.0 / max(self.threads, 1)
-        for k in range(n):
-            shared[k] += share * (own[k] - own[n + k])
-            own[k] = own[n + k] = shared[k]
+    cdef void exchange_common(self) noexcept nogil:
+        exchange(self.common_words)
+        exchange(self.common_outputs)
+        self.unexchanged = 0
 
     # From text to tokens.
 
@@ -423,7 +450,7 @@ cdef class Worker:
                         position = self.pair_row(label, token.target)
                         if position >= 0:
                             table, row = &self.pairs, position
-                    token.row, token.lock = table.data + row * table.size, table.lock[row * table.lock_step]
+                    token.row, token.lock = row_at(table, row), table.lock[row * table.lock_step]
                     token.label, token.sentence, token.first, token.stop, token.parts = label, s, first, n, 1
             s += 1
         return n
@@ -434,10 +461,9 @@ cdef class Worker:
                                int negative) noexcept nogil:
         """Draw from `count` rows of the table that start at lo. A draw of the row `but` is dropped."""
         cdef uint64_t r, key = out.key
-        cdef int64_t slot, size = table.size
+        cdef int64_t slot
         cdef int n = out.n, _
         cdef const uint32_t* noise = table.noise
-        cdef float* data = table.data
         cdef float* drawn
         cdef float** rows = out.row
         cdef float* labels = out.label
@@ -447,7 +473,7 @@ cdef class Worker:
             slot = lo + below(count, r)
             # Arithmetic, not a branch: the choice is a coin toss.
             slot += (noise[2 * slot + 1] - slot) & -<int64_t>(<uint32_t>r >= noise[2 * slot])
-            drawn = data + slot * size
+            drawn = row_at(table, slot)
             rows[n], labels[n] = drawn, 0
             n += drawn != but
         out.n, out.key = n, key
@@ -483,7 +509,7 @@ cdef class Worker:
 
     cdef void draw(self, Outputs* out, Token* token) noexcept nogil:
         """The rows that the context of this token predicts."""
-        cdef int64_t at, node, lo, count, target = token.target
+        cdef int64_t at, lo, count, target = token.target
         cdef int a, n = 0
         out.n = out.n_hot = 0
         if self.contexts.count:
@@ -491,16 +517,13 @@ cdef class Worker:
             return
         if self.nodes.data:
             for at in range(self.goal.paths.start[target], self.goal.paths.start[target + 1]):
-                node = self.goal.paths.node[at]
-                out.row[n] = (self.nodes.data + node * self.nodes.size if node < self.first_top
-                              else self.top + (node - self.first_top) * self.nodes.size)
+                out.row[n] = row_at(&self.nodes, self.goal.paths.node[at])
                 out.label[n] = 1 - self.goal.paths.code[at]
                 n += 1
             out.n, out.n_hot = n, max(n - COLD_NODES, 0)
         if self.outputs.data:
             count = self.noise_rows(token, &lo)
-            self.contrast(out, self.outputs.data + target * self.outputs.size, &self.outputs, lo, count,
-                          self.goal.negative)
+            self.contrast(out, row_at(&self.outputs, target), &self.outputs, lo, count, self.goal.negative)
         if self.goal.hidden != SKIP_GRAM:
             for a in range(self.n_attributes):
                 self.predict(out, &self.attributes[a], self.text.values[a][token.position])
@@ -603,7 +626,7 @@ cdef class Worker:
 
     cdef inline void add_row(self, Rows* table, int64_t row) noexcept nogil:
         if inside(row, table.count):
-            self.add(table.data + row * table.size, table.lock[row * table.lock_step])
+            self.add(row_at(table, row), table.lock[row * table.lock_step])
 
     cdef inline void add_tags(self, Token* token) noexcept nogil:
         cdef int64_t at

@@ -46,10 +46,10 @@ class Terms:
 
     def objective(self, want_loss: bool = False) -> Objective:
         terms = {name: value for name, value in vars(self).items() if name != "sharing"}
-        tile, noise, most = self.sharing
+        tile, noise, most, copies = self.sharing
         tile *= self.outputs is not None and self.nodes is None and self.tags is None
-        form = tables.instruction_set()
-        return Objective(form=form, want_loss=want_loss, tile=tile, tile_noise=noise, most_shared=most, **terms)
+        terms |= {"tile": tile, "tile_noise": noise, "most_shared": most, "copies": copies}
+        return Objective(form=tables.instruction_set(), want_loss=want_loss, **terms)
 
 
 def derived(model: "Model", name: str, source: Any, make: Callable[[], Any]) -> Any:

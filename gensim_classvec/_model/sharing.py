@@ -11,6 +11,7 @@ class Sharing(NamedTuple):
     tile: int  # neighbouring tokens that share their noise; 0 is a step for each token
     noise: int  # rows drawn for a tile
     most_inputs: int  # that predict one centre in a step, in skip-gram without tiles
+    copies: bool = False  # whether threads may train the commonest words apart for a while
 
 
 def sharing(model: Any, learn: bool) -> Sharing:
@@ -26,4 +27,4 @@ def sharing(model: Any, learn: bool) -> Sharing:
     tile, noise = min(tile, shares), round(noise * load)
     # A tile is slower than single steps unless it has several tokens, and fewer noise rows than they would draw.
     tiled = tile >= 3 and noise <= min(MOST_NOISE, model.negative * tile * (6 if model.sg else 1))
-    return Sharing(tile * tiled, noise * tiled, min(shares, MOST_INPUTS))
+    return Sharing(tile * tiled, noise * tiled, min(shares, MOST_INPUTS), shares >= MOST_INPUTS and load == 1)

@@ -186,3 +186,43 @@ def test_the_form_can_be_asked_for_and_overridden(monkeypatch):
     monkeypatch.setenv("CLASSVEC_SIMD", "mmx")
     with pytest.raises(ValueError, match="CLASSVEC_SIMD=mmx"):
         instruction_set()
+
+
+def zipf_training(hidden, locks, threads, meanwhile=0):
+    """The tables after one worker, of so many, has taken every job of a text with some very common words."""
+    rng, count = np.random.default_rng(0), 2000
+    chances = 1 / np.arange(20, count + 20)
+    words = rng.choice(count, 10_000, p=chances / chances.sum()).astype(np.int32)
+    tables = rng.normal(0, 0.1, (2, count, 20)).astype(np.float32)
+    first = tables.copy()
+    goal = Objective(
+        form=instruction_set(),
+        hidden=hidden,
+        words=Table(tables[0], locks),
+        outputs=Table(tables[1], ONE, Noise(chances)),
+        window=5,
+        negative=5,
+        tile=16,
+        tile_noise=12,
+        copies=True,
+    )
+    text = Text(words, np.arange(0, 10_001, 50), np.zeros(0, np.int32), np.zeros(201, np.int64))
+    worker = Worker(goal, text, Jobs(10), threads, threads)
+    tables[0, 1] += meanwhile  # as another thread would, once this one has its copies
+    worker.train(1, 0, 0.025, 0.025, 1000)
+    return first, tables
+
+
+@pytest.mark.parametrize("hidden", ["skip-gram", "mean"])
+@pytest.mark.parametrize("threads", [2, 3])
+def test_copies_of_common_words_lose_nobodys_changes_and_keep_locks(hidden, threads):
+    locks = (np.arange(2000) != 1).astype(np.float32)
+    (first, plain), (_, copied) = (zipf_training(hidden, locks, many) for many in (1, threads))
+    assert np.array_equal(copied[0, 1], first[0, 1])
+    assert np.abs(plain - first)[:, [0, 2, 3]].max(axis=2).min() > 0.01
+    np.testing.assert_allclose(copied, plain, atol=1e-4)
+
+    (_, plain), (_, copied) = (zipf_training(hidden, locks, many, meanwhile=1) for many in (1, threads))
+    assert np.array_equal(copied[0, 1], first[0, 1] + 1)
+    assert not np.allclose(copied, plain, atol=1e-4), "the copy should not see that change until the exchange"
+    assert np.array_equal(zipf_training(hidden, locks, 4, meanwhile=1)[1], plain)

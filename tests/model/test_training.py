@@ -313,9 +313,11 @@ def test_score_is_the_log_probability_of_each_pair(sentences):
 
 
 @pytest.mark.parametrize("sg", [0, 1])
-def test_threads_with_their_own_top_of_the_tree_learn_as_much(sg):
+@pytest.mark.parametrize("epochs", [5, 10], ids=["too short for copies", "just long enough"])
+def test_threads_with_their_own_top_of_the_tree_learn_as_much(sg, epochs):
     rng = np.random.default_rng(0)
     rows = (rng.integers(100, size=(8000, 1)) * 20 + rng.integers(20, size=(8000, 10))).astype(str).tolist()
-    alone, many = (Word2Vec(rows, sg=sg, hs=1, negative=0, vector_size=20, workers=workers) for workers in (1, 4))
+    options = {"sg": sg, "hs": 1, "negative": 0, "vector_size": 20, "epochs": epochs}
+    alone, many = (Word2Vec(rows, workers=workers, **options) for workers in (1, 4))
     assert many.syn1[-33:-1].any(axis=1).all()
     assert many.score(rows[:500]).mean() == pytest.approx(alone.score(rows[:500]).mean(), rel=0.03)
