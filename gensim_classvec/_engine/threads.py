@@ -69,8 +69,8 @@ class Totals:
         return Totals(*(mine + theirs for mine, theirs in zip(vars(self).values(), vars(other).values(), strict=True)))
 
 
-def _work(task: Task, threads: int = 1) -> Totals:
-    worker = Worker(task.goal, task.text, task.jobs, threads, _cores())
+def _work(task: Task, threads: int = 1, cores: int = 1) -> Totals:
+    worker = Worker(task.goal, task.text, task.jobs, threads, cores)
     task.work(worker)
     return Totals(trained=worker.trained, predictions=worker.predictions, loss=worker.loss)
 
@@ -78,7 +78,7 @@ def _work(task: Task, threads: int = 1) -> Totals:
 def run(tasks: Iterable[Task], workers: int, tick: Callable[[float], Any] = lambda done: None) -> Totals:
     """Run the tasks in order. The caller's thread prepares the next one while the others train."""
     running: deque[tuple[Task, list[Future[Totals]]]] = deque()
-    totals, done = Totals(), 0.0
+    totals, done, cores = Totals(), 0.0, _cores()
 
     def finish_oldest() -> None:
         nonlocal totals, done
@@ -96,7 +96,7 @@ def run(tasks: Iterable[Task], workers: int, tick: Callable[[float], Any] = lamb
                     finish_oldest()
                 running.append((task, []))  # before any thread starts, so that an interruption finds it
                 threads = min(workers, task.jobs.count)
-                running[-1][1].extend(pool.submit(_work, task, threads) for _ in range(threads))
+                running[-1][1].extend(pool.submit(_work, task, threads, cores) for _ in range(threads))
             while running:
                 finish_oldest()
         finally:
