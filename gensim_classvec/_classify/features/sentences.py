@@ -14,10 +14,17 @@ FILES = ["tokenizer.json", "onnx/model.onnx", "model.onnx", "1_Pooling/config.js
 MOST_TOKENS, BATCH_TOKENS = 256, 2048
 
 
+def _no_telemetry() -> None:
+    """ONNX Runtime and the hub's client report to their makers, unless these are set before they are imported."""
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+
+
 class OnnxEncoder:
     """`source` is a folder, or a name on Hugging Face's hub, which is fetched only with `download`."""
 
     def __init__(self, source: str, revision: str | None, download: bool) -> None:
+        _no_telemetry()
         with needs("encoder"):
             import huggingface_hub
             from tokenizers import Tokenizer
