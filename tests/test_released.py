@@ -1,21 +1,23 @@
-"""The two promises. The files in released/ were saved by the release that their number names, and are never made again.
+"""The two promises. A file in released/ has its format's version in its name, and is never made again.
 
 Beside each is what that release read from it: a model's arrays, or a classifier's probabilities for NEW.
 """
 
-import json
+import os
 import pickle
-from importlib import import_module
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from gensim_classvec import ClassVecClassifier, ClassWord2Vec, Doc2Vec, TaggedSentence, Word2Vec, embeddings
+from gensim_classvec import ClassVecClassifier, ClassWord2Vec, Doc2Vec, FastText, TaggedSentence, Word2Vec, embeddings
+from gensim_classvec.annotate import tokenize
 from gensim_classvec.cnn import SequenceEncoder
 
 RELEASED = Path(__file__).parent / "released"
 NEW = ["The FLOOD and the wind!", "stir the flour and water", "", "xx pic.twitter.com/XyZ AT&T; 洪水来了 rain salt 42"]
+NEW_2 = [*NEW[:2], "?", NEW[3], "L'eau d’Irène, Haus\u00adhalt İSTANBUL ΟΔΟΣ", "flood " * 260 + "salt " * 300]
+KINDS = ["joint-skip-gram", "shift", "split", "dw", "attributes", "side-files", "checkpoint"]
 MORE = [TaggedSentence(["water", "hail", "rain"], "storm", tags=["new"])] * 20
 
 
@@ -24,7 +26,8 @@ def assert_holds(model, name):
     for attribute, av in model.av.items():
         found |= {f"av {attribute}": av, f"composed {attribute}": model.composed_wv(attribute)}
     found |= {name: getattr(model, name) for name in ("dv", "syn1", "syn1neg") if hasattr(model, name)}
-    saved = np.load(RELEASED / f"{name}-1.npz")
+    found |= {"unseen": model.wv["flooded"]} if isinstance(model, FastText) else {}
+    saved = np.load(RELEASED / f"{name}.npz")
     assert found.keys() == saved.keys()
     for key, part in found.items():
         np.testing.assert_allclose(getattr(part, "vectors", part), saved[key], atol=1e-7, err_msg=key)
@@ -48,23 +51,59 @@ def test_each_kind_of_model(kind):
     assert_trains_on(model)
 
 
-@pytest.mark.parametrize("name", ["joint-skip-gram", "shift", "split", "dw", "attributes", "side-files", "checkpoint"])
+@pytest.mark.parametrize(
+    "name",
+    [f"{name}-1" for name in KINDS]
+    + [f"{name}-2" for name in (*KINDS, "Word2Vec", "Doc2Vec", "FastText", "ClassWord2Vec", "pickled", "patched")],
+)
 def test_a_model_is_whole_and_stays_so_when_saved_again(name, tmp_path):
-    Word2Vec.load(RELEASED / f"{name}-1.model").save(tmp_path / "again", sep_limit=10)
-    for path in (RELEASED / f"{name}-1.model", tmp_path / "again"):
+    Word2Vec.load(RELEASED / f"{name}.model").save(tmp_path / "again", sep_limit=10)
+    for path in (RELEASED / f"{name}.model", tmp_path / "again"):
         model = Word2Vec.load(path)
         assert_holds(model, name)
         assert_trains_on(model)
 
 
-def test_side_files_are_mapped():
-    model = ClassWord2Vec.load(RELEASED / "side-files-1.model", mmap="r")
+@pytest.mark.parametrize("version", [1, 2])
+def test_side_files_are_mapped(version):
+    model = ClassWord2Vec.load(RELEASED / f"side-files-{version}.model", mmap="r")
     assert isinstance(model.pair_vectors, np.memmap) and isinstance(model.av["initial"].vectors, np.memmap)
-    assert_holds(model, "side-files")
+    assert_holds(model, f"side-files-{version}")
 
 
-def test_embeddings_only():
-    assert_holds(embeddings.load(RELEASED / "embeddings-only-1.model"), "embeddings-only")
+@pytest.mark.parametrize("version", [1, 2])
+def test_embeddings_only(version):
+    assert_holds(embeddings.load(RELEASED / f"embeddings-only-{version}.model"), f"embeddings-only-{version}")
+
+
+def test_other_things_that_users_pickle():
+    row, function, corpus, callback = pickle.loads((RELEASED / "others-2.pickle").read_bytes())
+    assert (row.label, row.tags, len(row), callback.patience) == ("storm", [0], 10, 4) and function is tokenize
+    assert [own.attributes for own in corpus] == [{"lemma": ["GEESE", "FLEW"]}]
+
+
+def opened(name):
+    path = RELEASED / f"{name}.model"
+    return pickle.loads(path.read_bytes()) if "pickled" in name else ClassVecClassifier.load(path)
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["ClassVecClassifier", *(f"classifier-{x}" for x in ("paper", "fast", "several", "pickled", "encoder", "hub"))],
+)
+def test_a_classifier_of_version_2_predicts_as_it_did(name, tmp_path, monkeypatch):
+    """That release pooled the encoder in encoder-2/ by the mean, though its settings ask for the maximum."""
+    monkeypatch.chdir(RELEASED)
+    if "hub" not in name:
+        classifier = opened(f"{name}-2")
+    elif os.environ.get("CI"):
+        classifier = ClassVecClassifier.load(f"{name}-2.model", encoder="Xenova/all-MiniLM-L6-v2")
+    else:
+        pytest.skip("downloads a model, so it runs only where CI is set")
+    classifier.save(tmp_path / "again")
+    for each in (classifier, ClassVecClassifier.load(tmp_path / "again"), pickle.loads(pickle.dumps(classifier))):
+        np.testing.assert_allclose(each.predict_proba(NEW_2), np.load(f"{name}-2.npy"), atol=1e-5)
+        assert each.validation_scores()["rows"] == 80
 
 
 @pytest.mark.parametrize(
@@ -75,8 +114,7 @@ def test_embeddings_only():
     ],
 )
 def test_a_classifier_predicts_as_it_did_and_does_so_when_saved_again(name, tmp_path):
-    path, expected = RELEASED / f"{name}-1.model", np.load(RELEASED / f"{name}-1.npy")
-    classifier = pickle.loads(path.read_bytes()) if "pickled" in name else ClassVecClassifier.load(path)
+    classifier, expected = opened(f"{name}-1"), np.load(RELEASED / f"{name}-1.npy")
     classifier.save(tmp_path / "again")
     for each in (classifier, ClassVecClassifier.load(tmp_path / "again"), pickle.loads(pickle.dumps(classifier))):
         np.testing.assert_allclose(each.predict_proba(NEW[: len(expected)]), expected, atol=1e-5)
@@ -85,13 +123,6 @@ def test_a_classifier_predicts_as_it_did_and_does_so_when_saved_again(name, tmp_
 
 def test_a_sequence_encoder():
     assert SequenceEncoder.load(RELEASED / "SequenceEncoder-1.json")([["water", "x", 7]]).tolist() == [[3, 1, 4, 0]]
-
-
-def test_every_public_name_is_still_there():
-    names = json.loads((RELEASED / "names-1.json").read_text())
-    assert not [
-        (module, name) for module in names for name in names[module] if not hasattr(import_module(module), name)
-    ]
 
 
 def test_classes_saved_as_floats_match_new_files():

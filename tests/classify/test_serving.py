@@ -209,3 +209,19 @@ def test_the_wrong_kind_of_text_and_weights_for_an_absent_class():
     for texts in ([{"text": "flood"}], sparse.eye(2).tocsr(), np.ones((2, 3))):
         with pytest.raises((TypeError, ValueError), match="tokens"):
             model.predict(texts)
+
+
+@pytest.mark.parametrize("module, name", [("onnxruntime", "ORT"), ("huggingface_hub", "HF_HUB")])
+def test_telemetry_is_off_before_a_library_is_imported(module, name):
+    """The hook ends the process at the import, so nothing could be sent even if the test failed."""
+    code = f"""if True:
+        import os, sys
+        os.environ.pop("{name}_DISABLE_TELEMETRY", None)
+        def stop(event, arguments):
+            if event == "import" and arguments[0] == "{module}":
+                print(os.environ.get("{name}_DISABLE_TELEMETRY"), flush=True)
+                os._exit(0)
+        sys.addaudithook(stop)
+        from gensim_classvec import ClassVecClassifier
+        ClassVecClassifier(recipe="fast", encoder="encoder-2").fit(["wet", "dry"], [0, 1])"""
+    assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT / "tests/released", text=True) == "1\n"
