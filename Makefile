@@ -2,8 +2,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
-KERNEL = gensim_classvec/_kernel
-SOURCES = pyproject.toml setup.py $(wildcard $(KERNEL)/*.pyx $(KERNEL)/*.pxd $(KERNEL)/*.pxi $(KERNEL)/*.c $(KERNEL)/*.h)
+SOURCES = pyproject.toml setup.py $(shell find gensim_classvec -name '*.pyx' -o -name '*.px[di]' -o -name '*.[ch]')
 export TF_CPP_MIN_LOG_LEVEL ?= 3
 # Modules are compiled when first imported, not on installing. Unless that is kept, each process compiles TensorFlow anew.
 unexport PYTHONDONTWRITEBYTECODE
@@ -52,12 +51,12 @@ sanitize: $(VENV)/has-test
 	cp -r tests build/sanitize
 	cd build/sanitize && LD_PRELOAD="$$(gcc -print-file-name=libasan.so) $$(gcc -print-file-name=libstdc++.so)" \
 		ASAN_OPTIONS=detect_leaks=0 $(abspath $(BIN))/python -m pytest -q -c /dev/null --rootdir . --capture=sys \
-		-p no:cacheprovider -o pythonpath=tests tests/kernel/test_kernel.py tests/kernel/test_reference.py \
+		-p no:cacheprovider -o pythonpath=tests tests/train/kernel/test_kernel.py tests/train/kernel/test_reference.py \
 		tests/classify/test_features.py
 
 # NEON, and x86 processors without AVX-512 or AVX2. It needs qemu-user and the other architecture's gcc.
 emulate: $(VENV)/has-test
-	CLASSVEC_EMULATE=1 $(BIN)/pytest -q tests/kernel/test_emulated.py
+	CLASSVEC_EMULATE=1 $(BIN)/pytest -q tests/train/kernel/test_emulated.py
 
 docs: $(VENV)/has-test
 	$(BIN)/mkdocs build --strict
@@ -65,9 +64,9 @@ docs: $(VENV)/has-test
 dist: $(VENV)/has-test
 	$(BIN)/python -m build
 
-# The first release, beside which some benchmarks measure.
+# The last release, beside which some benchmarks measure.
 build/release: | $(VENV)/has-benchmarks
-	mkdir -p $@ && git archive c2f9167 | tar -x -C $@
+	mkdir -p $@ && git archive 3200670 | tar -x -C $@
 	cd $@ && $(abspath $(BIN))/python setup.py -q build_ext --inplace
 
 benchmarks: $(VENV)/has-benchmarks

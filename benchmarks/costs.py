@@ -10,7 +10,7 @@ import numpy as np
 import quality
 
 from gensim_classvec import ClassWord2Vec, TaggedSentence, Word2Vec
-from gensim_classvec._model.sharing import sharing
+from gensim_classvec._train.model.sharing import sharing
 from gensim_classvec.annotate import add_lemmas, add_topics
 
 

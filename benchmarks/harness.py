@@ -74,9 +74,9 @@ def cleared(function, *args, **kwargs):
 
 
 def in_release(folder, function, *args, **kwargs):
-    """As `apart`, in a process that imports the first release, which `make build/release` builds."""
+    """As `apart`, in a process that imports the last release, which `make build/release` builds."""
     if not Path(folder, "gensim_classvec").is_dir():
-        sys.exit(f"{folder} does not hold the first release: run `make build/release`")
+        sys.exit(f"{folder} does not hold the last release: run `make build/release`")
     sys.path.insert(0, str(Path(folder).resolve()))  # a spawned process starts with this path
     try:
         return apart(function, *args, **kwargs)

@@ -16,12 +16,12 @@ import peers
 import psutil
 
 MINILM = "Xenova/all-MiniLM-L6-v2"
-OURS = {"default": {}, "fast": {"recipe": "fast"}, "encoder": {"encoder": MINILM}, "0.1.0": {}}
+OURS = {"default": {}, "fast": {"recipe": "fast"}, "encoder": {"encoder": MINILM}, "release": {}}
 PEERS = {"TF-IDF": peers.tfidf_svm, "fastText": peers.FastText, "MiniLM": peers.minilm}
 
 
 def ours():
-    from gensim_classvec import ClassVecClassifier  # here, so that no peer's memory includes it
+    from gensim_classvec import ClassVecClassifier
 
     return ClassVecClassifier
 
@@ -92,7 +92,7 @@ def trial(args, name):
     texts, labels, *test = split(args.data, name)
     classes = None if isinstance(labels[0], list) else np.unique(labels)
     runs = {
-        model: partial(harness.in_release, args.release) if model == "0.1.0" else harness.apart
+        model: partial(harness.in_release, args.release) if model == "release" else harness.apart
         for model in args.models
         if model in OURS or classes is not None
     }

@@ -6,7 +6,7 @@ from pathlib import Path
 import gensim
 from gensim.test.utils import datapath
 
-from gensim_classvec import EarlyStopping, Word2Vec  # was: from gensim.models import Word2Vec
+from gensim_classvec import EarlyStopping, Word2Vec
 
 news = [gensim.utils.simple_preprocess(line) for line in Path(datapath("lee_background.cor")).read_text().splitlines()]
 model = Word2Vec(news, sg=1, epochs=30, workers=-1, compute_loss=True, callbacks=[EarlyStopping(min_delta=0.01)])

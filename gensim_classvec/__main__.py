@@ -2,13 +2,13 @@
 
 import sys
 
-from ._notices import needs
+from ._support.notices import needs
 
 
 def main() -> None:
     try:
         with needs("cli"):
-            from .cli import run
+            from ._command.main import run
     except ModuleNotFoundError as error:
         sys.exit(f"classvec: {error}")
     run()

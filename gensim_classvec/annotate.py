@@ -13,12 +13,13 @@ from typing import Any
 
 import numpy as np
 
-from ._checks import at_least
-from ._engine.corpus import cannot_change, check_source, is_one_shot, second_pass_error
-from ._engine.threads import thread_count
-from ._notices import needs, progress_bar
+from ._support.checks import at_least
+from ._support.cores import thread_count
+from ._support.notices import needs, progress_bar
+from ._text.tokenizer import encodable
+from ._train.engine.corpus import cannot_change, check_source, is_one_shot, second_pass_error
 from .sentences import TaggedSentence, labels_of, words_of
-from .tokens import encodable, tokenize
+from .tokens import tokenize
 
 __all__ = ["Annotated", "add_lemmas", "add_topics", "tokenize", "wordnet_lemma"]
 

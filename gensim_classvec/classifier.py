@@ -7,12 +7,11 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
-from scipy.special import logsumexp
 
-from ._checks import at_least, one_of
-from ._files import FilePath
-from ._notices import needs, warn
-from ._upgrade import CLASSIFIER
+from ._support.checks import at_least, one_of
+from ._support.files import FilePath
+from ._support.notices import needs, warn
+from ._support.upgrade import CLASSIFIER
 from .class_word2vec import ClassWord2Vec
 
 with needs("classifier", ', or "gensim-classvec[keras]" to train the default recipe too'):
@@ -20,10 +19,12 @@ with needs("classifier", ', or "gensim-classvec[keras]" to train the default rec
     from sklearn.utils.validation import check_is_fitted, check_random_state
 
     from ._classify import file, framework, scores
+    from ._classify.doubts import doubted
     from ._classify.ensemble import Ensemble
-    from ._classify.features.texts import Reading, Text
+    from ._classify.explain import explained
+    from ._classify.features.texts import Reading
     from ._classify.lesson import Lesson
-    from ._classify.targets import Labels, checked_weights, folds, label_rows
+    from ._classify.targets import Labels, checked_weights, label_rows
 
 
 class ClassVecClassifier(ClassifierMixin, BaseEstimator):
@@ -245,22 +246,7 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
         A word's weight is how far the log-odds of `label` (by default the likeliest) fall when it is taken out.
         A negative one speaks against the label.
         """
-        model = self._model
-        if label is not None and label not in model.labels.classes:
-            raise KeyError(f"there is no class {label!r}; the classes are {model.labels.classes}")
-        (read,) = model.reading.read([text])
-        whole = Text(read.words[: self.max_length], read.written[: self.max_length])
-        words = list(dict.fromkeys(whole.words))
-        kept = ([at for at, other in enumerate(whole.words) if other != word] for word in words)
-        logits = model.logits(
-            [
-                whole,
-                *(Text([whole.words[at] for at in places], [whole.written[at] for at in places]) for places in kept),
-            ]
-        )
-        column = logits[0].argmax() if label is None else model.labels.classes.index(label)
-        odds = logits[:, column] - (0 if model.labels.several else logsumexp(np.delete(logits, column, 1), axis=1))
-        return sorted(zip(words, (odds[0] - odds[1:]).tolist(), strict=True), key=lambda pair: -pair[1])[:topn]
+        return explained(self._model, text, topn, label, self.max_length)
 
     def __getstate__(self) -> dict[str, Any]:
         state = super().__getstate__() | {"format_version": CLASSIFIER.version}
@@ -303,23 +289,4 @@ def likely_mislabelled(X: Iterable[Any], y: Iterable[Any], topn: int = 20, *, se
 
     Each has its `row` (from 0), its `label` and the `probability` of that, and the label that is `suggested`.
     """
-    texts, (rows, form, width) = [text.words for text in Reading(True).read(X)], label_rows(y)
-    if len(texts) != len(rows):
-        raise ValueError(f"there are {len(texts)} texts and {len(rows)} labels: each text needs one")
-    places, found = np.flatnonzero([row is not None for row in rows]), []
-    labels = Labels.of([rows[at] for at in places], form, width)
-    targets = labels.matrix([rows[at] for at in places])
-    for fold in folds(targets, 5, np.random.default_rng(seed)):
-        model = ClassVecClassifier(recipe="fast", random_state=seed, progress=False)
-        model.fit(
-            [texts[at] for at in places[~fold]], targets[~fold] if labels.several else targets[~fold].argmax(axis=1)
-        )
-        p = np.zeros(targets[fold].shape)
-        p[:, model.classes_] = model.predict_proba([texts[at] for at in places[fold]])
-        fits = np.where(targets[fold], p, 1 - p if labels.several else 1).min(axis=1)  # of its least likely label
-        for at, truth, chosen, fit in zip(places[fold], targets[fold] > 0, labels.decide(p), fits, strict=True):
-            if (truth != chosen).any():
-                given, suggested = (list(compress(labels.classes, own)) for own in (truth, chosen))
-                pair = (given, suggested) if labels.several else (given[0], suggested[0])
-                found.append({"row": int(at), "label": pair[0], "probability": float(fit), "suggested": pair[1]})
-    return sorted(found, key=lambda row: row["probability"])[:topn]
+    return doubted(X, y, ClassVecClassifier(recipe="fast", random_state=seed, progress=False), seed)[:topn]

@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 from gensim.models import KeyedVectors
 
-from ._checks import at_least
-from ._engine.chunks import ids_in
-from ._files import FilePath, replacing
-from ._notices import needs
-from ._upgrade import SEQUENCE_ENCODER
+from ._support.checks import at_least
+from ._support.files import FilePath, replacing
+from ._support.notices import needs
+from ._support.numbering import ids_in
+from ._support.upgrade import SEQUENCE_ENCODER
 from .sentences import words_of
 
 with needs("keras"):

@@ -8,11 +8,11 @@ from typing import Any
 
 from gensim.models.phrases import ENGLISH_CONNECTOR_WORDS, Phrases
 
-from ._classes.study import Point, Shift, Study, Trajectory, is_punctuation
-from ._files import FilePath
-from ._labels import Matcher, canonical
-from ._notices import warn
-from ._segments import UNIT
+from ._contrast.study import Point, Shift, Study, Trajectory, is_punctuation
+from ._support.files import FilePath
+from ._support.notices import warn
+from ._tables.matching import Matcher, canonical
+from ._text.segments import UNIT
 from .class_word2vec import ClassWord2Vec
 from .sentences import TaggedSentence
 from .tokens import tokenize
@@ -149,7 +149,7 @@ def write_study(study: Study, output: FilePath, title: str = "Word meanings by c
         from .report import write_report
 
         return write_report(study, output, title)
-    from ._reading import writing
+    from ._tables import writing
 
     frame = study.to_frame()
     writing.write([frame.astype(object).where(frame.notna(), None)], os.fspath(output), False, True, None)

@@ -5,86 +5,26 @@ from collections.abc import Iterable
 from numbers import Integral
 from typing import Any, TypeVar
 
-from gensim.models.callbacks import CallbackAny2Vec
-
-from ._checks import at_least, one_of
-from ._cluster.merge import RULES
-from ._files import FilePath
-from ._model.base import Model, TrimRule
-from ._model.loops import TRAINING_HOOKS, overridden
-from ._model.run import Run
-from ._model.settings import check_model
-from ._notices import logger, needs
+from ._support.checks import at_least, one_of
+from ._support.files import FilePath
+from ._support.notices import logger, needs
+from ._train.cluster.merge import RULES
+from ._train.model.base import Model
+from ._train.model.building import TrimRule
+from ._train.model.overrides import TRAINING_HOOKS, overridden
+from ._train.model.run import Run
+from ._train.model.settings import check_model
 
 with needs("distributed"):
     from dask.bag import Bag
     from distributed import Client, default_client
 
-    from ._cluster.driver import Driver
+    from ._train.cluster.checkpoint import Keeper, saved_at
+    from ._train.cluster.driver import Driver
 
 __all__ = ["fit"]
 
 M = TypeVar("M", bound=Model)
-SETTINGS = (
-    "vector_size",
-    "window",
-    "sg",
-    "hs",
-    "negative",
-    "epochs",
-    "alpha",
-    "min_alpha",
-    "min_count",
-    "sample",
-    "seed",
-    "attributes",
-    "method",
-    "polarity",
-    "objective",
-    "dm_concat",
-    "dbow_words",
-    "cbow_mean",
-    "ns_exponent",
-    "max_final_vocab",
-    "shrink_windows",
-    "sorted_vocab",
-    "null_word",
-    "batch_words",
-    "shared_negatives",
-    "freeze_words",
-    "class_rate",
-    "polarity_topn",
-    "dm_tag_count",
-)
-
-
-class _Keeper(CallbackAny2Vec):
-    """Saves a checkpoint after each epoch, with how far the run has come, and collects the documents at the end."""
-
-    def __init__(self, path: FilePath | None, driver: Driver) -> None:
-        self.path, self.driver = path, driver
-
-    def on_train_end(self, model: Any) -> None:
-        self.driver.collect()
-
-    def on_epoch_end(self, model: Any) -> None:
-        if self.path is not None:
-            self.driver.collect()
-            self.driver.run.save(self.path)
-
-
-def _saved(model: Model, path: FilePath) -> Any:
-    saved = type(model).load(path)
-    if type(saved) is not type(model) or not hasattr(saved, "_resume"):
-        raise ValueError(f"{os.fspath(path)} exists, and is not a checkpoint of a {type(model).__name__}")
-    for name in (*SETTINGS, "min_n", "max_n", "bucket"):
-        theirs, ours = (getattr(each if name in SETTINGS else each.wv, name, None) for each in (saved, model))
-        if theirs != ours:
-            raise ValueError(
-                f"the checkpoint {os.fspath(path)} has {name}={theirs!r}, but the model has {ours!r}: remove it to "
-                "start afresh"
-            )
-    return saved
 
 
 def fit(
@@ -130,7 +70,7 @@ def fit(
     one_of(tuple(RULES), merge=merge)
     at_least(1, Integral, epochs=model.epochs, rounds=1 if rounds is None else rounds)
     check_model(model)
-    saved = _saved(model, checkpoint) if checkpoint is not None and os.path.exists(checkpoint) else None
+    saved = saved_at(model, checkpoint) if checkpoint is not None and os.path.exists(checkpoint) else None
 
     run = Run(model)
     driver = Driver(run, bag, client or default_client(), merge, rounds)
@@ -146,6 +86,6 @@ def fit(
             f"has {census.n_tokens}: remove it to start afresh"
         )
     driver.start()
-    callbacks = [_Keeper(checkpoint, driver), *callbacks]
+    callbacks = [Keeper(checkpoint, driver), *callbacks]
     run.train(driver.epoch, True, model.corpus_count, model.corpus_total_words, callbacks)
     return model

@@ -7,8 +7,8 @@ from typing import Any
 
 from ._classify import embeddings, file, scores
 from ._classify.targets import label_rows
-from ._files import FilePath
-from ._labels import check_distinct
+from ._support.files import FilePath
+from ._tables.matching import check_distinct
 from .class_word2vec import ClassWord2Vec
 from .sentences import TaggedSentence, words_of
 from .tokens import tokenize

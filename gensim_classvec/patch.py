@@ -13,14 +13,10 @@ from typing import Any
 
 import gensim.models
 
-from ._model import stock
-from .doc2vec import Doc2Vec
+from ._train.model import stock
 from .fasttext import FastText, load_facebook_model
-from .word2vec import Word2Vec
 
 __all__ = ["patch_gensim", "unpatch_gensim"]
-
-_CLASSES: tuple[Any, ...] = Word2Vec, Doc2Vec, FastText
 
 
 def _hand_out(module: ModuleType, values: dict[str, Any]) -> None:
@@ -41,7 +37,7 @@ def patch_gensim() -> None:
     Call it before importing a package that uses them. A model that has none of our additions, saved while the patch
     is on, opens with gensim alone.
     """
-    for ours in _CLASSES:
+    for ours in stock.OURS.values():
         more = {"load_facebook_model": load_facebook_model} if ours is FastText else {}
         _hand_out(sys.modules[ours._stock.__module__], {ours.__name__: ours, **more})
         setattr(gensim.models, ours.__name__, ours)

@@ -4,15 +4,15 @@ import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from ._files import FilePath
-from ._notices import needs, warn
+from ._support.files import FilePath
+from ._support.notices import needs, warn
 from .readers import read_batches, texts_in
 
 with needs("cli"):
     import pandas as pd
     import pyarrow as pa
 
-    from ._reading import writing
+    from ._tables import writing
 
 if TYPE_CHECKING:
     from .classifier import ClassVecClassifier

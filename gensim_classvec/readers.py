@@ -3,29 +3,19 @@
 Each option has the name of the command's flag, which is how the messages spell it: `--no-header` is `header=False`.
 """
 
-import csv
-import gzip
-import lzma
-import os
-import tarfile
-import zipfile
-import zlib
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
 from typing import Any
-from xml.etree.ElementTree import ParseError
 
-from ._checks import at_least, one_of
-from ._files import FilePath
-from ._notices import needs
+from ._support.files import FilePath
+from ._support.notices import needs
 
 with needs("cli"):
     import pandas as pd
 
-    from ._reading import columns, formats, labels
-    from ._reading.sources import MAX_GB, ROW_LIMIT, too_long
-    from ._reading.table import Table
-    from ._reading.writing import write_csv
+    from ._tables import columns, labels
+    from ._tables.opening import FORMATS, opened, rows_of
+    from ._tables.sources import MAX_GB, ROW_LIMIT
+    from ._tables.writing import write_csv
 
 __all__ = [
     "FORMATS",
@@ -39,73 +29,8 @@ __all__ = [
     "write_csv",
 ]
 
-FORMATS = ("csv", "tsv", "xlsx", "jsonl", "parquet", "fasttext", "label-first", "lines", "folder")
 _BATCH_CELLS = 2_000_000  # characters, and one for each cell
 Column = str | int | None
-
-
-@contextmanager
-def _opened(
-    path: FilePath,
-    *,
-    format: str | None = None,
-    encoding: str = "utf-8",
-    separator: str | None = None,
-    header: bool = True,
-    quotes: bool | None = None,
-    sheet: str | None = None,
-    expect: Collection[str] = (),
-    max_gb: float = MAX_GB,
-) -> Iterator[Table]:
-    """The table, in a block whose errors name the file."""
-    path = os.fspath(path)
-    one_of((None, *FORMATS), format=format)
-    at_least(0, max_gb=max_gb)
-    where = "standard input" if path == "-" else path
-    try:
-        "".encode(encoding)
-    except LookupError:
-        raise ValueError(f"--encoding {encoding} is no known encoding: try utf-8, cp1252, latin-1 or utf-16") from None
-    options = {"encoding": encoding, "separator": separator, "header": header, "quotes": quotes, "sheet": sheet}
-    try:
-        with ExitStack() as stack:
-            table = formats.open_table(os.path.expanduser(path), format, max_gb, stack, expect=expect, **options)
-            if not table.names:
-                raise ValueError("it is empty")
-            yield table
-    except UnicodeError as error:
-        raise ValueError(
-            f"{where} is not {encoding} text ({error}): name its encoding with --encoding, such as "
-            "cp1252, latin-1 or utf-16"
-        ) from error
-    except RecursionError:
-        raise ValueError(f"{where}: its values are nested too deeply") from None
-    except (*_DAMAGE, OSError) as error:
-        if isinstance(error, OSError) and error.errno:  # the system's, and not a decompressor's
-            raise
-        raise ValueError(f"{where} is damaged, or not in the format that its name says ({error})") from error
-    except (ValueError, csv.Error, NotImplementedError) as error:
-        raise ValueError(f"{where}: {error}") from error
-
-
-_DAMAGE = (
-    zipfile.BadZipFile,
-    gzip.BadGzipFile,
-    tarfile.TarError,
-    zlib.error,
-    lzma.LZMAError,
-    ParseError,
-    EOFError,
-    KeyError,
-)
-
-
-def _rows(table: Table, wanted: Sequence[int], keep_empty: bool) -> Iterator[list[Any]]:
-    for number, row in enumerate(table.rows(wanted), 1):
-        if row is not None and sum(map(len, row)) > ROW_LIMIT:
-            raise too_long(f"row {number}")
-        if row is not None or keep_empty:
-            yield [""] * len(wanted) if row is None else row
 
 
 def read_table(
@@ -135,15 +60,15 @@ def read_table(
         max_gb: A file is refused if it expands past both this and 100 times its own size.
     """
     options: dict[str, Any] = {"format": format, "encoding": encoding, "separator": separator, "header": header}
-    with _opened(path, quotes=quotes, sheet=sheet, expect=expect, max_gb=max_gb, **options) as table:
-        return pd.DataFrame(_rows(table, range(len(table.names)), False), columns=table.names, dtype=object)
+    with opened(path, quotes=quotes, sheet=sheet, expect=expect, max_gb=max_gb, **options) as table:
+        return pd.DataFrame(rows_of(table, range(len(table.names)), False), columns=table.names, dtype=object)
 
 
 def read_batches(path: FilePath, rows: int = 2000, **options: Any) -> Iterator[pd.DataFrame]:
     """As `read_table`, at most `rows` at a time, and with the empty rows. There is always one batch or more."""
-    with _opened(path, **options) as table:
+    with opened(path, **options) as table:
         batch, size, given = [], 0, False
-        for row in _rows(table, range(len(table.names)), True):
+        for row in rows_of(table, range(len(table.names)), True):
             batch.append(row)
             size += len(row) + sum(map(len, row))
             if len(batch) >= rows or size > _BATCH_CELLS:
@@ -156,9 +81,9 @@ def read_batches(path: FilePath, rows: int = 2000, **options: Any) -> Iterator[p
 def read_columns(path: FilePath, chosen: Sequence[tuple[str, Column]], **options: Any) -> list[pd.Series]:
     """Only some columns, each given as (role, name or number). For "text" and "label", None takes a usual name."""
     options.setdefault("expect", [name for _, name in chosen if isinstance(name, str) and not name.isdigit()])
-    with _opened(path, **options) as table:
+    with opened(path, **options) as table:
         places = [columns.find(table.names, role, name) for role, name in chosen]
-        cells = list(zip(*_rows(table, places, False), strict=True)) or [()] * len(places)
+        cells = list(zip(*rows_of(table, places, False), strict=True)) or [()] * len(places)
     return [pd.Series(list(own), dtype=object, name=table.names[at]) for own, at in zip(cells, places, strict=True)]
 
 

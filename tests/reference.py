@@ -13,8 +13,9 @@ import numpy as np
 from gensim.models.fasttext import ft_ngram_hashes
 
 from gensim_classvec import ClassWord2Vec, Doc2Vec, FastText
-from gensim_classvec._kernel.arrays import Noise, huffman
-from gensim_classvec._model.sharing import sharing
+from gensim_classvec._train.engine.tree import huffman
+from gensim_classvec._train.kernel.arrays import Noise
+from gensim_classvec._train.model.sharing import sharing
 
 GOLDEN, MASK = 0x9E3779B97F4A7C15, 2**64 - 1
 Token = namedtuple(

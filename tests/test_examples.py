@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from conftest import planted
 
-from gensim_classvec.cli import run
+from gensim_classvec._command.main import run
 
 ROOT = Path(__file__).parents[1]
 ACCURACY = r"Held-out accuracy: (\d+\.\d)%"

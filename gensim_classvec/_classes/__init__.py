@@ -1,1 +1,1 @@
-"""The parts of `ClassWord2Vec`: its tables, its methods, and comparisons between classes."""
+"""The class tables, and their three methods."""

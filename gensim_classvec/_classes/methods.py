@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 from gensim.models.keyedvectors import prep_vectors
 
-from .._engine import tables, vocabulary
-from .._kernel.arrays import Classes, Paths, Table, huffman
-from .._model.objective import Terms
+from .._train.engine import tables, vocabulary
+from .._train.engine.tree import huffman
+from .._train.kernel.arrays import Classes, Paths, Table
+from .._train.model.objective import Terms
 from .tables import ClassTables
 
 
-class Shift(ClassTables):
+class Shifted(ClassTables):
     """Basic II: the general vector + V(class)."""
 
     has_senses = False
@@ -125,4 +126,4 @@ class Split(ClassTables):
         return terms
 
 
-METHODS: dict[str, type[ClassTables]] = {"joint": Joint, "shift": Shift, "split": Split}
+METHODS: dict[str, type[ClassTables]] = {"joint": Joint, "shift": Shifted, "split": Split}

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from .._vectors import unit
+from .._support.vectors import unit
 
 TRUSTED = 20  # uses in a class at which a row counts for half
 NEIGHBOURS, POOL, SHORTLIST = 3, 5000, 3000

@@ -1,16 +1,14 @@
 """The (class, word) pairs, and the one rule for a word's vector in a class."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from .._engine.chunks import ids_in
-from .._model.objective import Terms
-
-if TYPE_CHECKING:
-    from ..class_word2vec import ClassWord2Vec
+from .._support.numbering import ids_in
+from .._train.model.objective import Terms
+from .state import ClassState
 
 
 class ClassTables:
@@ -24,7 +22,7 @@ class ClassTables:
     one_space = True  # whether rows of different classes can be compared
     has_senses = True  # whether a word's rows differ by more than a constant
 
-    def __init__(self, model: "ClassWord2Vec") -> None:
+    def __init__(self, model: ClassState) -> None:
         self.model = model
 
     # What differs between the methods.

@@ -6,8 +6,8 @@ from typing import Any
 
 from gensim.models import KeyedVectors
 
-from .._model.pretrained import load_vectors
-from .._vectors import keyed
+from .._support.vectors import keyed
+from .._train.model.pretrained import load_vectors
 from ..class_word2vec import ClassWord2Vec
 from ..sentences import TaggedSentence
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..class_word2vec import ClassWord2Vec
 from .blend import Blend
-from .features.texts import Reading, Text, Texts
+from .features.texts import Reading, Texts, Tokenized
 from .lesson import Lesson
 from .members import Member, kinds
 from .targets import Labels
@@ -42,7 +42,7 @@ class Ensemble:
         embeddings = None if lesson.params.recipe == "fast" else lesson.embeddings[0]
         return cls(labels, reading, embeddings, members, blend, validation)
 
-    def logits(self, texts: list[Text]) -> np.ndarray:
+    def logits(self, texts: list[Tokenized]) -> np.ndarray:
         parts = [np.zeros((0, len(self.labels.classes)))]
         for at in range(0, len(texts), BATCH_TEXTS):
             batch = Texts(texts[at : at + BATCH_TEXTS])

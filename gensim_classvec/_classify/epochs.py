@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .._notices import progress_bar
+from .._support.notices import progress_bar
 from .blend import Blend
 from .lesson import Lesson
 

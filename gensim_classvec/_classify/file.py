@@ -13,9 +13,9 @@ import numpy as np
 from gensim.models import KeyedVectors
 from scipy import sparse
 
-from .._files import FilePath, replacing
-from .._upgrade import CLASSIFIER
-from .._vectors import keyed
+from .._support.files import FilePath, replacing
+from .._support.upgrade import CLASSIFIER
+from .._support.vectors import keyed
 from ..class_word2vec import ClassWord2Vec
 
 FORMAT = "gensim-classvec classifier"

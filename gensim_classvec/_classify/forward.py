@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import expit, softmax
 
-from .._kernel.layers import pool
+from .layers import pool
 
 
 def tower(vectors: np.ndarray, lengths: np.ndarray, weights: Sequence[np.ndarray]) -> np.ndarray:

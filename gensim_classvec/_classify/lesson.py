@@ -11,7 +11,7 @@ from gensim.models import KeyedVectors
 from ..class_word2vec import ClassWord2Vec
 from ..sentences import TaggedSentence
 from . import embeddings
-from .features.texts import Text, Texts
+from .features.texts import Texts, Tokenized
 from .targets import Labels, folds, held_out
 
 FEWEST_HELD, FOLDS = 10, 5
@@ -27,10 +27,10 @@ class Lesson:
         self,
         params: Any,
         labels: Labels,
-        texts: list[Text],
+        texts: list[Tokenized],
         targets: np.ndarray,
         sample_weight: np.ndarray,
-        unlabelled: list[Text],
+        unlabelled: list[Tokenized],
         seed: int,
     ) -> None:
         self.params, self.labels, self.targets, self.seed = params, labels, targets, seed

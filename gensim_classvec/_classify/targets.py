@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from .._labels import Matcher, check_distinct
-from ..sentences import as_list, is_missing, is_several, present
+from .._support.values import as_list, is_missing, is_several, present
+from .._tables.matching import Matcher, check_distinct
 
 
 def _plain(label: Any) -> Any:

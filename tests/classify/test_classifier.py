@@ -11,13 +11,14 @@ from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import Pipeline
 
-from gensim_classvec import ClassVecClassifier, ClassWord2Vec, TaggedSentence, _upgrade
+from gensim_classvec import ClassVecClassifier, ClassWord2Vec, TaggedSentence
 from gensim_classvec._classify import members
 from gensim_classvec._classify.blend import Blend
 from gensim_classvec._classify.features.evidence import Evidence, out_of_fold
 from gensim_classvec._classify.features.ngrams import Ngrams
 from gensim_classvec._classify.features.positions import Tables
 from gensim_classvec._classify.features.texts import Reading, Texts
+from gensim_classvec._support import upgrade as _upgrade
 
 ROWS = sorted(labelled_rows(200), key=lambda row: row.label)
 TEXTS, LABELS = [" ".join(row.words) for row in ROWS], [row.label for row in ROWS]

@@ -11,11 +11,12 @@ from sklearn.svm import LinearSVC
 from sklearn.utils import murmurhash3_32
 
 from gensim_classvec._classify.features.evidence import PRIOR, Evidence
+from gensim_classvec._classify.features.hashes import Columns, hashes
 from gensim_classvec._classify.features.ngrams import CHAR_KEYS, LONGEST_WORD, Ngrams
 from gensim_classvec._classify.members import linear
-from gensim_classvec._kernel.hashes import Columns, hashes
-from gensim_classvec._kernel.words import folded
-from gensim_classvec.tokens import TOKENIZERS, tokenize
+from gensim_classvec._text.tokenizer import TOKENIZERS
+from gensim_classvec._text.words import folded
+from gensim_classvec.tokens import tokenize
 
 seeded = settings(derandomize=True, deadline=None, max_examples=300, database=None)
 TEXTS = [["banana", "a", "banana"], [], ["水", "is", "a", "two words"], ["a"], ["", "nan"], ["is", "a", "banana"]]

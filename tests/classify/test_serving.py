@@ -16,8 +16,8 @@ from conftest import labelled_rows
 from scipy import sparse
 
 from gensim_classvec import ClassVecClassifier
+from gensim_classvec._command.main import run
 from gensim_classvec.classifier import likely_mislabelled
-from gensim_classvec.cli import run
 from gensim_classvec.contrast import contrast_file
 from gensim_classvec.tokens import tokenize
 

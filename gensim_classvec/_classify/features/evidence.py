@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from ..._kernel import layers
+from .. import layers
 from .ngrams import Ngrams
 
 PRIOR = 2.0  # texts' worth of smoothing

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from ..._engine.chunks import ids_in
-from ..._kernel.hashes import Columns, hashes, unions
-from ...tokens import encodable
+from ..._support.numbering import ids_in
+from ..._text.tokenizer import encodable
+from .hashes import Columns, hashes, unions
 
 CHAR_KEYS = 2**30  # keys below this are character n-grams, and the rest word n-grams
 LONGEST_WORD = 40

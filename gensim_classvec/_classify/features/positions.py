@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from gensim.models import KeyedVectors
 
-from ..._engine.chunks import ids_in
+from ..._support.numbering import ids_in
 from ...class_word2vec import ClassWord2Vec
-from .texts import Text
+from .texts import Tokenized
 
 SHAPES = 5
 TOKENS_A_PART = 1024  # more would outgrow the cache
@@ -46,7 +46,7 @@ def _rounded(length: int) -> int:
 class Positions:
     """The first `max_length` tokens of some texts, end to end."""
 
-    def __init__(self, texts: list[Text], index: dict[Any, int], max_length: int) -> None:
+    def __init__(self, texts: list[Tokenized], index: dict[Any, int], max_length: int) -> None:
         full = np.array([len(text.words) for text in texts], np.int64)
         self.lengths = np.minimum(full, max_length)
         self.starts = self.lengths.cumsum() - self.lengths

@@ -6,17 +6,17 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from ..._kernel.hashes import Columns
-from ..._kernel.words import folded
-from ..._notices import warn
-from ...sentences import as_list, is_several
-from ...tokens import TOKENIZERS
+from ..._support.notices import warn
+from ..._support.values import as_list, is_several
+from ..._text.tokenizer import TOKENIZERS
+from ..._text.words import folded
+from .hashes import Columns
 from .ngrams import Ngrams
 
 FLOATS = "float32", "float64"  # a row of features, not of tokens
 
 
-class Text(NamedTuple):
+class Tokenized(NamedTuple):
     words: list[str]
     written: list[str]  # before lower-casing
     raw: str | None = None  # unless it came as tokens
@@ -32,7 +32,7 @@ class Reading(NamedTuple):
     tokenizer: int = max(TOKENIZERS)
     tokens_given: bool = False  # whether it was fitted to lists of tokens alone
 
-    def read(self, texts: Any) -> list[Text]:
+    def read(self, texts: Any) -> list[Tokenized]:
         """Strings are tokenised; lists of tokens are taken as they are."""
         if sparse.issparse(texts):
             raise TypeError("the texts are a sparse matrix: pass strings or lists of tokens, with no vectoriser")
@@ -48,10 +48,10 @@ class Reading(NamedTuple):
         for at, text in enumerate(texts):
             if isinstance(text, str):
                 written = split(text)
-                result.append(Text(folded(written, fold) if self.lowercase else written, written, text))
+                result.append(Tokenized(folded(written, fold) if self.lowercase else written, written, text))
             elif is_several(text) and not isinstance(text, Mapping) and str(getattr(text, "dtype", "")) not in FLOATS:
                 words = list(map(str, as_list(getattr(text, "words", text))))
-                result.append(Text(words, words))
+                result.append(Tokenized(words, words))
             else:
                 raise ValueError(f"text {at} is {text!r:.40} ({type(text).__name__}), not a string or a list of tokens")
         if self.tokens_given and any(text.raw for text in result):
@@ -62,7 +62,7 @@ class Reading(NamedTuple):
 class Texts:
     """Some texts, and their n-grams, which are found once for all the members."""
 
-    def __init__(self, rows: list[Text]) -> None:
+    def __init__(self, rows: list[Tokenized]) -> None:
         self.rows = rows
         self._ngrams: dict[int, tuple[Ngrams, sparse.csr_matrix]] = {}
 

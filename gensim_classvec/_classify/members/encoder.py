@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from ..._vectors import unit
-from ..features.sentences import OnnxEncoder
+from ..._support.vectors import unit
+from ..._text.encoder import OnnxEncoder
 from ..features.texts import Texts
 from ..lesson import Lesson
 from . import Member

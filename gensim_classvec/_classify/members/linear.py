@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from ..._kernel.hashes import Columns
-from ..._kernel.linear import descend, tfidf
 from ..features.evidence import PRIOR
+from ..features.hashes import Columns
 from ..features.ngrams import CHAR_KEYS
 from ..features.texts import Texts
 from ..lesson import Lesson
+from ..svm import descend, tfidf
 from . import Member
 
 COST = 0.25  # the SVM's C

@@ -10,10 +10,10 @@ import numpy as np
 from gensim.models import KeyedVectors
 from scipy import sparse
 
-from ..._kernel.hashes import Columns
 from ...class_word2vec import ClassWord2Vec
 from .. import epochs, forward
 from ..features.evidence import Evidence, out_of_fold
+from ..features.hashes import Columns
 from ..features.positions import SHAPES, Positions, Tables
 from ..features.texts import Texts
 from ..framework import start_keras

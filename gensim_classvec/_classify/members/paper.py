@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..._vectors import keyed
+from ..._support.vectors import keyed
 from .. import epochs, forward
 from ..features.positions import Positions
 from ..features.texts import Texts

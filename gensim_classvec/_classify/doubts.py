@@ -1,0 +1,32 @@
+"""Rows whose labels may be wrong."""
+
+from itertools import compress
+from typing import Any
+
+import numpy as np
+
+from .features.texts import Reading
+from .targets import Labels, folds, label_rows
+
+
+def doubted(X: Any, y: Any, model: Any, seed: int) -> list[dict[str, Any]]:
+    """The rows that `model` gets wrong when it is fitted without them, least likely first."""
+    texts, (rows, form, width) = [text.words for text in Reading(True).read(X)], label_rows(y)
+    if len(texts) != len(rows):
+        raise ValueError(f"there are {len(texts)} texts and {len(rows)} labels: each text needs one")
+    places, found = np.flatnonzero([row is not None for row in rows]), []
+    labels = Labels.of([rows[at] for at in places], form, width)
+    targets = labels.matrix([rows[at] for at in places])
+    for fold in folds(targets, 5, np.random.default_rng(seed)):
+        model.fit(
+            [texts[at] for at in places[~fold]], targets[~fold] if labels.several else targets[~fold].argmax(axis=1)
+        )
+        p = np.zeros(targets[fold].shape)
+        p[:, model.classes_] = model.predict_proba([texts[at] for at in places[fold]])
+        fits = np.where(targets[fold], p, 1 - p if labels.several else 1).min(axis=1)  # of its least likely label
+        for at, truth, chosen, fit in zip(places[fold], targets[fold] > 0, labels.decide(p), fits, strict=True):
+            if (truth != chosen).any():
+                given, suggested = (list(compress(labels.classes, own)) for own in (truth, chosen))
+                pair = (given, suggested) if labels.several else (given[0], suggested[0])
+                found.append({"row": int(at), "label": pair[0], "probability": float(fit), "suggested": pair[1]})
+    return sorted(found, key=lambda row: row["probability"])

@@ -1,0 +1,77 @@
+"""What several commands share: their options, and their inputs and outputs."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+MODEL = click.argument("model", type=click.Path(exists=True, dir_okay=False))
+FILE = click.argument("file", type=click.Path(exists=True, allow_dash=True))
+JSON = click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
+ENCODER = click.option("--encoder", metavar="NAME", help="A sentence encoder: its name on the hub, or its folder.")
+COUNT = click.IntRange(min=1)
+
+
+def reading(labels: bool) -> Callable[[Any], Any]:
+    """The options of a command that reads FILE."""
+    options = [
+        click.option("--text", metavar="COLUMN", help="The column of texts, by name or number."),
+        *[
+            click.option(
+                "--label",
+                metavar="COLUMN",
+                multiple=True,
+                help="The column of labels, by name or number. Give it several times for a 0/1 column a label.",
+            ),
+            click.option("--label-separator", metavar="TEXT", help="Between several labels in one cell."),
+        ]
+        * labels,
+        click.option(
+            "--format",
+            help="csv, tsv, xlsx, jsonl, parquet, fasttext, label-first, lines or folder. "
+            "By default the suffix decides.",
+        ),
+        click.option("--encoding", default="utf-8", show_default=True, help="Such as cp1252, latin-1 or utf-16."),
+        click.option("--separator", metavar="CHARACTER", help="Between cells. By default it is found."),
+        click.option("--header/--no-header", default=True, help="Whether a row names the columns."),
+        click.option("--quotes/--no-quotes", default=None, help="Whether double quotes enclose cells."),
+        click.option("--sheet", metavar="NAME", help="A workbook's sheet. By default the first with a known column."),
+        click.option("--max-gb", type=float, default=2, show_default=True, help="How far a small file may expand."),
+    ]
+
+    def decorate(command: Any) -> Any:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+def check_output(output: str, *inputs: str) -> None:
+    """Before the work, not after it."""
+    if output == "-":
+        return
+    folder = Path(output).resolve().parent
+    if os.path.isdir(output):
+        raise ValueError(f"{output} is a folder: name a file with -o")
+    if not folder.is_dir() or not os.access(output if os.path.exists(output) else folder, os.W_OK):
+        raise ValueError(f"{output} cannot be written: its folder is missing or read-only")
+    if os.path.exists(output) and any(path != "-" and os.path.samefile(output, path) for path in inputs):
+        raise ValueError(f"{output} is an input too, and would be lost: name another file with -o")
+
+
+def load_classifier(path: str, encoder: str | None = None) -> Any:
+    from ..classifier import ClassVecClassifier
+
+    return ClassVecClassifier.load(path, encoder)
+
+
+def load_embeddings(path: str, by_class: bool = True) -> tuple[Any, dict[str, Any] | None]:
+    from ..embeddings import load_with_scores
+
+    model, scores = load_with_scores(path)
+    if by_class and not hasattr(model, "classes"):
+        raise ValueError(f"{path} holds a {type(model).__name__}, which has no classes")
+    return model, scores

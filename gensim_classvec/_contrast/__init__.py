@@ -1,0 +1,1 @@
+"""How far each word's meaning differs between classes, and whether that is more than chance."""

@@ -1,0 +1,1 @@
+"""What every product needs: checks, notices, threads, and replacing a file."""

@@ -1,0 +1,45 @@
+"""When two labels are the same class, in files and in Python alike."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from typing import Any
+
+from .._support.notices import warn
+
+_WHOLE = re.compile(r"(0|-?[1-9][0-9]*)\.0+")
+DISTINCT = "different labels: are those really the classes? If not, pass another column, as with --label"
+
+
+def canonical(label: str) -> str:
+    """pandas writes 1.0 in a column with a gap and 1 in one without. 007 and 1.10 are as someone typed them."""
+    label = unicodedata.normalize("NFC", label.strip())
+    return whole[1] if (whole := _WHOLE.fullmatch(label)) else label
+
+
+def _key(label: Any) -> str:
+    text = canonical(str(label))
+    return {"true": "1", "false": "0"}.get(text.lower(), text)
+
+
+class Matcher:
+    """Finds a label among a model's classes, which may have been saved as numbers, or as 1.0."""
+
+    def __init__(self, classes: Sequence[Any]) -> None:
+        self._exact = {label: at for at, label in enumerate(classes)}
+        self._keys = {_key(label): at for at, label in reversed(list(enumerate(classes)))}
+        texts: dict[str, int] = {}
+        # For each class, the first that a file could not tell from it: an old model may have both "1" and "1.0".
+        self.first = [texts.setdefault(canonical(c), at) if isinstance(c, str) else at for at, c in enumerate(classes)]
+
+    def __call__(self, label: Any) -> int | None:
+        return self._exact.get(label, self._keys.get(_key(label)))
+
+
+def check_distinct(classes: int, rows: int, refuse: bool) -> None:
+    """Ids and free text are easily taken for labels."""
+    many = classes > max(100, rows / 2)
+    if many and refuse:
+        raise ValueError(f"{rows} texts have {classes} {DISTINCT}")
+    if many or classes > max(20, 0.8 * rows):
+        warn(f"{rows} texts have {classes} {DISTINCT}")

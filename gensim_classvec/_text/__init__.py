@@ -1,0 +1,1 @@
+"""Raw text: the tokeniser, and sentence encoders."""

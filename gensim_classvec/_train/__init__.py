@@ -1,0 +1,1 @@
+"""The trainer: gensim's models on our own kernel."""

@@ -1,0 +1,172 @@
+"""What runs on a worker: reading and encoding its partitions, and training its copy of the model."""
+
+import pickle
+from collections.abc import Iterable
+from contextlib import closing
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import cloudpickle
+import numpy as np
+from gensim.models import KeyedVectors
+
+from ..engine.census import Census
+from ..engine.chunks import Chunk, Column, Schema, read_rows
+from ..engine.corpus import Encoded, Index, Store
+from ..engine.threads import Epoch, Totals
+from . import merge
+from .rows import add_rows
+
+
+class Read(NamedTuple):
+    """A partition after its one pass, in its census's numbering."""
+
+    census: Census
+    chunk: Chunk
+
+
+def read(rows: Iterable[Any], schema: Schema, folder: str | None) -> list[Read]:
+    census = Census(schema)
+    with closing(Store(folder)) as store:
+        for chunk in map(census.add, read_rows(rows, schema)):
+            store.append(
+                chunk.words.ids,
+                chunk.offsets,
+                chunk.tags.ids,
+                chunk.tag_offsets,
+                {name: column.ids for name, column in chunk.values.items()},
+            )
+        stored = store.encoded(census.values)
+        words, offsets, tags, tag_offsets = map(np.array, stored[:4])
+        values = {
+            name: Column(list(tally.index), np.array(ids))
+            for (name, tally), ids in zip(census.values.items(), stored.values, strict=True)
+        }
+    word_column, tag_column = Column(list(census.words.index), words), Column(list(census.tags.index), tags)
+    return [Read(census, Chunk(word_column, offsets, tag_column, tag_offsets, values))]
+
+
+def census_of(partition: list[Read]) -> Census:
+    return partition[0].census
+
+
+def outline(partition: list[Read]) -> tuple[int, list[Any]]:
+    """A partition's number of tokens, and its tags."""
+    return partition[0].census.n_tokens, partition[0].chunk.tags.keys
+
+
+def add_censuses(*parts: Census) -> Census:
+    total = Census(Schema())
+    for part in parts:
+        total.merge(part)
+    return total
+
+
+def encode(partition: list[Read], index: bytes, tag_rows: np.ndarray) -> Encoded:
+    words, values = pickle.loads(index)
+    return Index(words, lambda tags: tag_rows, values).encode(partition[0].chunk)
+
+
+class Documents(NamedTuple):
+    """A partition's own `dv`. Its rows `ours` are tags that others have too: the rows `theirs` of the model's."""
+
+    dv: KeyedVectors
+    ours: np.ndarray
+    theirs: np.ndarray
+
+    def copy(self) -> "Documents":
+        return Packed.of(self).unpack()
+
+
+def _slice(part: Encoded, at: int, count: int) -> Encoded:
+    """One of `count` runs of whole sentences, about equal in tokens."""
+    lo, hi = np.searchsorted(part.offsets, [len(part.words) * edge // count for edge in (at, at + 1)])
+    offsets, tag_offsets = part.offsets[lo : hi + 1], part.tag_offsets[lo : hi + 1]
+    tokens = slice(offsets[0], offsets[-1])
+    return Encoded(
+        part.words[tokens],
+        offsets - offsets[0],
+        part.tags[tag_offsets[0] : tag_offsets[-1]],
+        tag_offsets - tag_offsets[0],
+        [values[tokens] for values in part.values],
+    )
+
+
+class Packed(NamedTuple):
+    """A pickle with its arrays beside it."""
+
+    head: bytes
+    arrays: list[np.ndarray]
+
+    @classmethod
+    def of(cls, value: Any) -> "Packed":
+        buffers: list[pickle.PickleBuffer] = []
+        head = cloudpickle.dumps(value, 5, buffers.append)
+        return cls(head, [np.array(buffer.raw()) for buffer in buffers])
+
+    def unpack(self) -> Any:
+        """A private copy, in memory that NumPy allocates: its huge pages make random rows quicker to reach."""
+        return pickle.loads(self.head, buffers=[array.copy().data for array in self.arrays])
+
+
+class Replica:
+    """One worker's model, for one epoch. Each task returns it, so that Dask orders the tasks."""
+
+    def __init__(
+        self, model: Packed, numbers: list[int], documents: list[Documents | None], rounds: int, threads: int
+    ) -> None:
+        self.run, self.numbers, self.rounds, self.threads = model.unpack(), numbers, rounds, threads
+        self.documents = [own and own.copy() for own in documents]  # the originals serve if the epoch starts again
+        self.agreed = {name: weights.copy() for name, weights in self.run.weights.items()}
+        self.totals, self.received = Totals(), 0
+        self.sent: list[int] = []  # threads take the shards' changes at the same time
+
+    def train(self, parts: list[Encoded], epoch: Epoch, at: int) -> "Replica":
+        """Round `at`: a slice of every partition, so that all of them train at every learning rate."""
+        alpha, end_alpha = (epoch.rate(edge / self.rounds) for edge in (at, at + 1))
+        for number, part, own in zip(self.numbers, parts, self.documents, strict=True):
+            order = np.random.default_rng([epoch.seed, number]).permutation(self.rounds)
+            part = _slice(part, order[at] if epoch.order == "shuffled" else at, self.rounds)
+            run = self.run.with_documents(own.dv) if own else self.run
+            if own:
+                own.dv.vectors[own.ours] = self.run.documents.vectors[own.theirs]
+            seed = int(np.random.default_rng([epoch.seed, number, at]).integers(2**63))
+            stretch = replace(epoch, seed=seed, alpha=alpha, end_alpha=end_alpha, sentences=part.sentences)
+            self.totals += stretch.train(run.goals(want_loss=True), [part], self.threads)
+            if own:
+                self.run.documents.vectors[own.theirs] = own.dv.vectors[own.ours]
+        return self
+
+    def changes(self, shard: int, shards: int) -> merge.Changes:
+        weights = self.run.weights
+        changes = {name: merge.Change.between(self.agreed[name], weights[name], shard, shards) for name in weights}
+        self.sent.append(merge.size(changes))
+        return changes
+
+    def agree(self, *shards: merge.Updates) -> "Replica":
+        """Replace this worker's changes by the merge of everyone's."""
+        for updates in shards:
+            self.received += merge.size(updates)
+            for name, weights in self.run.weights.items():
+                rows, total, factors = updates[name]
+                add_rows(self.agreed[name], rows, total, factors, twin=weights)
+        return self
+
+    def results(self, with_weights: bool) -> tuple[Totals, int, int, dict[str, np.ndarray]]:
+        return self.totals, sum(self.sent), self.received, self.agreed if with_weights else {}
+
+    def documents_of(self, at: int) -> Documents | None:
+        return self.documents[at]
+
+
+def catch_up(
+    model: Packed, number: int, part: Encoded, documents: Documents, epochs: list[Epoch], rounds: int, threads: int
+) -> Documents | None:
+    """Learn again the document vectors that a lost worker held. What the rest of the model learns is dropped."""
+    replica = Replica(model, [number], [documents], rounds, threads)
+    for epoch in epochs:
+        for at in range(rounds):
+            replica.train([part], epoch, at)
+            for name, weights in replica.run.weights.items():
+                weights[:] = replica.agreed[name]
+    return replica.documents[0]

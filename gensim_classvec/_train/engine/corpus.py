@@ -1,0 +1,211 @@
+"""A user's corpus as the kernel's texts: encoded once where it cannot change, and read again where it can."""
+
+import inspect
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from gensim.models import doc2vec, word2vec
+
+from ..._support.files import FilePath
+from ..._support.notices import warn
+from ..._support.numbering import ids_in, renumber
+from ..kernel.arrays import Text
+from .census import Census
+from .chunks import CHUNK_TOKENS, Chunk, Schema, read_file, read_rows
+from .spool import Spool
+
+FILE_READERS = (
+    word2vec.LineSentence,
+    word2vec.PathLineSentences,
+    word2vec.Text8Corpus,
+    word2vec.BrownCorpus,
+    doc2vec.TaggedLineDocument,
+    doc2vec.TaggedBrownCorpus,
+)
+
+
+class Index(NamedTuple):
+    """Where a model keeps the rows of words, tags and attribute values."""
+
+    words: dict[Any, int]
+    tag_rows: Callable[[list[Any]], np.ndarray]
+    values: dict[str, dict[Any, int]]
+
+    def encode(self, chunk: Chunk) -> "Encoded":
+        if unknown := [name for name in chunk.values if name not in self.values and chunk.values[name].keys]:
+            warn(f"the attributes {unknown} are not learned: call build_vocab(update=True) on these sentences first")
+        words = renumber(chunk.words.ids, ids_in(self.words, chunk.words.keys))
+        values = [
+            renumber(chunk.values[name].ids, ids_in(index, chunk.values[name].keys))
+            if name in chunk.values
+            else np.full_like(words, -1)
+            for name, index in self.values.items()
+        ]
+        tags = renumber(chunk.tags.ids, self.tag_rows(chunk.tags.keys))
+        return Encoded(words, chunk.offsets, tags, chunk.tag_offsets, values)
+
+
+class Encoded(NamedTuple):
+    """Sentences as a model's row numbers."""
+
+    words: np.ndarray
+    offsets: np.ndarray
+    tags: np.ndarray
+    tag_offsets: np.ndarray
+    values: list[np.ndarray]
+
+    @property
+    def sentences(self) -> int:
+        return len(self.offsets) - 1
+
+    def text(self) -> Text:
+        return Text(*self)
+
+
+class Store:
+    """Chunks laid end to end."""
+
+    def __init__(self, folder: FilePath | None) -> None:
+        self.folder = folder
+        self.words, self.tags = Spool(np.int32, folder), Spool(np.int32, folder)
+        self.offsets, self.tag_offsets = Spool(np.int64, folder), Spool(np.int64, folder)
+        self.values: dict[str, Spool] = {}
+        self.offsets.append(np.zeros(1))
+        self.tag_offsets.append(np.zeros(1))
+
+    def append(
+        self,
+        words: np.ndarray,
+        offsets: np.ndarray,
+        tags: np.ndarray,
+        tag_offsets: np.ndarray,
+        values: dict[str, np.ndarray],
+    ) -> None:
+        for name, ids in values.items():
+            self._column(name).append(ids)
+        self.offsets.append(offsets[1:] + self.words.length)
+        self.tag_offsets.append(tag_offsets[1:] + self.tags.length)
+        self.words.append(words)
+        self.tags.append(tags)
+
+    def _column(self, name: str) -> Spool:
+        column = self.values.setdefault(name, Spool(np.int32, self.folder))
+        column.pad(self.words.length)
+        return column
+
+    def encoded(self, names: Iterable[str]) -> Encoded:
+        values = [self._column(name).array() for name in names]
+        return Encoded(self.words.array(), self.offsets.array(), self.tags.array(), self.tag_offsets.array(), values)
+
+    def close(self) -> None:
+        for spool in (self.words, self.tags, self.offsets, self.tag_offsets, *self.values.values()):
+            spool.close()
+
+
+def check_source(rows: Any, path: Any) -> None:
+    if (rows is None) == (path is None):
+        raise TypeError("pass either a corpus of sentences or corpus_file, and not both")
+    if rows is None and not (isinstance(path, str | os.PathLike) and os.path.isfile(path)):
+        raise TypeError(f"corpus_file must be the path of a file, and {path!r:.200} is not")
+    if isinstance(rows, str | bytes | os.PathLike):
+        raise TypeError(f"the corpus is a {type(rows).__name__}: pass lists of tokens, or a path as corpus_file=")
+    if hasattr(rows, "columns") and hasattr(rows, "dtypes"):
+        raise TypeError("the corpus is a table, which iterates over its headers: pass its column of token lists")
+    if path is None and not isinstance(rows, Iterable):
+        raise TypeError(f"the corpus must be an iterable of sentences, and {rows!r:.40} is not")
+
+
+def is_one_shot(rows: Any) -> bool:
+    """Whether a second pass is sure to be empty. An iterator class written in Python may rewind itself."""
+    return isinstance(rows, Iterator) and not inspect.isfunction(type(rows).__iter__)
+
+
+def second_pass_error(rows: Any) -> TypeError:
+    return TypeError(
+        f"a {type(rows).__name__} can be read only once, and this needs a second pass: "
+        "pass a list, or an object whose __iter__ starts again"
+    )
+
+
+def no_rows_error(rows: Any) -> TypeError:
+    """For a pass that gave nothing."""
+    if is_one_shot(rows):
+        return second_pass_error(rows)
+    return TypeError(
+        f"the corpus is empty: a pass over the {type(rows).__name__} gave no sentence. If an earlier pass gave "
+        "some, its __iter__ does not start again"
+    )
+
+
+def cannot_change(rows: Any) -> bool:
+    is_array = hasattr(rows, "dtype") and hasattr(rows, "__len__")
+    return isinstance(rows, Sequence) or is_array or type(rows) in FILE_READERS or getattr(rows, "repeatable", False)
+
+
+class Corpus:
+    """The corpus of one call. Close it, to free its temporary files."""
+
+    def __init__(
+        self, rows: Any, path: Any, schema: Schema, workers: int, cache: bool | None, folder: FilePath | None
+    ) -> None:
+        check_source(rows, path)
+        self.rows, self.path, self.schema, self.workers, self.folder = rows, path, schema, workers, folder
+        self.cache = (path is not None or cannot_change(rows)) if cache is None else cache
+        self._store = Store(folder)
+        self._census: Census | None = None  # whose ids the store holds, until the model's rows are known
+        self._encoded: Encoded | None = None
+
+    def require(self, passes: int) -> None:
+        """Refuse, before any work, a corpus that cannot be read this often."""
+        if passes > 1 and is_one_shot(self.rows):
+            raise second_pass_error(self.rows)
+
+    def _chunks(self, running: bool = False) -> Iterator[Chunk]:
+        if self.path is None:
+            return read_rows(self.rows, self.schema)
+        return read_file(self.path, self.schema, self.workers, running)
+
+    def count(self, census: Census, keep: bool, tick: Callable[[int], Any]) -> None:
+        """Take a census. With `keep`, this pass serves to encode the corpus too."""
+        self.close()
+        self._census = census if keep and self.cache and not census.max_words else None
+        running = self.path is not None and not census.max_words  # which spares a look-up for each word of each chunk
+        for chunk in (census.add(chunk, running) for chunk in self._chunks(running)):
+            if self._census:
+                values = {name: column.ids for name, column in chunk.values.items()}
+                self._store.append(chunk.words.ids, chunk.offsets, chunk.tags.ids, chunk.tag_offsets, values)
+            tick(len(chunk.words.ids))
+
+    def parts(self, index: Index) -> Iterator[Encoded]:
+        """One pass over the corpus."""
+        if not self.cache:
+            return map(index.encode, self._chunks())
+        if self._encoded is None:
+            self._encoded = self._renumber(self._census, index) if self._census else self._encode(index)
+            self._census = None
+        return iter([self._encoded])
+
+    def _encode(self, index: Index) -> Encoded:
+        for words, offsets, tags, tag_offsets, values in map(index.encode, self._chunks()):
+            self._store.append(words, offsets, tags, tag_offsets, dict(zip(index.values, values, strict=True)))
+        return self._store.encoded(index.values)
+
+    def _renumber(self, census: Census, index: Index) -> Encoded:
+        """Turn the census's ids into the model's rows, in place."""
+        encoded = self._store.encoded(index.values)
+        columns = [
+            (encoded.words, ids_in(index.words, list(census.words.index))),
+            (encoded.tags, index.tag_rows(list(census.tags.index))),
+        ]
+        for (name, rows), ids in zip(index.values.items(), encoded.values, strict=True):
+            columns.append((ids, ids_in(rows, list(census.values[name].index) if name in census.values else [])))
+        for ids, new in columns:
+            for part in np.array_split(ids, len(ids) // CHUNK_TOKENS + 1):
+                part[:] = renumber(part, new)
+        return encoded
+
+    def close(self) -> None:
+        self._store.close()
+        self._store, self._census, self._encoded = Store(self.folder), None, None

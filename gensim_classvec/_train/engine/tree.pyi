@@ -1,0 +1,3 @@
+import numpy as np
+
+def huffman(counts: np.ndarray, order: list[int] | None = None) -> tuple[np.ndarray, np.ndarray, np.ndarray]: ...

@@ -1,0 +1,1 @@
+"""The one update step, and the windows of text that feed it."""

@@ -1,0 +1,23 @@
+"""One self-contained HTML page for a study or a model. It needs the `report` extra."""
+
+from typing import Any
+
+from ._report.page import page
+from ._support.files import FilePath, replacing
+
+__all__ = ["render", "write_report"]
+
+
+def render(model: Any, title: str = "Word meanings by class", scores: dict[str, Any] | None = None) -> str:
+    """The page for the `Study` that `contrast` returns, for any of our models, or for a fitted `ClassVecClassifier`.
+
+    `scores` are as `classvec evaluate --json` prints them; by default, a classifier's own on its held-out rows.
+    """
+    return page(model, title, scores)
+
+
+def write_report(model: Any, path: FilePath, title: str = "Word meanings by class") -> None:
+    """Write `render`'s page. If this fails, an earlier file stays whole."""
+    text = render(model, title)
+    with replacing(path) as staged:
+        staged.write_text(text, "utf-8", "backslashreplace")

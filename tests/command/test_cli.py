@@ -1,0 +1,171 @@
+import csv
+import io
+import json
+import re
+import subprocess
+import sys
+import tracemalloc
+import warnings
+
+import pytest
+from conftest import labelled_rows, planted
+
+from gensim_classvec import ClassVecClassifier
+from gensim_classvec._command.main import run
+from gensim_classvec.predictions import predict_file
+from gensim_classvec.readers import read_table
+
+TABLE = "\ufeffid;Text;Label\r\n" + "".join(
+    f"{at};{' '.join(row.words)};{'NA' if at % 2 else '007'}\r\n" for at, row in enumerate(labelled_rows(200))
+)
+
+
+def process(folder, *arguments, before="", **options):
+    code = f"import sys; {before}\nfrom gensim_classvec.__main__ import main; main()"
+    return subprocess.run([sys.executable, "-c", code, *arguments], cwd=folder, capture_output=True, **options)
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("cli")
+    (folder / "a.csv").write_bytes(TABLE.encode())
+    result = process(folder, "train", "a.csv", "-o", "model", "--vector-size", "8")
+    assert (result.returncode, result.stderr) == (0, b"") and b"20 held-out rows: 100.0%" in result.stdout
+    return folder
+
+
+@pytest.fixture
+def classvec(folder, monkeypatch, capsys):
+    def call(line):
+        with pytest.raises(SystemExit) as stop, warnings.catch_warnings():
+            run(line.split())
+        return stop.value.code or 0, *capsys.readouterr()
+
+    monkeypatch.chdir(folder)
+    return call
+
+
+def test_help_imports_nothing_heavy(tmp_path):
+    result = process(tmp_path, "--help", before="sys.modules.update(dict.fromkeys(['numpy', 'gensim', 'pandas']))")
+    assert result.returncode == 0 and b"classvec train tweets.csv" in result.stdout
+
+
+def test_predict_keeps_rows_and_columns(classvec, folder):
+    (folder / "new.csv").write_text("id,tweet,note\n1234567890123456789,flood and rain,=1+1\n2,salt dough,-1\n3,,x\n")
+    assert classvec("predict model new.csv -o out.csv") == (0, "", "")
+    header, *rows = csv.reader(io.StringIO((folder / "out.csv").read_text()))
+    assert header == ["id", "tweet", "note", "predicted", "probability"] and len(rows) == 3
+    assert [row[:4] for row in rows[:2]] == [
+        ["1234567890123456789", "flood and rain", "'=1+1", "007"],
+        ["2", "salt dough", "-1", "NA"],
+    ]
+    assert ",=1+1," in classvec("predict model new.csv --no-escape-formulas")[1]
+    assert json.loads(classvec("predict model out.csv --json")[1])[1]["predicted_new"] == "NA"
+
+
+def test_standard_input_and_output(folder):
+    result = process(folder, "predict", "model", "-", "--format", "lines", input="flöod, rain\n".encode())
+    assert result.stderr == b"" and result.stdout.decode().splitlines()[1].startswith('"flöod, rain",007,')
+
+
+def test_evaluate(classvec, folder):
+    (folder / "test.csv").write_text("text,label\nflood rain,007\nsalt dough,007\nflood wind,new\nsalt,\n")
+    _, out, err = classvec("evaluate model test.csv --json")
+    assert json.loads(out)["confusion"] == [[1, 1, 0], [0, 0, 0], [1, 0, 0]] and "no class 'new'" in err
+    assert "Accuracy on 3 rows: 33.3%" in classvec("evaluate model test.csv")[1]
+
+
+def test_embeddings_need_no_tensorflow(classvec, folder):
+    blocked = "sys.modules.update(dict.fromkeys(['tensorflow', 'keras', 'sklearn']))"
+    assert process(folder, "train", "a.csv", "-o", "vectors", "--embeddings-only", before=blocked).returncode == 0
+    assert b"[keras]" in process(folder, "train", "a.csv", "-o", "other", before=blocked).stderr
+    assert process(folder, "report", "model", before=blocked).returncode == 0
+    assert "plot-confusion" in (folder / "report.html").read_text("utf-8")
+    for model in ("vectors", "model"):
+        assert [len(near) for near in json.loads(classvec(f"compare {model} Water -n 3 --json")[1]).values()] == [3, 3]
+        assert len(classvec(f"shifts {model} -n 2 --class NA --class 007")[1].splitlines()) == 3
+        assert all(
+            (folder / path).exists() for path in json.loads(classvec(f"export {model} -o kv --json")[1]).values()
+        )
+    assert "not a classifier" in classvec("predict vectors a.csv")[2]
+
+
+@pytest.mark.parametrize(
+    "line, message",
+    [
+        ("train missing.csv -o m", "does not exist"),
+        ("train a.csv", "-o"),
+        ("train a.csv -o a.csv", "would be lost"),
+        ("train a.csv -o no/m", "folder is missing"),
+        ("train a.csv -o model --text body", "'id', 'Text', 'Label'"),
+        ("train a.csv -o model --label id", "really the classes"),
+        ("train a.csv -o model --encoding klingon", "--encoding"),
+        ("predict a.csv a.csv", "not a classifier"),
+        ("compare a.csv water", "not a saved model"),
+        ("compare model unheard", "not in the vocabulary"),
+        ("shifts model --class sea", "no class 'sea'"),
+        ("predict model a.csv -o out.xlsx", "CSV"),
+        ("export model -o a.csv", "a.csv"),
+    ],
+)
+def test_a_mistake_gets_one_line_and_loses_nothing(classvec, folder, line, message):
+    before = [(folder / name).read_bytes() for name in ("model", "a.csv")]
+    code, out, err = classvec(line)
+    assert code and not out and len(err.splitlines()) == 1 and message in err
+    assert before == [(folder / name).read_bytes() for name in ("model", "a.csv")]
+
+
+@pytest.mark.parametrize("name", ["out.tsv", "out.jsonl", "out.json", "out.parquet", "out.csv.gz"])
+def test_predictions_take_the_format_of_their_suffix_and_keep_empty_rows(classvec, folder, name):
+    (folder / "gaps.txt").write_text("flood rain\n\nsalt dough\n")
+    assert classvec(f"predict model gaps.txt --format lines -o {name}") == (0, "", "")
+    table = read_table(folder / name)
+    assert table["text"].tolist() == ["flood rain", "", "salt dough"] and table["predicted"][::2].tolist() == [
+        "007",
+        "NA",
+    ]
+
+
+def test_predict_never_holds_more_than_a_batch(folder, monkeypatch):
+    classifier, sizes = ClassVecClassifier.load(folder / "model"), []
+    monkeypatch.setattr(classifier, "decisions", lambda texts, _: [[("NA", 1.0)]] * len(texts))
+    for rows in (4000, 40_000):
+        (folder / "many.csv").write_text("text,id\n" + "".join(f"the water is rising,{n}\n" for n in range(rows)))
+        tracemalloc.start()
+        predict_file(classifier, folder / "many.csv", folder / "many.jsonl")
+        sizes.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert sizes[1] < 1.2 * sizes[0] and len((folder / "many.jsonl").read_text().splitlines()) == 40_000
+
+
+def test_a_column_for_each_label(classvec, folder):
+    (folder / "wide.csv").write_text("text,wet,hot\n" + "rain rain,1,0\nsun sun,0,1\nsteam steam,1,1\n" * 9)
+    out = classvec("train wide.csv -o wide --label wet --label hot --embeddings-only --json")[1]
+    assert json.loads(out)["labels"] == ["wet", "hot"]
+
+
+def test_contrast(classvec, folder):
+    lines = [f"{' '.join(row.words)} !,{row.label},{at // 50},{at % 2}\n" for at, row in enumerate(planted(1500))]
+    (folder / "banks.csv").write_text("text,side,author,era\n" + "".join(lines))
+    command = "contrast banks.csv --label side --group author --vector-size 16"
+    code, out, err = classvec(f"{command} --within era --order 1,0 -o banks.html --json")
+    assert (code, err) == (0, "") and [json.loads(out)["words"][0][key] for key in ("word", "between")] == [
+        "bank",
+        ["1", "0"],
+    ]
+    assert 'id="method"' in (folder / "banks.html").read_text("utf-8")
+    assert "1 of 2 words" in classvec(f"{command} --words Bank,t0w0 -o banks.parquet")[1]
+    assert read_table(folder / "banks.parquet")["word"].tolist() == ["bank", "t0w0"]
+    assert "no row has the label '7'" in classvec(f"{command} --order 7,0")[2]
+
+
+def test_compare_shows_counts_and_shifts_says_that_it_is_untested(classvec):
+    assert re.search(r"007 \(\d+ uses\) +NA \(0 uses\)\n\d\.\d\d \w+ \(\d+\)\n", classvec("compare model flood")[1])
+    assert "untested" in classvec("shifts model")[1]
+
+
+@pytest.mark.parametrize("fault", [lambda *_: len(5), lambda *_: [][0], lambda *_: {}["key"], lambda *_: int("x")])
+def test_a_bug_says_that_it_is_one(classvec, monkeypatch, fault):
+    monkeypatch.setattr("gensim_classvec.ClassWord2Vec.compare", fault)
+    code, _, err = classvec("compare model water")
+    assert code == 70 and "Traceback" in err and "this is a bug in gensim-classvec" in err

@@ -1,0 +1,59 @@
+"""What docs/code.md says of the package's shape."""
+
+import ast
+import re
+from collections import Counter
+from graphlib import TopologicalSorter
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+PACKAGE = ROOT / "gensim_classvec"
+SOURCES = {
+    path.relative_to(PACKAGE).with_suffix("").as_posix().removesuffix("/__init__"): ast.parse(path.read_text("utf-8"))
+    for path in (*PACKAGE.rglob("*.py"), *PACKAGE.rglob("*.pyi"))
+}
+
+
+def imports(name):
+    """The package's modules that this one imports anywhere, even inside a function or only for types."""
+    folder = (name if (PACKAGE / name).is_dir() else name.rpartition("/")[0]).split("/")
+    for node in ast.walk(SOURCES[name]):
+        if isinstance(node, ast.ImportFrom) and node.level:
+            above = list(filter(None, folder))
+            base = above[: len(above) - node.level + 1] + (node.module or "").split(".")
+            for alias in node.names:
+                whole = "/".join(filter(None, [*base, alias.name]))
+                yield whole if whole in SOURCES else whole.rpartition("/")[0]
+
+
+GRAPH = {name: set(imports(name)) - {""} for name in SOURCES if name != "__init__"}
+
+
+def test_each_layer_imports_only_those_above_it():
+    table = (ROOT / "docs/code.md").read_text("utf-8").partition("## The layers")[2].partition("\n## ")[0]
+    rows = [re.findall(r"`([\w/]+?)(?:/|\.py)`", cell) for cell in re.findall(r"^\| (`.*?) \|", table, re.MULTILINE)]
+    level = {name: at for at, row in enumerate(rows) for name in row}
+
+    def layer(module):
+        return next(name for name in level if f"{module}/".startswith(f"{name}/"))
+
+    pairs = {(layer(name), layer(other)) for name in GRAPH if name != "_train" for other in GRAPH[name]}
+    assert len(pairs) > 40 and not [pair for pair in pairs if pair[0] != pair[1] and level[pair[0]] <= level[pair[1]]]
+
+
+def test_no_modules_import_each_other():
+    assert len(list(TopologicalSorter(GRAPH).static_order())) == len(GRAPH)
+    named = [path for path in PACKAGE.rglob("*.py") if '("gensim_classvec")' in path.read_text("utf-8")]
+    assert [path.name for path in named] == ["notices.py"], "only the logger is found by the package's name"
+
+
+def test_no_two_classes_share_a_name():
+    sources = (path.read_text("utf-8") for suffix in ("py", "pyx", "pxi") for path in PACKAGE.rglob(f"*.{suffix}"))
+    names = Counter(name for text in sources for name in re.findall(r"^(?:cdef )?class _?(\w+)", text, re.MULTILINE))
+    assert len(names) > 50 and [name for name, count in names.items() if count > 1] == []
+
+
+def test_a_driver_knows_only_the_run():
+    for name in ("_train/model/local", "_train/cluster/driver", "_train/cluster/replica"):
+        used = {node.attr for node in ast.walk(SOURCES[name]) if isinstance(node, ast.Attribute)}
+        assert "_model" not in used and {own for own in GRAPH[name] if "/model" in own} == {"_train/model/run"}

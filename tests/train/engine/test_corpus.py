@@ -1,0 +1,190 @@
+"""Every way of passing a corpus gives the same model."""
+
+import errno
+import gzip
+import io
+import tempfile
+from collections import Counter
+
+import gensim
+import numpy as np
+import pandas as pd
+import pytest
+from gensim.models.word2vec import LineSentence
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gensim_classvec import TaggedSentence, Word2Vec
+from gensim_classvec._train.engine import chunks, spool, threads
+from gensim_classvec._train.engine.chunks import Schema, read_rows
+
+SMALL = {"vector_size": 8, "workers": 1, "epochs": 2}
+
+
+class Stream:
+    def __init__(self, make):
+        self.make, self.passes = make, 0
+
+    def __iter__(self):
+        self.passes += 1
+        return iter(self.make())
+
+
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        tuple,
+        pd.Series,
+        np.array,
+        lambda rows: list(map(tuple, rows)),
+        lambda rows: list(map(pd.Series, rows)),
+        lambda rows: Stream(lambda: map(np.array, rows)),
+        lambda rows: Stream(lambda: map(iter, rows)),
+        lambda rows: list(map(TaggedSentence, rows)),
+    ],
+)
+def test_containers(sentences, wrap):
+    model, plain = Word2Vec(wrap(sentences), **SMALL), Word2Vec(sentences, **SMALL)
+    assert model.wv.index_to_key == plain.wv.index_to_key
+    np.testing.assert_array_equal(model.wv.vectors, plain.wv.vectors)
+
+
+@pytest.mark.parametrize(
+    "token", [str.encode, lambda word: (word, 1), lambda word: -int.from_bytes(word.encode(), "big")]
+)
+def test_any_hashable_token(sentences, token):
+    model, plain = Word2Vec([list(map(token, row)) for row in sentences], **SMALL), Word2Vec(sentences, **SMALL)
+    assert model.wv.index_to_key == list(map(token, plain.wv.index_to_key))
+    np.testing.assert_array_equal(model.wv.vectors, plain.wv.vectors)
+
+
+@pytest.mark.parametrize(
+    "name, start, end", [("a.txt", "", "\n"), ("a.txt", "\ufeff", " \r\n\r\n"), ("a.txt.gz", "", "\n")]
+)
+@pytest.mark.parametrize("block", [chunks.BLOCK_BYTES, 100])
+def test_files(sentences, tmp_path, monkeypatch, name, start, end, block):
+    monkeypatch.setattr(chunks, "BLOCK_BYTES", block)
+    data = (start + end.join(map(" ".join, sentences))).encode()
+    (tmp_path / name).write_bytes(gzip.compress(data) if name.endswith("gz") else data)
+    np.testing.assert_array_equal(
+        Word2Vec(corpus_file=tmp_path / name, **SMALL).wv.vectors, Word2Vec(sentences, **SMALL).wv.vectors
+    )
+
+
+def test_a_file_that_is_not_utf8(tmp_path):
+    (tmp_path / "a.txt").write_bytes("café crème".encode("latin-1"))
+    with pytest.raises(ValueError, match="not UTF-8"):
+        Word2Vec(corpus_file=tmp_path / "a.txt")
+
+
+@pytest.mark.parametrize("corpus, message", [("a.txt", "corpus_file"), (pd.DataFrame({"text": [["a"]]}), "column")])
+def test_things_that_are_no_corpus(corpus, message):
+    with pytest.raises(TypeError, match=message):
+        Word2Vec(corpus)
+
+
+@pytest.mark.parametrize("cache, passes", [(None, 3), (False, 3), (True, 1)])
+def test_a_stream_is_read_each_epoch_unless_cached(sentences, cache, passes):
+    stream = Stream(lambda: sentences)
+    Word2Vec(stream, cache_corpus=cache, **SMALL)
+    assert stream.passes == passes
+
+
+def test_small_chunks_and_a_spilled_corpus_change_nothing(sentences, tmp_path, monkeypatch):
+    plain = Word2Vec(sentences, **SMALL).wv.vectors
+    monkeypatch.setattr(chunks, "CHUNK_TOKENS", 300)
+    monkeypatch.setattr(spool, "IN_MEMORY_BYTES", 100)
+    np.testing.assert_array_equal(Word2Vec(sentences, cache_dir=tmp_path, **SMALL).wv.vectors, plain)
+    np.testing.assert_allclose(Word2Vec(sentences, cache_corpus=False, **SMALL).wv.vectors, plain, atol=1e-6)
+    with pytest.raises(TypeError, match="row 400"):
+        Word2Vec([*sentences, None], cache_dir=tmp_path)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_full_disk_is_named(sentences, tmp_path, monkeypatch):
+    class Full(io.BytesIO):
+        def write(self, data):
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    files = []
+    monkeypatch.setattr(spool, "IN_MEMORY_BYTES", 100)
+    monkeypatch.setattr(tempfile, "TemporaryFile", lambda **options: files.append(Full()) or files[-1])
+    with pytest.raises(OSError, match=f"{tmp_path.name}.*No space left.*cache_dir"):
+        Word2Vec(sentences, cache_dir=tmp_path)
+    assert files and all(file.closed for file in files)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"min_count": 1, "sample": 0},
+        {"max_final_vocab": 100},
+        {"max_vocab_size": 900},
+        {"ns_exponent": -0.5},
+        {"sample": 20},
+        {"sorted_vocab": 0},
+        {"null_word": 1},
+        {
+            "trim_rule": lambda word, count, lowest: (
+                gensim.utils.RULE_DISCARD if len(word) < 4 else gensim.utils.RULE_DEFAULT
+            )
+        },
+    ],
+)
+def test_the_vocabulary_is_gensims(options):
+    from gensim.test.utils import datapath
+
+    corpus = list(LineSentence(datapath("lee_background.cor")))[:100]
+    ours, stock = Word2Vec(**options), gensim.models.Word2Vec(**options)
+    for model in (ours, stock):
+        model.build_vocab(corpus, trim_rule=options.get("trim_rule"))
+    assert ours.wv.index_to_key == stock.wv.index_to_key
+    np.testing.assert_array_equal(ours.wv.expandos["count"], stock.wv.expandos["count"])
+    np.testing.assert_allclose(ours.wv.expandos["sample_int"], stock.wv.expandos["sample_int"], atol=1)
+    np.testing.assert_allclose(ours.cum_table, stock.cum_table, atol=1)
+    np.testing.assert_array_equal(ours.wv.vectors, stock.wv.vectors)
+
+
+@given(
+    st.lists(st.lists(st.tuples(st.sampled_from("abcde"), st.none() | st.integers(-1, 2)), max_size=6), max_size=9),
+    st.integers(2, 30),
+)
+def test_chunks_decode_to_the_rows(rows, chunk_tokens):
+    tagged = [
+        TaggedSentence([w for w, _ in row], attributes={"n": [n for _, n in row]} if len(row) % 2 else {})
+        for row in rows
+    ]
+    decoded = []
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(chunks, "CHUNK_TOKENS", chunk_tokens)
+        for chunk in read_rows(tagged, Schema(attributes=None)):
+            keys, ids = chunk.values.get("n", ([], [-1] * len(chunk.words.ids)))
+            tokens = [(chunk.words.keys[w], [*keys, None][n]) for w, n in zip(chunk.words.ids, ids, strict=True)]
+            decoded += [tokens[lo:hi] for lo, hi in zip(chunk.offsets, chunk.offsets[1:], strict=False)]
+        model = Word2Vec(min_count=1, vector_size=1)
+        model.build_vocab(tagged)
+    assert decoded == [[(w, n if len(row) % 2 else None) for w, n in row] for row in rows]
+    assert {w: model.wv.get_vecattr(w, "count") for w in model.wv.index_to_key} == Counter(
+        w for r in rows for w, _ in r
+    )
+
+
+@pytest.mark.parametrize("count", [0, 1, 15, 16, 17, 1000])
+def test_interleaving_takes_each_job_once(count):
+    assert sorted(threads.interleaved(count, 2**62)) == list(range(count))
+
+
+@pytest.mark.parametrize("workers, as_file, mixed", [(2, True, True), (1, True, False), (2, False, False)])
+def test_only_a_file_with_several_workers_is_interleaved(tmp_path, workers, as_file, mixed):
+    """The rate falls to zero over one epoch, so in order the last lines' words learn far less than the first's."""
+    lines = [[f"{at // 200}-{word}" for word in range(20)] for at in range(3200)]
+    (tmp_path / "a.txt").write_text("\n".join(map(" ".join, lines)))
+    model = Word2Vec(workers=workers, sample=0, sg=1, vector_size=8, alpha=1e-4, min_alpha=0, batch_words=100)
+    model.build_vocab(lines)
+    corpus = {"corpus_file": tmp_path / "a.txt"} if as_file else {"corpus_iterable": lines}
+    model.syn1neg[:], before = 0.1, model.wv.vectors.copy()
+    assert model.train(**corpus, total_examples=3200, epochs=1) == (64_000, 64_000)
+    moved = np.linalg.norm(model.wv.vectors - before, axis=1)
+    first, last = (moved[model.wv.get_index(f"{topic}-10")] for topic in (0, 15))
+    assert (last > first / 2) == mixed
