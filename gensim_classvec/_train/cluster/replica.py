@@ -14,6 +14,7 @@ from ..engine.census import Census
 from ..engine.chunks import Chunk, Column, Schema, read_rows
 from ..engine.corpus import Encoded, Index, Store
 from ..engine.threads import Epoch, Totals
+from ..model.run import Run
 from . import merge
 from .rows import add_rows
 
@@ -115,7 +116,8 @@ class Replica:
     def __init__(
         self, model: Packed, numbers: list[int], documents: list[Documents | None], rounds: int, threads: int
     ) -> None:
-        self.run, self.numbers, self.rounds, self.threads = model.unpack(), numbers, rounds, threads
+        self.run: Run = model.unpack()
+        self.numbers, self.rounds, self.threads = numbers, rounds, threads
         self.documents = [own and own.copy() for own in documents]  # the originals serve if the epoch starts again
         self.agreed = {name: weights.copy() for name, weights in self.run.weights.items()}
         self.totals, self.received = Totals(), 0
