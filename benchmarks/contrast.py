@@ -1,171 +1,174 @@
-"""`contrast` against people's judgements, on shuffled labels, on planted senses, across seeds, and in time."""
+"""The test of `contrast` on real text: where nothing differs, where words are planted, and what it costs."""
 
-import gzip
+import subprocess
+import sys
+import tempfile
+import time
 import warnings
 from collections import Counter
+from functools import cache
+from pathlib import Path
 
+import data
 import harness
 import numpy as np
 import pandas as pd
-from scipy.linalg import orthogonal_procrustes
-from scipy.stats import spearmanr
+import psutil
+from scipy.stats import false_discovery_control
+from shuffles import shuffled_p
 
-from gensim_classvec import ClassWord2Vec, TaggedSentence, Word2Vec
 from gensim_classvec.annotate import tokenize
-
-LANGUAGES = ("latin", "english", "german", "norwegian")
-
-
-def unit(vectors):
-    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
+from gensim_classvec.contrast import contrast, contrast_file
 
 
-def fitted(rows, seed=1):
-    return ClassWord2Vec(rows, sg=1, seed=seed, workers=2)
+@cache
+def speeches(folder, since=1946):
+    table = pd.read_csv(folder / "state-of-the-union.csv.gz").query(f"year >= {since}").reset_index(drop=True)
+    return table.assign(era=table.year >= 1985, time=(table.year - table.year.mean()) / table.year.std())
 
 
-def procrustes(rows, words, seed):
-    first, second = (Word2Vec([r.words for r in rows if r.label == c], sg=1, seed=seed, workers=2).wv for c in (1, 2))
-    shared = [word for word in first.index_to_key if word in second]
-    rotation = orthogonal_procrustes(unit(first[shared]), unit(second[shared]))[0]
-    return [1 - unit(first[w] @ rotation) @ unit(second[w]) if w in first and w in second else np.nan for w in words]
+def dealt(column, rng, classes=2, rare=0.0):
+    """A random label for each value of the column: in even classes, or with a rare one."""
+    ids, values = pd.factorize(column)
+    order = rng.permutation(len(values))
+    return (order < round(rare * len(values)) if rare else order % classes)[ids]
 
 
-def judged(args):
-    """Each score's values for the judged words, by language and seed. A word without one gets the median."""
-    scores, truth = {"`contrast`": [], "Procrustes": [], "`most_shifted`": []}, []
-    for language in LANGUAGES:
-        folder = args.data / "meaning-change" / language
-        gold = dict(map(str.split, (folder / "graded.txt").read_text("utf-8").splitlines()))
-        rows = []
-        for period in (1, 2):
-            with gzip.open(folder / f"corpus{period}.txt.gz", "rt", encoding="utf-8") as file:
-                rows += [TaggedSentence(line.split(), period) for line in file]
-        runs = []
-        for seed in range(1, args.seeds + 1):
-            model = fitted(rows, seed)
-            study, quick = model.contrast(rows, words=gold), dict(model.most_shifted(len(model.wv)))
-            values = (
-                [study[w].distance for w in gold],
-                procrustes(rows, gold, seed),
-                [quick.get(w, np.nan) for w in gold],
-            )
-            runs.append([np.where(np.isnan(own), np.nanmedian(own), own) for own in values])
-        truth.append(np.array(list(gold.values()), float))
-        for own, values in zip(scores.values(), zip(*runs, strict=True), strict=True):
-            own.append(np.array(values))
-
-    def by_language(own, picks):
-        return [
-            np.mean([spearmanr(run[at], y[at])[0] for run in runs])
-            for runs, y, at in zip(own, truth, picks, strict=True)
-        ]
-
-    rng, table = np.random.default_rng(0), []
-    resamples = [[rng.integers(len(y), size=len(y)) for y in truth] for _ in range(500)]
-    for name, own in scores.items():
-        each = by_language(own, [slice(None)] * len(truth))
-        low, high = np.quantile([np.mean(by_language(own, picks)) for picks in resamples], [0.025, 0.975])
-        table.append([name, *(f"{value:.2f}" for value in each), f"{np.mean(each):.3f} ({low:.2f}–{high:.2f})"])
-    harness.table(["Spearman", *map(str.title, LANGUAGES), "Mean (95% interval)"], table)
+def drawn(column, draw):
+    ids, values = pd.factorize(column)
+    return draw(size=len(values))[ids]
 
 
-def speeches(args, since=1946):
-    table = pd.read_csv(args.data / "state-of-the-union.csv.gz").query(f"year >= {since}").reset_index()
-    return table.assign(words=table.text.map(tokenize), era=table.year >= 1985)
+def retweeted(table, rng):
+    rows = np.repeat(table.index, np.where(rng.random(len(table)) < 0.2, 5, 1))
+    return {"texts": table.text[rows], "labels": dealt(table.index, rng)[rows], "groups": None}
 
 
-def tagged(table, labels):
-    return list(map(TaggedSentence, table.words, labels))
+NULLS = {
+    "Labels dealt to speeches": lambda t, rng: {"labels": dealt(t.speech, rng)},
+    "Labels dealt to presidents": lambda t, rng: {"labels": dealt(t.president, rng), "groups": t.president},
+    "A class of 3% of the speeches": lambda t, rng: {"labels": dealt(t.speech, rng, rare=0.03)},
+    "Nine classes": lambda t, rng: {"labels": dealt(t.speech, rng, 9)},
+    "Authors in both classes": lambda t, rng: {"labels": dealt(t.index, rng)},
+    "A label that follows two strata": lambda t, rng: {
+        "labels": drawn(t.speech, rng.random) < 0.15 + 0.35 * t.era + 0.35 * (t.party == "Democratic"),
+        "within": t[["era", "party"]],
+    },
+    "A random number": lambda t, rng: {"along": drawn(t.speech, rng.normal)},
+    "A number that follows a control": lambda t, rng: {
+        "along": t.time + drawn(t.speech, rng.normal),
+        "controls": t[["time"]],
+    },
+    "A fifth of the rows five times": retweeted,
+}
 
 
-def shuffled(args):
-    table, results = speeches(args), []
-    for group in ("speech", "president"):
-        parties, studies = table.groupby(group).party.first(), []
-        for seed in range(20):
-            labels = pd.Series(np.random.default_rng(seed).permutation(parties), parties.index)
-            rows = tagged(table, table[group].map(labels))
-            studies.append(fitted(rows, seed).contrast(rows, groups=table[group], seed=seed))
-        small = np.mean([shift.p < 0.05 for study in studies for shift in study.values()])
-        results.append([group, sum(not study.top() for study in studies), f"{small:.1%}", min(map(len, studies))])
-    harness.table(["Shuffled by", "Runs of 20 without a discovery", "p < 0.05", "Fewest words tested"], results)
-
-
-def era(args):
-    """Four speeches in five get the label of their era."""
-    table, found = speeches(args), []
-    for seed in range(5):
-        eras = table.groupby("speech").era.first()
-        rows = tagged(table, table.speech.map(eras ^ (np.random.default_rng(seed).random(len(eras)) < 0.2)))
-        model = fitted(rows, seed)
-        found.append([len(model.contrast(rows, groups=table.speech, within=w).top(None)) for w in (None, table.era)])
-    harness.table(
-        ["A label that follows the era", "Discoveries"],
-        zip(("alone", "`within`"), zip(*found, strict=True), strict=True),
-    )
+def nulls(args):
+    table, rows = speeches(args.data), []
+    for name, design in NULLS.items():
+        shifts, quiet, fewest = [], 0, []
+        for seed in range(args.first, args.first + args.seeds):
+            given = {"texts": table.text, "groups": table.speech} | design(table, np.random.default_rng(seed))
+            study = contrast(**given, seed=seed)
+            shifts, quiet, fewest = [*shifts, *study.values()], quiet + (not study.top()), [*fewest, len(study)]
+        p, low, high = np.array([(s.p, s.low, s.high) for s in shifts if s.between]).T
+        shares = (f"{share.mean():.1%}" for share in (p < 0.05, low == 0))
+        rows.append([name, min(fewest), f"{quiet} of {args.seeds}", *shares, f"{np.median(high - low):.2f}"])
+        harness.note(*rows[-1])
+    harness.table(["Null", "Fewest words", "No discovery", "p < 0.05", "Interval reaches 0", "Median width"], rows)
 
 
 def planted(args):
-    table, shares = speeches(args), []
-    counts = Counter(word for words in table.words for word in words)
-    for seed in range(5):
-        rng, names = np.random.default_rng(seed), table.speech.unique()
-        chosen = rng.choice(
-            [w for w, n in counts.items() if 100 <= n <= 400 and w.isalpha()], 60, replace=False
-        ).tolist()
-        becomes = dict(zip(chosen[30:], chosen[:30], strict=True))
-        labels = table.speech.map(dict(zip(names, rng.permutation(len(names)) % 2, strict=True)))
-        words = [[becomes.get(w, w) for w in own] if c else own for own, c in zip(table.words, labels, strict=True)]
-        rows = list(map(TaggedSentence, words, labels))
-        model = fitted(rows, seed)
-        found = [
-            {s.word for s in model.contrast(rows, groups=table.speech, within=w).top(None)} for w in (None, table.era)
-        ]
-        shares.append([len(own & set(chosen[:30])) / 0.3 for own in found])
-    harness.table(["Planted words found, %", "With `within`"], [map(harness.mean_sd, zip(*shares, strict=True))])
+    """In one class, each of 30 words is given all the uses of another word as well as its own."""
+    table = speeches(args.data)
+    rows = list(map(tokenize, table.text))
+    words = sorted(w for w, n in Counter(w for row in rows for w in row).items() if 100 <= n <= 400 and w.isalpha())
+    designs = {
+        "By speech": (table.speech, 0),
+        "Authors in both": (table.index, 0),
+        "A class of 5%": (table.speech, 0.05),
+    }
+    found = {name: [] for name in (*designs, "The same, by plain shuffles")}
+    for seed in range(args.first, args.first + 5):
+        for name, (column, rare) in designs.items():
+            rng = np.random.default_rng(seed)
+            chosen, labels = rng.choice(words, 60, replace=False).tolist(), dealt(column, rng, rare=rare)
+            becomes = dict(zip(chosen[30:], chosen[:30], strict=True))
+            texts = [
+                [becomes.get(w, w) for w in row] if label else row for row, label in zip(rows, labels, strict=True)
+            ]
+            study = contrast(texts, labels, groups=table.speech, seed=seed, min_count=5 if rare else None)
+            found[name].append(len({s.word for s in study.top(None)} & set(chosen[:30])) / 0.3)
+        q = false_discovery_control([shuffled_p(study, word) for word in study])
+        passed = {word for word, own in zip(study, q, strict=True) if own <= 0.05}
+        found["The same, by plain shuffles"].append(len(passed & set(chosen[:30])) / 0.3)
+    harness.table(["Planted words", "% found"], [(name, harness.mean_sd(own)) for name, own in found.items()])
 
 
-def stable(args):
-    table = speeches(args, 0)
-    rows = tagged(table, table.year >= 1920)
-    tops = [
-        [s.word for s in fitted(rows, seed).contrast(rows, groups=table.speech, seed=seed).top()] for seed in (1, 2, 3)
-    ]
-    shared = [len(set(tops[a]) & set(tops[b])) for a, b in ((0, 1), (0, 2), (1, 2))]
-    print(f"Of the top 20, pairs of seeds share {shared}: {', '.join(tops[0])}\n")
+def eras(args):
+    table = speeches(args.data, 0)
+
+    def study_of(part, **options):
+        return contrast(part.text, part.year >= 1920, groups=part.speech, **options)
+
+    study, half = study_of(table), dealt(table.speech, np.random.default_rng(0)) == 1
+    top = [s.word for s in study.top()]
+    print(study, f"typical {study.typical:.2f};", *(f"{w} {study[w].distance:.3f}" for w in ("the", "and", "of")))
+    print("The top 20:", *top)
+    for name, other in {
+        "shuffled rows": study_of(table.sample(frac=1, random_state=0)),
+        "seed 1": study_of(table, seed=1),
+    }.items():
+        print(f"With {name}, {len(set(top) & {s.word for s in other.top()})} of them stay")
+    first, second = study_of(table[half]), study_of(table[~half])
+    pairs = [(s, second[s.word]) for s in first.values() if s.word in set(second)]
+    overlap = np.mean([a.low <= b.high and b.low <= a.high for a, b in pairs])
+    width = np.median([s.high - s.low for s in study.values()])
+    print(f"Two halves' intervals overlap for {overlap:.1%} of {len(pairs)} words. The median width is {width:.2f}\n")
 
 
-def _timed(args, times, grouped=None):
-    """Training, or with `grouped` given, the contrast."""
-    warnings.simplefilter("ignore")
-    table = speeches(args)
-    rows = tagged(table, table.party) * times
-    with harness.measured() as run:
-        model = fitted(rows)
-    if grouped is not None:
-        groups = [f"{name} {copy}" for copy in range(times) for name in table.speech] if grouped else None
-        before = harness.private_megabytes()
-        with harness.measured() as run:
-            run["words"] = len(model.contrast(iter(rows), groups=groups))
-        run["megabytes"] -= before
-    return run
+def congress(args):
+    for design in ({"label": "party"}, {"along": "ideology"}):
+        study = contrast_file(args.data / "congress.csv.gz", within="gender", words=["immigration"], **design)
+        print(design, study["immigration"])
+
+
+def command(path, *options, folder=None):
+    """The seconds and the peak resident megabytes of `classvec contrast`, as it is in that folder."""
+    line = [sys.executable, "-m", "gensim_classvec", "contrast", path, *options]
+    began, peak = time.perf_counter(), 0
+    with psutil.Popen(line, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            peak = max(peak, process.memory_info().rss)
+            time.sleep(0.05)
+    if process.returncode:
+        sys.exit(f"{line} failed")
+    return time.perf_counter() - began, peak / 1e6
 
 
 def cost(args):
-    rows = []
-    for times in (1, 10):
-        training = harness.in_release(args.release, _timed, args, times)["seconds"]
-        for grouped in (True, False):
-            run = harness.apart(_timed, args, times, grouped)
-            values = run["seconds"], run["seconds"] / training, run["megabytes"]
-            rows.append([f"{times}×", "speech" if grouped else "none", run["words"], *(f"{v:.1f}" for v in values)])
-    harness.table(["Text", "Groups", "Words", "Seconds", "Over the first release's time to train", "More MB"], rows)
+    rows, path = [], args.data.resolve() / "state-of-the-union.csv.gz"
+    with tempfile.TemporaryDirectory() as folder:
+        for name, more in {"printing": [], "with its report": ["-o", f"{folder}/report.html"]}.items():
+            options = path, "--label", "year", "--bins", "1920,", "--group", "speech", *more
+            old, new = command(*options, folder=args.release), command(*options)
+            rows.append([f"State of the Union, {name}", f"{new[0]:.0f}", f"{new[1]:.0f}", f"{new[0] / old[0]:.2f}"])
+        # Real text, since copies of one corpus would count once: Wikipedia, and then 20 Newsgroups.
+        posts = [[data.words(post)] for own in data.newsgroups(args.data)[::2] for post in own]
+        lines = [
+            (" ".join(row), at % 2, at) for at, own in enumerate([*data.wikipedia(args.data), *posts]) for row in own
+        ]
+        whole = pd.DataFrame(lines, columns=["text", "label", "by"])
+        for millions in (2, 20):
+            whole[(whole.text.str.count(" ") + 1).cumsum() <= millions * 1e6].to_csv(Path(folder, "a.csv"))
+            seconds, peak = command(Path(folder, "a.csv"), "--group", "by")
+            rows.append([f"{millions} million words", f"{seconds:.0f}", f"{peak:.0f}", ""])
+    harness.table(["The command", "Seconds", "Peak MB", "Time over the last release's"], rows)
 
 
 def main():
-    parts = {part.__name__: part for part in (judged, shuffled, era, planted, stable, cost)}
-    args = harness.arguments(__doc__, parts=list(parts), release="build/release")
+    parts = {part.__name__: part for part in (nulls, planted, eras, congress, cost)}
+    args = harness.arguments(__doc__, seeds=4, first=100, parts=list(parts), release="build/release")
     warnings.simplefilter("ignore")
     for name in args.parts:
         parts[name](args)

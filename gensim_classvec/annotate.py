@@ -40,7 +40,12 @@ class Annotated:
     @property
     def repeatable(self) -> bool:
         """Whether every pass is the same, so that a model may encode it once."""
-        return cannot_change(self.sentences) or is_one_shot(self.sentences)
+        return cannot_change(self.sentences) or self.one_shot
+
+    @property
+    def one_shot(self) -> bool:
+        """Whether there can be only one pass."""
+        return getattr(self.sentences, "one_shot", False) or is_one_shot(self.sentences)
 
     def _rows(self) -> Iterator[TaggedSentence]:
         for at, row in enumerate(self.sentences):

@@ -13,6 +13,7 @@ from ._classes import shifts
 from ._classes.export import export
 from ._classes.methods import METHODS
 from ._classes.model import ClassModel
+from ._contrast.making import make_study
 from ._contrast.study import Study
 from ._support.checks import at_least, one_of
 from ._support.files import FilePath
@@ -132,23 +133,19 @@ class ClassWord2Vec(ClassModel):
         *,
         min_count: int | None = None,
     ) -> Study:
-        """Measure how far each word's meaning differs between classes, and test it against shuffled labels.
+        """`gensim_classvec.contrast.contrast` on labelled sentences, with this model's general vectors.
 
-        Args:
-            rows: Labelled sentences, one label each. They are read once, so they may be streamed.
-            classes: Some of the labels, or all. Their order is that of `trajectory`.
-            groups: A value for each row, such as its author: the rows of a group are one piece of evidence.
-                Without it, every row is taken to be independent of the others.
-            within: A value for each row, such as its period: classes are compared only where it is equal.
-            words: Test these, however rare. By default, every word that is used often enough, but punctuation.
-            seed: For the shuffles.
-            min_count: Often enough is twice this in all, and this often outside the class that uses the word most.
-                By default 20, or 10 or 5 in a text where fewer than 500 words reach that.
+        Where those may have learned from the labels, the study learns vectors of its own.
         """
         self._require_vocabulary()
         if not self.train_count:
             raise RuntimeError("a contrast needs a trained model")
-        return Study(self, rows, classes, groups, within, words, seed, min_count)
+        blind = not self.av and self._tables.general_is_blind()
+        options = {"vector_size": self.vector_size, "progress": self.progress, "cache_dir": self.cache_dir}
+        options |= {"classes": classes, "groups": groups, "within": within, "words": words, "min_count": min_count}
+        study = make_study(rows, vectors=self.wv if blind else None, seed=seed, known_classes=self.classes, **options)
+        study.model = self
+        return study
 
     def most_shifted(self, topn: int = 20, classes: Iterable[Any] | None = None) -> list[tuple[Any, float]]:
         """A quick, untested ranking of the words that differ most between any two of `classes`, with their scores.

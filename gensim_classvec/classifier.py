@@ -2,13 +2,12 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import compress
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 
-from ._support.checks import at_least, one_of
+from ._support.checks import at_least
 from ._support.files import FilePath
 from ._support.notices import needs, warn
 from ._support.upgrade import CLASSIFIER
@@ -18,13 +17,12 @@ with needs("classifier", ', or "gensim-classvec[keras]" to train the default rec
     from sklearn.base import BaseEstimator, ClassifierMixin
     from sklearn.utils.validation import check_is_fitted, check_random_state
 
-    from ._classify import file, framework, scores
+    from ._classify import file, fitting, framework, scores
     from ._classify.doubts import doubted
     from ._classify.ensemble import Ensemble
     from ._classify.explain import explained
     from ._classify.features.texts import Reading
-    from ._classify.lesson import Lesson
-    from ._classify.targets import Labels, checked_weights, label_rows
+    from ._classify.targets import checked_weights
 
 
 class ClassVecClassifier(ClassifierMixin, BaseEstimator):
@@ -33,9 +31,9 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
     Args:
         recipe: "blend" is a CNN over general and class-specific vectors with class evidence, blended with a linear
             model on n-grams. "paper" is Kuang and Davison's recipe alone: a tuned tower for each class's table.
-            "fast" is the linear model alone, and needs no TensorFlow.
-        encoder: A pretrained sentence encoder, which joins the blend: a name on Hugging Face's hub or a folder, with
-            an ONNX build; or any object whose `encode` turns a list of strings into vectors.
+            "fast" is the linear model alone, and needs no TensorFlow. A recipe refuses an option that it cannot use.
+        encoder: A pretrained sentence encoder, which joins the blend: a name on Hugging Face's hub or a folder;
+            or any object whose `encode` turns a list of strings into vectors.
         method: `ClassWord2Vec`'s method.
         vector_size: The embeddings' dimensions. `pretrained` brings its own.
         pretrained: KeyedVectors or a path. Its words keep their general vectors, and are known in new texts too.
@@ -52,7 +50,7 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
             too few rows, cross-validation calibrates.
         max_length: The network reads this many tokens of a text. The linear model reads them all.
         lowercase: Lower-case the tokens of strings. Token lists are never changed.
-        class_weight: None, "balanced", or a weight for each label.
+        class_weight: None, "balanced", a weight for each label, or for a 0/1 matrix a dict for each column.
         random_state: One integer gives one result.
         progress: Show bars. None: on a terminal or in a notebook.
     """
@@ -98,23 +96,15 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
     def __sklearn_is_fitted__(self) -> bool:
         return "_fitted" in vars(self)
 
-    def _check_params(self) -> None:
-        one_of(("blend", "paper", "fast"), recipe=self.recipe)
-        at_least(
-            1,
-            Integral,
-            epochs=self.epochs,
-            patience=self.patience,
-            batch_size=self.batch_size,
-            max_length=self.max_length,
-            filters=self.filters,
-            widths=min(self.widths, default=0),
-        )
-        if not 0 <= self.validation_fraction < 1:
-            raise ValueError(f"validation_fraction must be from 0 to below 1, not {self.validation_fraction}")
-
     def fit(
-        self, X: Iterable[Any], y: Iterable[Any], sample_weight: Any = None, *, unlabelled: Iterable[Any] = ()
+        self,
+        X: Iterable[Any],
+        y: Iterable[Any],
+        sample_weight: Any = None,
+        *,
+        unlabelled: Iterable[Any] = (),
+        groups: Iterable[Any] | None = None,
+        validation: tuple[Iterable[Any], Iterable[Any]] | None = None,
     ) -> "ClassVecClassifier":
         """Fit every stage.
 
@@ -124,26 +114,18 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
                 label is None or NaN counts as unlabelled.
             sample_weight: A weight for each text.
             unlabelled: More texts, which train the general vectors.
+            groups: A value for each text, such as its author or its article. The texts of a group are held out
+                together, as copies and near copies of a text always are.
+            validation: Your own (texts, labels) to hold out, in place of a share of `X`. Their labels train nothing.
         """
-        self._check_params()
-        reading = Reading(self.lowercase)
-        texts, (rows, form, width) = reading.read(X), label_rows(y)
-        if len(texts) != len(rows) or not texts:
-            raise ValueError(f"there are {len(texts)} texts and {len(rows)} labels: each text needs one")
-        weights = checked_weights(sample_weight, len(texts), "sample_weight")
-        used = np.array([row is not None for row in rows]) & (weights > 0)
-        extra = [texts[at] for at in np.flatnonzero(~used)] + reading.read(unlabelled)
-        if missing := rows.count(None):
-            warn(f"{missing} of {len(rows)} texts have no label, so they train only the general word vectors")
-        texts, rows = list(compress(texts, used)), list(compress(rows, used))
-        labels = Labels.of(rows, form, width)
-        if not any(text.words for text in texts):
-            raise ValueError("the labelled texts hold no words")
-        seed = int(check_random_state(self.random_state).randint(2**30))
+        fitting.check_params(self)
+        fitting.refuse_unused(self, ClassVecClassifier())
+        reading, seed = Reading(self.lowercase), int(check_random_state(self.random_state).randint(2**30))
+        lesson = fitting.lesson_of(self, reading, X, y, sample_weight, unlabelled, groups, validation, seed)
         if self.recipe != "fast":  # before any long work
             framework.start_keras()
-        lesson = Lesson(self, labels, texts, labels.matrix(rows), weights[used], extra, seed)
-        self._fitted = Ensemble.fit(lesson, reading._replace(tokens_given=all(text.raw is None for text in texts)))
+        tokens_given = all(text.raw is None for text in lesson.texts.rows)
+        self._fitted = Ensemble.fit(lesson, reading._replace(tokens_given=tokens_given))
         return self
 
     @property
@@ -241,12 +223,12 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
         ]
 
     def explain(self, text: str | Iterable[Any], topn: int = 10, label: Any = None) -> list[tuple[str, float]]:
-        """The words that drove a prediction, strongest first, of the text's first `max_length` tokens.
+        """The words that drove a prediction, strongest first.
 
         A word's weight is how far the log-odds of `label` (by default the likeliest) fall when it is taken out.
         A negative one speaks against the label.
         """
-        return explained(self._model, text, topn, label, self.max_length)
+        return explained(self._model, text, topn, label)
 
     def __getstate__(self) -> dict[str, Any]:
         state = super().__getstate__() | {"format_version": CLASSIFIER.version}

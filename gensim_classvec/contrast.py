@@ -1,77 +1,121 @@
-"""A contrast between classes straight from a file, as `classvec contrast` makes it, and the types of its results."""
+"""Which words mean different things in different classes of text, by how much, and is that more than chance?"""
 
-import bisect
 import os
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
-from gensim.models.phrases import ENGLISH_CONNECTOR_WORDS, Phrases
-
-from ._contrast.study import Point, Shift, Study, Trajectory, is_punctuation
+from ._contrast.making import make_study
+from ._contrast.results import Axis, Point, Score, Sense, Shift, Trajectory
+from ._contrast.study import Study
+from ._contrast.text import Repeats
 from ._support.files import FilePath
-from ._support.notices import warn
-from ._tables.matching import Matcher, canonical
-from ._text.segments import UNIT
+from ._support.notices import needs
+from .annotate import wordnet_lemma
 from .class_word2vec import ClassWord2Vec
 from .sentences import TaggedSentence
-from .tokens import tokenize
 
-__all__ = ["Point", "Shift", "Study", "Trajectory", "binned", "contrast_file", "write_study"]
+__all__ = [
+    "Axis",
+    "Point",
+    "Repeats",
+    "Score",
+    "Sense",
+    "Shift",
+    "Study",
+    "Trajectory",
+    "binned",
+    "contrast",
+    "contrast_file",
+    "write_study",
+]
 
-Bins = int | Sequence[int] | str
+Bins = float | Sequence[float] | str
 Column = str | int | None
 
 
-def binned(cells: Sequence[str | None], bins: Bins) -> list[str | None]:
-    """Years or dates as periods. `bins` is a number of years, the years at which periods start, or "month"."""
-    pattern = r"(\d{4})[-/](\d\d?)\b" if bins == "month" else r"^(-?\d{1,4})$|(?<!\d)(\d{4})(?:\d{4})?(?!\d)"
-    found = {}
-    for cell in filter(None, set(cells)):
-        if not (match := re.search(pattern, cell)):
-            raise ValueError(f"{cell!r:.40} cannot be put in a bin: write it as 1990-12-31, or give the whole year")
-        found[cell] = f"{match[1]}-{int(match[2]):02}" if bins == "month" else match[1] or match[2]
-    if not isinstance(bins, str) and found:
-        years = {cell: int(year) for cell, year in found.items()}
-        first, last = min(years.values()), max(years.values())
-        if isinstance(bins, int) and bins < 1:
-            raise ValueError(f"a bin must hold a year or more, not {bins}")
-        starts = range(first - first % bins, last + 1, bins) if isinstance(bins, int) else bins
-        edges = sorted({first, last + 1, *(start for start in starts if first < start <= last)})
-        names = [str(lo) if lo == hi - 1 else f"{lo}-{hi - 1}" for lo, hi in zip(edges, edges[1:], strict=False)]
-        found = {cell: names[bisect.bisect(edges, year) - 1] for cell, year in years.items()}
-    return [found[cell] if cell else None for cell in cells]
+def _class_tables(study: Study, **options: Any) -> ClassWord2Vec:
+    rows = [TaggedSentence(words, labels=[label]) for words, label in study.labelled_rows()]
+    epochs = min(max(2_000_000 // sum(map(len, rows)), 5), 30)  # little text needs more
+    return ClassWord2Vec(rows, sg=1, workers=1, compute_loss=True, epochs=epochs, **options)
 
 
-def _with_phrases(sentences: list[list[str]]) -> list[list[str]]:
-    phrases = Phrases(sentences, min_count=10, connector_words=ENGLISH_CONNECTOR_WORDS).freeze()
-    phrases.phrasegrams = {
-        phrase: score
-        for phrase, score in phrases.phrasegrams.items()
-        if not any(map(is_punctuation, phrase.split("_")))
+def contrast(
+    texts: Iterable[Any],
+    labels: Iterable[Any] | None = None,
+    along: Iterable[float] | None = None,
+    groups: Iterable[Any] | None = None,
+    within: Iterable[Any] | Mapping[str, Iterable[Any]] | None = None,
+    controls: Mapping[str, Iterable[float]] | None = None,
+    words: Iterable[Any] | Mapping[Any, Iterable[Any]] | None = None,
+    vectors: Any = None,
+    encoder: Any = None,
+    classes: Iterable[Any] | None = None,
+    min_count: int | None = None,
+    seed: int = 0,
+    *,
+    exclude: Iterable[Any] | None = None,
+    lemmas: bool | Callable[[Any], Any] = False,
+    phrases: bool = False,
+    keep_repeats: bool = False,
+    vector_size: int = 100,
+    progress: bool | None = None,
+    cache_dir: FilePath | None = None,
+) -> Study:
+    """Measure how far each word's uses differ between classes, or along a number, and test the difference.
+
+    A row that lacks any value is left out, and `Study.notes` says how many did.
+
+    Args:
+        texts: Strings, or lists of tokens. They are read once, so they may be streamed.
+        labels: A class for each row. `TaggedSentence`s may carry their own.
+        along: In place of labels, a number for each row, such as an ideology score or a year.
+        groups: A value for each row, such as its author. The rows of a group are one piece of evidence.
+            Without it, every row is taken to be independent of the others.
+        within: A category for each row, or several by name. Rows are compared only where all of them are equal.
+        controls: By name, a number for each row, whose linear effect is taken out.
+        words: Test only these, however rare. Each is a word, a phrase, or a prefix such as "immigra*". A dict gives
+            concepts, each of whose words are tested as one. By default, every word that is used often enough.
+        vectors: KeyedVectors or a path, with which contexts are read. They must not have learned from the labels.
+            By default they are learned from the texts.
+        encoder: A pretrained sentence encoder, as for `ClassVecClassifier`, which reads each use too.
+        classes: Some of the labels, or all, in order. By default all, with numbers and months in their own order.
+        min_count: Often enough is twice this in all, and this often outside the class that uses the word most.
+            By default 20, or 10 or 5 in a text where fewer than 500 words reach that.
+        seed: One seed gives one result, whatever the order of the rows or the number of cores.
+        exclude: Words or prefixes that are neither tested nor read as context.
+        lemmas: True takes each word as its English lemma, by WordNet. A function of a word gives your own.
+        phrases: Join words that often go together, such as health_care.
+        keep_repeats: Count a repeated passage each time. Its copies are then taken as independent evidence.
+        vector_size: The dimensions of the vectors that are learned.
+        progress: Show bars. None: on a terminal or in a notebook.
+        cache_dir: Where a large text is kept while the study lives. By default, the system's temporary folder.
+    """
+    given = dict(locals())
+    lemmatize: Any = wordnet_lemma if given.pop("lemmas") is True else getattr(lemmas, "lemmatize", lemmas) or None
+    tables: dict[str, Any] = {
+        "vector_size": vector_size,
+        "min_count": min(min_count or 5, 5),
+        "seed": seed,
+        "progress": progress,
     }
-    return [phrases[sentence] for sentence in sentences]
+    return make_study(**given, lemmatize=lemmatize, make_model=partial(_class_tables, **tables))
 
 
-def _with_words(sentences: list[list[str]], asked: list[str]) -> list[list[str]]:
-    """Join the characters of scripts without spaces: into the words asked for, and then those that go together."""
-    if asked := sorted(filter(UNIT.match, asked), key=len, reverse=True):
-        pattern = re.compile("|".join(rf"(?<!\S){re.escape(' '.join(tokenize(w, segment=True)))}(?!\S)" for w in asked))
-        sentences = [pattern.sub(lambda found: found[0].replace(" ", ""), " ".join(own)).split() for own in sentences]
-    for _ in range(2):  # which gives words of up to four
-        found = Phrases(sentences, min_count=5, threshold=0.4, scoring="npmi", delimiter="\0").freeze()
-        found.phrasegrams = {
-            pair: score
-            for pair, score in found.phrasegrams.items()
-            if all(UNIT.match(part) and part not in asked for part in pair.split("\0"))
-        }
-        sentences = [[word.replace("\0", "") for word in found[own]] for own in sentences]
-    return sentences
+def binned(cells: Sequence[str | None], bins: Bins, day_first: bool | None = None) -> list[str | None]:
+    """Dates as periods, or numbers as ranges. A gap, such as NA, gives None. It needs the `cli` extra.
+
+    Args:
+        cells: A column of dates, of numbers, or of names that hold a year.
+        bins: The width of each, in years for dates; or the values at which they start; or "month".
+        day_first: Whether 01/02/2020 is in February. It is needed only if no date settles that, and the bins differ.
+    """
+    with needs("cli"):
+        from ._tables import dates
+    return dates.binned(cells, bins, day_first)
 
 
-def _natural(label: str) -> tuple[float, str]:
-    number = re.search(r"^-?\d+(\.\d+)?|\d+$", label)
-    return float(number[0]) if number else 0, label
+_OF_CONTRAST = "words vectors encoder min_count seed exclude lemmas phrases keep_repeats vector_size progress cache_dir"
 
 
 def contrast_file(
@@ -79,68 +123,34 @@ def contrast_file(
     *,
     text: Column = None,
     label: Column = None,
-    group: Column = None,
-    within: Column = None,
+    along: Column = None,
+    group: Column | bool = None,
+    within: Column | Sequence[Column] = None,
+    controls: Column | Sequence[Column] = None,
     order: Iterable[Any] | None = None,
     bins: Bins | None = None,
-    within_bins: Bins | None = None,
-    phrases: bool = False,
-    min_count: int | None = None,
-    words: Iterable[str] | None = None,
-    vector_size: int = 100,
-    seed: int = 0,
+    within_bins: Bins | Mapping[str, Bins] | None = None,
+    day_first: bool | None = None,
     label_separator: str | None = None,
     **options: Any,
 ) -> Study:
-    """Train a `ClassWord2Vec` on a file, and contrast its classes. It needs the `cli` extra.
+    """`contrast` on the columns of a file, as `classvec contrast` runs it. It needs the `cli` extra.
 
     Args:
-        path: As for `readers.read_table`, whose `options` it takes.
-        text: A column, by name or number; as are `label`, `group` and `within`.
-        order: The classes to compare, in order. By default all, sorted by any number in them.
-        bins: Turns the labels into periods, as `binned` does; and `within_bins`, the column `within`.
-        phrases: Join words that often go together, such as health_care.
-        min_count: As for `contrast`, as are `words` and `seed`. One seed gives one result.
+        path: As for `readers.read_table`.
+        text: A column, by name or number; as are `label`, `along` and `group`. `within` and `controls` may be several.
+        group: By default, a column with a usual name, such as speaker or author. False takes none.
+        order: The classes to compare, in order.
+        bins: Turns the labels into periods or ranges, as `binned` does.
+        within_bins: The same for the column `within`; or, by name, for any of several.
+        day_first: As for `binned`.
+        options: Those of `contrast`, such as `words`, `phrases` and `seed`; and those of `readers.read_columns`.
     """
-    from .readers import labels_in, read_columns
+    given = {name: value for name, value in locals().items() if name != "options"}
+    from ._contrast.files import arguments
 
-    words, order = (None if own is None else list(own) for own in (words, order))
-    extra = [(role, name) for role, name in (("group", group), ("within", within)) if name is not None]
-    texts, labels, *others = read_columns(path, [("text", text), ("label", label), *extra], **options)
-    columns = {role: [canonical(str(c)) or None for c in own] for (role, _), own in zip(extra, others, strict=True)}
-    if bins is None:
-        found = labels_in(labels.to_frame("label"), label_separator=label_separator)
-    else:
-        found = binned([canonical(str(cell)) for cell in labels], bins)
-    if within_bins is not None:
-        if within is None:
-            raise ValueError("--within-bins needs --within")
-        columns["within"] = binned(columns["within"], within_bins)
-    for role, values in columns.items():
-        if gaps := sum(value is None and own is not None for value, own in zip(values, found, strict=True)):
-            warn(f"{gaps} rows have nothing in the column of --{role}, so they are not compared")
-            found = [None if value is None else own for value, own in zip(values, found, strict=True)]
-    sentences = [tokenize(own, segment=True) if isinstance(own, str) else list(map(str, own)) for own in texts]
-    if any(UNIT.search(own) for own in texts if isinstance(own, str)):
-        sentences = _with_words(sentences, ["".join(tokenize(word, segment=True)) for word in words or ()])
-    sentences = _with_phrases(sentences) if phrases else sentences
-    rows = [TaggedSentence(words, labels=own) for words, own in zip(sentences, found, strict=True)]
-    if several := [at for at, row in enumerate(rows, 1) if len(set(row.labels)) > 1]:
-        raise ValueError(f"row {several[0]} has several labels, and a contrast needs one a row")
-    classes = sorted({own for row in rows for own in row.labels}, key=_natural)
-    if order is not None:
-        match = Matcher(classes)
-        if unknown := [own for own in order if match(own) is None]:
-            raise KeyError(f"no row has the label {unknown[0]!r}; the labels are {classes}")
-        classes = [classes[match(own) or 0] for own in order]
-    if len(classes) < 2:
-        raise ValueError(f"a contrast needs two classes or more, and {os.fspath(path)} gives {classes}")
-    epochs = min(max(2_000_000 // max(sum(map(len, sentences)), 1), 5), 30)  # little text needs more
-    size: dict[str, Any] = {"vector_size": vector_size, "min_count": min(min_count or 5, 5), "epochs": epochs}
-    model = ClassWord2Vec(rows, sg=1, seed=seed, workers=1, compute_loss=True, **size)
-    model.workers = -1  # the test's result does not depend on them
-    words = None if words is None else ["_".join(tokenize(word)) for word in words]
-    return model.contrast(rows, classes, columns.get("group"), columns.get("within"), words, seed, min_count=min_count)
+    ours = {name: options.pop(name) for name in _OF_CONTRAST.split() if name in options}
+    return contrast(**arguments(**given, **options), **ours)
 
 
 def write_study(study: Study, output: FilePath, title: str = "Word meanings by class") -> None:
@@ -149,7 +159,7 @@ def write_study(study: Study, output: FilePath, title: str = "Word meanings by c
         from .report import write_report
 
         return write_report(study, output, title)
+    frame = study.to_frame()
     from ._tables import writing
 
-    frame = study.to_frame()
     writing.write([frame.astype(object).where(frame.notna(), None)], os.fspath(output), False, True, None)

@@ -8,6 +8,7 @@ from typing import Any
 from ._classify import embeddings, file, scores
 from ._classify.targets import label_rows
 from ._support.files import FilePath
+from ._support.packing import unpacked
 from ._tables.matching import check_distinct
 from .class_word2vec import ClassWord2Vec
 from .sentences import TaggedSentence, words_of
@@ -49,7 +50,7 @@ def load_with_scores(path: FilePath) -> tuple[Any, dict[str, Any] | None]:
             return fitted["embeddings"], scores.validation_summary(fitted["labels"]["classes"], fitted["validation"])
         return saved["embeddings"], None
     with open(os.path.expanduser(path), "rb") as start:
-        if not start.read(2).startswith((pickle.PROTO, b"\x1f\x8b", b"BZ")):
+        if unpacked(start).read(1) != pickle.PROTO:
             raise ValueError(f"{os.fspath(path)} is not a saved model: make one with `classvec train`")
     try:
         return Word2Vec.load(path), None

@@ -5,14 +5,14 @@ python -m gensim_classvec.patch -m module [arguments]
 """
 
 import copyreg
-import os
-import runpy
 import sys
+from importlib import import_module
 from types import ModuleType
 from typing import Any
 
 import gensim.models
 
+from ._support import running
 from ._train.model import stock
 from .fasttext import FastText, load_facebook_model
 
@@ -29,6 +29,8 @@ def _hand_out(module: ModuleType, values: dict[str, Any]) -> None:
         return property(lambda _: values[name], lambda _, value: values.update({name: value}))
 
     module.__class__ = type("module", (ModuleType,), {name: attribute(name) for name in values})
+    # cloudpickle knows a module only by its exact type.
+    copyreg.pickle(type(module), lambda module: (import_module, (module.__name__,)))
 
 
 def patch_gensim() -> None:
@@ -59,14 +61,8 @@ def main(arguments: list[str]) -> None:
     sys.argv = arguments[as_module:]
     if not sys.argv or sys.argv[0].startswith("-"):
         sys.exit(__doc__)
-    if not as_module and not os.path.exists(sys.argv[0]):
-        sys.exit(f"gensim_classvec.patch: there is no script {sys.argv[0]}")
     patch_gensim()
-    if as_module:
-        runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)
-    else:
-        sys.path[0] = os.path.dirname(os.path.realpath(sys.argv[0]))  # as Python does for a script
-        runpy.run_path(sys.argv[0], run_name="__main__")
+    running.as_main(sys.argv[0], as_module)
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ with needs("cli"):
     import pandas as pd
 
     from ._tables import columns, labels
-    from ._tables.opening import FORMATS, opened, rows_of
+    from ._tables.opening import FORMATS, columns_of, opened, rows_of
     from ._tables.sources import MAX_GB, ROW_LIMIT
     from ._tables.writing import write_csv
 
@@ -23,6 +23,7 @@ __all__ = [
     "labels_in",
     "read_batches",
     "read_columns",
+    "read_grouped",
     "read_labelled",
     "read_table",
     "texts_in",
@@ -78,18 +79,22 @@ def read_batches(path: FilePath, rows: int = 2000, **options: Any) -> Iterator[p
             yield pd.DataFrame(batch, columns=table.names, dtype=object)
 
 
-def read_columns(path: FilePath, chosen: Sequence[tuple[str, Column]], **options: Any) -> list[pd.Series]:
-    """Only some columns, each given as (role, name or number). For "text" and "label", None takes a usual name."""
+def read_columns(
+    path: FilePath, chosen: Sequence[tuple[str, Column]], missing: Collection[str] = (), **options: Any
+) -> list[pd.Series]:
+    """Only some columns, each given as (role, name or number). For "text" and "label", None takes a usual name.
+
+    Cells that are among `missing` are read as empty, but for texts.
+    """
     options.setdefault("expect", [name for _, name in chosen if isinstance(name, str) and not name.isdigit()])
     with opened(path, **options) as table:
-        places = [columns.find(table.names, role, name) for role, name in chosen]
-        cells = list(zip(*rows_of(table, places, False), strict=True)) or [()] * len(places)
-    return [pd.Series(list(own), dtype=object, name=table.names[at]) for own, at in zip(cells, places, strict=True)]
+        return [pd.Series(cells, dtype=object, name=name) for name, cells in columns_of(table, chosen, missing)]
 
 
 def texts_in(table: pd.DataFrame, text: Column = None) -> list[Any]:
     """The column of texts: the one named or numbered (from 1), or else the one with a usual name."""
-    return table.iloc[:, columns.find(list(table.columns), "text", text)].tolist()
+    column = table.iloc[:, columns.find(list(table.columns), "text", text)]
+    return columns.checked_texts(column.tolist(), str(column.name))
 
 
 def _named(label: Column | Sequence[Column]) -> list[Column]:
@@ -123,8 +128,16 @@ def read_labelled(
     label_separator: str | None = None,
     **options: Any,
 ) -> tuple[list[Any], list[Any]]:
-    """The texts and labels of a file, as `ClassVecClassifier.fit` takes them. `options` are `read_table`'s."""
-    texts, *found = read_columns(path, [("text", text), *(("label", name) for name in _named(label))], **options)
-    pairs = zip(texts.tolist(), _labels(found, label_separator), strict=True)
-    kept = [pair for pair in pairs if pair[1] is not None or "".join(map(str, pair[0])).strip()]
-    return [text for text, _ in kept], [label for _, label in kept]
+    """The texts and labels of a file, as `ClassVecClassifier.fit` takes them. `options` are `read_columns`'."""
+    return read_grouped(path, None, text=text, label=label, label_separator=label_separator, **options)[:2]
+
+
+def read_grouped(path: FilePath, group: Column, **options: Any) -> tuple[list[Any], list[Any], list[Any] | None]:
+    """As `read_labelled`, with each row's value in the column `group`, if one is named."""
+    chosen = [("text", options.pop("text", None)), *(("label", name) for name in _named(options.pop("label", None)))]
+    separator = options.pop("label_separator", None)
+    texts, *found = read_columns(path, chosen + [("group", group)] * (group is not None), **options)
+    own = labels.categories(found[-1].name, found.pop().tolist(), "group") if group is not None else texts
+    rows = zip(texts.tolist(), _labels(found, separator), own, strict=True)
+    kept = [row for row in rows if row[1] is not None or "".join(map(str, row[0])).strip()]
+    return [row[0] for row in kept], [row[1] for row in kept], None if group is None else [row[2] for row in kept]

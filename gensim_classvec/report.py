@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from ._report.page import page
+from ._contrast.study import Study
+from ._report.page import model_page, study_page
 from ._support.files import FilePath, replacing
 
 __all__ = ["render", "write_report"]
@@ -13,7 +14,7 @@ def render(model: Any, title: str = "Word meanings by class", scores: dict[str, 
 
     `scores` are as `classvec evaluate --json` prints them; by default, a classifier's own on its held-out rows.
     """
-    return page(model, title, scores)
+    return study_page(model, title) if isinstance(model, Study) else model_page(model, title, scores)
 
 
 def write_report(model: Any, path: FilePath, title: str = "Word meanings by class") -> None:

@@ -46,3 +46,13 @@ def labelled():
 @pytest.fixture
 def sentences(labelled):
     return [row.words for row in labelled]
+
+
+def written(plan, seed=0):
+    """Rows on eight themes, and the run that each is in. `plan` has (label, theme of "bank") for each run of 40."""
+    rng, rows = np.random.default_rng(seed), []
+    for label, sense in plan:
+        for theme in rng.integers(8, size=40):
+            words = [f"t{theme}w{word}" for word in range(8)] + ["bank", "bank"] * int(theme == sense) + [","]
+            rows.append(TaggedSentence(rng.choice(words, 10).tolist(), label))
+    return rows, np.repeat(range(len(plan)), 40)

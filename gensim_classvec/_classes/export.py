@@ -4,6 +4,7 @@ import json
 import os
 import pickle
 import re
+import shutil
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -13,7 +14,7 @@ import numpy as np
 from gensim.models import KeyedVectors
 
 from .._support.checks import one_of
-from .._support.files import FilePath
+from .._support.files import FilePath, replacing
 from .._text.tokenizer import encodable
 
 SUFFIXES = {"kv": ".kv", "word2vec": ".txt", "word2vec-binary": ".bin", "projector": ".tsv"}
@@ -77,5 +78,6 @@ def export(tables: Mapping[Any, KeyedVectors], folder: FilePath, format: str = "
             json.dumps(manifest, indent=2, ensure_ascii=False) + "\n", "utf-8", "backslashreplace"
         )
         for path in sorted(Path(staging).iterdir(), key=lambda path: path.name == "manifest.json"):
-            os.replace(path, folder / path.name)
+            with replacing(folder / path.name) as staged:
+                shutil.copyfile(path, staged)
     return {label: folder / name for label, name in names.items()}

@@ -13,6 +13,7 @@ from .members import Member, kinds
 from .targets import Labels
 
 BATCH_TEXTS = 2000
+NEVER = -30  # the bias of a class that has no row of any weight
 
 
 @dataclass
@@ -31,6 +32,7 @@ class Ensemble:
         scores = np.array([held_scores for _, held_scores in fitted.values()])
         trust = [member.trust(lesson) for member, _ in fitted.values()]
         blend = Blend.fit(scores, lesson.targets[held], lesson.weights[held], labels.several, trust)[0]
+        blend.bias[~lesson.targets[lesson.weights > 0].any(axis=0)] = NEVER
         probabilities = blend.probabilities(blend.logits(scores))
         labels = labels.with_cut(lesson.targets[held], probabilities)
         validation = {
@@ -38,6 +40,7 @@ class Ensemble:
             "probabilities": probabilities,
             "predicted": labels.decide(probabilities),
         }
+        validation = {name: rows if lesson.honest else rows[:0] for name, rows in validation.items()}
         members = {name: member for name, (member, _) in fitted.items()}
         embeddings = None if lesson.params.recipe == "fast" else lesson.embeddings[0]
         return cls(labels, reading, embeddings, members, blend, validation)

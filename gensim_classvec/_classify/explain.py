@@ -8,20 +8,32 @@ from scipy.special import logsumexp
 from .ensemble import Ensemble
 from .features.texts import Tokenized
 
+MOST_TOKENS = 500_000  # that are scored at once
+FEWEST_TRIED = 50
 
-def explained(model: Ensemble, text: Any, topn: int, label: Any, max_length: int) -> list[tuple[str, float]]:
-    if label is not None and label not in model.labels.classes:
-        raise KeyError(f"there is no class {label!r}; the classes are {model.labels.classes}")
+
+def _without(text: Tokenized, word: str | None) -> Tokenized:
+    kept = [at for at, other in enumerate(text.words) if other != word]
+    return Tokenized([text.words[at] for at in kept], [text.written[at] for at in kept])
+
+
+def explained(model: Ensemble, text: Any, topn: int, label: Any) -> list[tuple[str, float]]:
+    classes = model.labels.classes
+    if label is not None and label not in classes:
+        raise KeyError(f"there is no class {label!r}; the classes are {classes}")
     (read,) = model.reading.read([text])
-    whole = Tokenized(read.words[:max_length], read.written[:max_length])
-    words = list(dict.fromkeys(whole.words))
-    kept = ([at for at, other in enumerate(whole.words) if other != word] for word in words)
-    logits = model.logits(
-        [
-            whole,
-            *(Tokenized([whole.words[at] for at in places], [whole.written[at] for at in places]) for places in kept),
-        ]
+    column = model.logits([read])[0].argmax() if label is None else classes.index(label)
+
+    def odds(texts: list[Tokenized]) -> np.ndarray:
+        logits = model.logits(texts)
+        return logits[:, column] - (0 if model.labels.several else logsumexp(np.delete(logits, column, 1), axis=1))
+
+    words, step = list(dict.fromkeys(read.words)), max(MOST_TOKENS // max(len(read.words), 1), 1)
+    if len(words) > (most := max(step, 3 * topn, FEWEST_TRIED)):  # only those that say most on their own are tried
+        alone = odds([Tokenized([word], [word]) for word in words])
+        words = [words[at] for at in np.argsort(-alone, kind="stable")[:most]]
+    tried = [None, *words]
+    found = np.concatenate(
+        [odds([_without(read, word) for word in tried[at : at + step]]) for at in range(0, len(tried), step)]
     )
-    column = logits[0].argmax() if label is None else model.labels.classes.index(label)
-    odds = logits[:, column] - (0 if model.labels.several else logsumexp(np.delete(logits, column, 1), axis=1))
-    return sorted(zip(words, (odds[0] - odds[1:]).tolist(), strict=True), key=lambda pair: -pair[1])[:topn]
+    return sorted(zip(words, (found[0] - found[1:]).tolist(), strict=True), key=lambda pair: -pair[1])[:topn]

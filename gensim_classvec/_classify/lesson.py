@@ -8,11 +8,13 @@ from typing import Any
 import numpy as np
 from gensim.models import KeyedVectors
 
+from .._support.notices import warn
 from ..class_word2vec import ClassWord2Vec
 from ..sentences import TaggedSentence
 from . import embeddings
 from .features.texts import Texts, Tokenized
-from .targets import Labels, folds, held_out
+from .splits import folds, held_out
+from .targets import Labels
 
 FEWEST_HELD, FOLDS = 10, 5
 
@@ -21,6 +23,7 @@ class Lesson:
     """One call of `fit`. A member scores each of the `folds` before those rows' labels have reached it.
 
     There is one fold, the `held` rows. Where they would be too few, every row is in one of several folds.
+    In the end a member learns from the rows of `everything`, which are all but the user's own validation rows.
     """
 
     def __init__(
@@ -32,20 +35,34 @@ class Lesson:
         sample_weight: np.ndarray,
         unlabelled: list[Tokenized],
         seed: int,
+        family: np.ndarray,
+        validating: np.ndarray,
     ) -> None:
         self.params, self.labels, self.targets, self.seed = params, labels, targets, seed
         self.texts, self.unlabelled, self.rng = Texts(texts), unlabelled, np.random.default_rng(seed)
         self.counted = sample_weight / sample_weight.mean()
-        weights = sample_weight * labels.weights(targets, params.class_weight)
+        weights = sample_weight * labels.weights(targets, params.class_weight, sample_weight * ~validating)
         self.weights = (weights / weights.mean()).astype(np.float32)
-        self.held = held_out(targets, params.validation_fraction, self.rng)
-        self.everything, self.folds = np.ones_like(self.held), [self.held] * bool(self.held.any())
-        if params.validation_fraction and self.held.sum() < max(FEWEST_HELD, 2 * len(labels.classes)):
-            self.held, self.folds = ~self.everything, folds(targets, FOLDS, self.rng)
+        self.family, self.everything, self.honest = family, ~validating, True
+        self.held, self.folds = validating, [validating] if validating.any() else []
+        if params.validation_fraction and not validating.any():
+            self._split()
+        self.judged = np.any([np.zeros_like(self.held), *self.folds], axis=0)
+
+    def _split(self) -> None:
+        distinct = self.family.max() + 1
+        if distinct < min(FEWEST_HELD, len(self.family)):
+            # New texts are then most likely copies too, so copies may calibrate. They must not give a score.
+            self.family, self.honest = np.arange(len(self.family)), False
+        self.held = held_out(self.targets, self.family, self.params.validation_fraction, self.rng)
+        self.folds = [self.held]
+        if len(np.unique(self.family[self.held])) < max(FEWEST_HELD, 2 * len(self.labels.classes)):
             # A fold without which no word is left teaches nothing.
-            worded = np.array([bool(text.words) for text in texts]) & targets.any(axis=1)
-            self.folds = [fold for fold in self.folds if worded[~fold].any()]
-        self.judged = np.any([~self.everything, *self.folds], axis=0)
+            worded = np.array([bool(text.words) for text in self.texts.rows]) & self.targets.any(axis=1)
+            self.held = np.zeros_like(self.held)
+            self.folds = [fold for fold in folds(self.targets, self.family, FOLDS, self.rng) if worded[~fold].any()]
+        if not (self.honest and self.folds):
+            warn(f"{distinct} distinct texts or groups are too few to hold any out, so there is no held-out score")
 
     def judge(self, score: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
         """The scores of the `judged` rows. `score` learns from the rows outside a fold, and scores those inside."""

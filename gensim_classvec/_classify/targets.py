@@ -31,17 +31,31 @@ def label_rows(y: Any, sets: bool = False) -> tuple[list[list[Any] | None], str,
         rows = [row[0] for row in rows]
     if not any(map(is_several, rows)):
         return [None if is_missing(label) else [_plain(label)] for label in rows], "single", 0
+    lists = list(filter(is_several, rows))
     widths = {
         len(row) if isinstance(row, list | np.ndarray) else 0 for row in rows if is_several(row) or not is_missing(row)
     }
-    bits = (value in (0, 1) for row in filter(is_several, rows) for value in row)
-    if not sets and len(widths) == 1 and min(widths) > 1 and all(bits):
-        return [np.flatnonzero(row).tolist() if is_several(row) else None for row in rows], "indicator", min(widths)
+    values = {_plain(value) for row in lists for value in present(row)}
+    if not sets and len(widths) == 1 and min(widths) > 1 and (values <= {0, 1} or values == {-1, 1}):
+        return [_ones(row, at) for at, row in enumerate(rows)], "indicator", min(widths)
+    if is_table and not sets and not any(isinstance(value, str) for value in values):
+        raise ValueError(
+            f"y is a matrix that holds {sorted(values)[:5]}: each column must be one label, with 1 where a text has it "
+            "and 0 or -1 where it does not. For sets of labels, pass a list of sets"
+        )
     return (
         [list(map(_plain, present(row))) if is_several(row) or not is_missing(row) else None for row in rows],
         "sets",
         0,
     )
+
+
+def _ones(row: Any, at: int) -> list[int] | None:
+    if not (known := present(row)):
+        return None
+    if len(known) < len(row):
+        raise ValueError(f"row {at} of y has some values and lacks others: fill them in, or leave the whole row empty")
+    return [column for column, value in enumerate(known) if value == 1]
 
 
 class Labels(NamedTuple):
@@ -117,48 +131,32 @@ class Labels(NamedTuple):
             return [self.array()[row].tolist() for row in chosen]
         return chosen.astype(int) if self.several else self.array()[chosen.argmax(axis=1)]
 
-    def weights(self, targets: np.ndarray, class_weight: Any) -> np.ndarray:
-        """Each row's weight: the mean of its classes'."""
+    def weights(self, targets: np.ndarray, class_weight: Any, sample_weight: np.ndarray) -> np.ndarray:
+        """Each row's weight: the mean of its classes', or as in scikit-learn the product of its columns'."""
         if class_weight is None:
             return np.ones(len(targets))
+        if isinstance(class_weight, list) and self.several and len(class_weight) == len(self.classes):
+            no, yes = np.array([(own.get(0, own.get(-1, 1)), own.get(1, 1)) for own in class_weight], float).T
+            return checked_weights(np.prod(np.where(targets > 0, yes, no), axis=1), len(targets), "class_weight")
         if isinstance(class_weight, Mapping):
             unknown = [label for label in class_weight if label not in self.classes]
             if unknown and not all(label in class_weight for label in self.classes):  # as in scikit-learn
                 raise ValueError(f"class_weight names {unknown[0]!r}, which is not among {self.classes}")
             each = np.array([class_weight.get(label, 1) for label in self.classes], float)
         elif class_weight == "balanced":
-            each = targets.sum() / len(self.classes) / np.maximum(targets.sum(axis=0), 1)
+            totals = sample_weight @ targets
+            each = totals.sum() / len(self.classes) / np.where(totals > 0, totals, 1)
         else:
-            raise ValueError(f"class_weight must be None, 'balanced' or a dict, not {class_weight!r}")
+            raise ValueError(
+                f"class_weight must be None, 'balanced', a dict, or a dict for each column of y, not {class_weight!r}"
+            )
         count = targets.sum(axis=1)
         return checked_weights(np.where(count, targets @ each / np.maximum(count, 1), 1), len(targets), "class_weight")
 
 
 def checked_weights(weights: Any, n: int, name: str) -> np.ndarray:
     weights = np.ones(n) if weights is None else np.asarray(weights, float)
+    weights = np.full(n, weights) if weights.ndim == 0 else weights
     if weights.shape != (n,) or not np.isfinite(weights).all() or weights.min(initial=0) < 0 or not weights.any():
         raise ValueError(f"{name} must give each of the {n} texts a finite weight, none negative and not all zero")
     return weights
-
-
-def _strata(targets: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
-    """The rows, shuffled, by their rarest class."""
-    strata = np.where(targets.any(axis=1), np.where(targets, targets.sum(axis=0), np.inf).argmin(axis=1), -1)
-    return [rng.permutation(np.flatnonzero(strata == stratum)) for stratum in np.unique(strata)]
-
-
-def held_out(targets: np.ndarray, share: float, rng: np.random.Generator) -> np.ndarray:
-    """A stratified choice of rows. A class always keeps a row to train on."""
-    chosen = np.zeros(len(targets), bool)
-    for rows in _strata(targets, rng):
-        chosen[rows[: min(round(share * len(rows)), len(rows) - 1)]] = True
-    return chosen
-
-
-def folds(targets: np.ndarray, count: int, rng: np.random.Generator) -> list[np.ndarray]:
-    """Up to so many stratified masks. A class's only row is in none."""
-    fold, dealt = np.full(len(targets), -1), [rows for rows in _strata(targets, rng) if len(rows) > 1]
-    count = min(count, max(map(len, dealt), default=0))  # so that classes of one size lose a row each
-    if dealt:
-        fold[np.concatenate(dealt)] = np.arange(sum(map(len, dealt))) % count
-    return [fold == at for at in range(count)]

@@ -1,6 +1,7 @@
 """What the command writes: results for people or for scripts, and one line for a mistake."""
 
 import json
+import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -38,18 +39,55 @@ def show_scores(scores: dict[str, Any], rows: str) -> None:
         show_table(["--min-probability", "coverage", "accuracy"], [list(row.values()) for row in scores["coverage"]])
 
 
-def show_study(study: Any, topn: int, every: bool, as_json: bool) -> None:
-    """The words that pass, or with `every`, all that were tested."""
+def _number(value: float) -> float | None:
+    return None if math.isnan(value) else value
+
+
+def show_study_json(study: Any, shown: list[Any], axes: list[tuple[Any, ...]]) -> None:
     passed = study.top(None)
-    shown = study.top(None, q=1) if every else passed[:topn]
-    if as_json:
-        words = [shift._asdict() | {"distance": shift.between and shift.distance} for shift in shown]
-        return show_json({"tested": len(study), "passed": len(passed), "notes": study.notes, "words": words})
-    click.echo(f"{len(passed) or 'None'} of {len(study)} words differ by more than chance (q <= 0.05).")
-    rows = [
-        (shift.word, shift.distance, f"{shift.p:.2g}", f"{shift.q:.2g}")
-        + tuple(f"{c}: {shift.uses[c]} in {shift.groups[c]}" for c in shift.between or study.classes[:2])
+    words = [
+        shift._asdict()
+        | {name: _number(getattr(shift, name)) for name in ("distance", "low", "high")}
+        | {"stands_out": shift.stands_out}
         for shift in shown
     ]
-    if rows:
-        show_table(["word", "distance", "p", "q", "between (uses in groups)", "and"], rows)
+    placed = [
+        {"word": word, "first": first, "second": second, "p": axis.p}
+        | {"scores": {c: {k: _number(v) for k, v in own._asdict().items()} for c, own in axis.scores.items()}}
+        for word, first, second, axis in axes
+    ]
+    counts = {"tested": len(study), "passed": len(passed), "stand_out": sum(shift.stands_out for shift in passed)}
+    about = {"typical": study.typical, "repeats": study.repeats._asdict(), "left_out": study.left_out}
+    show_json(counts | about | {"notes": study.notes, "method": study.method(), "words": words, "axes": placed})
+
+
+def show_study(study: Any, shown: list[Any], axes: list[tuple[Any, ...]]) -> None:
+    """The words that stand out, then the others that pass, and then any that were asked for and do not."""
+    passed = study.top(None)
+    click.echo(
+        f"{len(passed) or 'None'} of {len(study)} words differ by more than chance (q <= 0.05), and "
+        f"{sum(shift.stands_out for shift in passed) or 'none'} stand out from the typical word, whose distance is "
+        f"{study.typical:.2f}."
+    )
+    kinds: dict[str, list[Any]] = {
+        "These stand out:": [],
+        "These pass, but do not stand out:": [],
+        "These do not pass:": [],
+    }
+    for s in shown:
+        sides = (f"{c}: {s.uses[c]} in {s.groups[c]}" for c in s.between or study.classes[:2])
+        row = s.word, f"{s.distance:.2f}", f"{s.low:.2f} to {s.high:.2f}", f"{s.p:.2g}", f"{s.q:.2g}", *sides
+        list(kinds.values())[0 if s.stands_out else 1 if s.q <= 0.05 else 2].append(row)
+    for heading, rows in kinds.items():
+        if rows:
+            click.echo(f"\n{heading}")
+            show_table(["word", "distance", "95% interval", "p", "q", "between (uses in groups)", "and"], rows)
+    for word, first, second, axis in axes:
+        ends = f"from {', '.join(second)} (low) to {', '.join(first)} (high)"
+        click.echo("\n" + printable(f"{word}, {ends}: p = {axis.p:.2g}"))
+        show_table(["class", "score", "low", "high"], ([label, *own] for label, own in axis.scores.items()))
+    if passed:
+        click.echo(
+            "\nA word that passes has contexts that differ by more than chance. That may be a difference of topic or "
+            "style, and not of sense, and it does not show what caused it: read its quotations in the report."
+        )

@@ -1,31 +1,60 @@
 """`classvec contrast`."""
 
 import os
-import re
 from pathlib import Path
 from typing import Any
 
 import click
 
-from .console import show_study
-from .options import COUNT, FILE, JSON, check_output, reading
+from .console import show_study, show_study_json
+from .options import COUNT, ENCODER, FILE, JSON, check_output, reading
+
+
+def _one_bins(value: str) -> Any:
+    if value == "month":
+        return value
+    try:
+        starts = [float(part) for part in value.rstrip(",").split(",")]
+    except ValueError:
+        raise click.BadParameter("give a width, such as 20; or starts, such as 1900,1945; or month.") from None
+    return starts if "," in value else value
 
 
 def _bins(context: Any, option: Any, value: str | None) -> Any:
-    if value in (None, "month"):
-        return value
-    if not re.fullmatch(r"-?\d+(,\s*-?\d+)*,?", str(value)):
-        raise click.BadParameter("give a number of years, such as 20; or first years, such as 1900,1945; or month.")
-    numbers = [int(number) for number in re.findall(r"-?\d+", str(value))]
-    return numbers[0] if "," not in str(value) and numbers[0] < 1000 else numbers
+    return value and _one_bins(value)
+
+
+def _within_bins(context: Any, option: Any, values: tuple[str, ...]) -> Any:
+    found = {name: _one_bins(bins) for name, _, bins in (value.rpartition("=") for value in values)}
+    if len(values) > 1 and ("" in found or len(found) < len(values)):
+        raise click.BadParameter("name the column of each, as in year=20.")
+    return found.get("", found or None)
+
+
+def _parts(value: str) -> list[str]:
+    return [part.strip() for part in value.split(",") if part.strip()]
 
 
 def _listed(context: Any, option: Any, values: tuple[str, ...]) -> list[str] | None:
     """Values joined by commas, or each given alone, or a file with one a line."""
     if len(values) == 1:
-        is_file = option.name == "words" and os.path.isfile(values[0])
-        values = tuple(Path(values[0]).read_text("utf-8-sig").splitlines() if is_file else values[0].split(","))
+        if option.name == "order" or not os.path.isfile(values[0]):
+            return _parts(values[0]) or None
+        values = tuple(Path(values[0]).read_text("utf-8-sig").splitlines())
     return [value.strip() for value in values if value.strip()] or None
+
+
+def _pairs(mark: str, form: str) -> Any:
+    def parse(context: Any, option: Any, values: tuple[str, ...]) -> list[tuple[str, str]]:
+        pairs = [(first.strip(), second) for first, _, second in (value.partition(mark) for value in values)]
+        if not all(_parts(first) and _parts(second) for first, second in pairs):
+            raise click.BadParameter(f"write it as {form}.")
+        return pairs
+
+    return parse
+
+
+CONCEPT, AXIS = '"migrants=immigra*,asylum seekers"', '"crime,illegal:family,opportunity"'
 
 
 @click.command()
@@ -33,29 +62,58 @@ def _listed(context: Any, option: Any, values: tuple[str, ...]) -> list[str] | N
 @click.option(
     "-o", "--output", metavar="FILE", help="A report (.html) or a table (.csv and others). By default, print."
 )
+@click.option("--along", metavar="COLUMN", help="A number or a date to test for a trend, in place of --label.")
 @click.option("--group", metavar="COLUMN", help="Rows that share it, such as an author, are one piece of evidence.")
-@click.option("--within", metavar="COLUMN", help="Compare classes only where this is equal, such as a period.")
+@click.option("--no-group", is_flag=True, help="Take rows as independent, even with a column such as author.")
+@click.option("--within", multiple=True, metavar="COLUMN", help="Compare only where this is equal. It may be repeated.")
+@click.option(
+    "--control", "controls", multiple=True, metavar="COLUMN", help="A number to hold equal. It may be repeated."
+)
 @click.option("--order", "--class", multiple=True, callback=_listed, metavar="A,B", help="The classes, in order.")
-@click.option("--bins", callback=_bins, metavar="YEARS", help="Labels are dates: 20 years each; 1900,1945; or month.")
-@click.option("--within-bins", callback=_bins, metavar="YEARS", help="The same for --within.")
-@click.option("--phrases", is_flag=True, help="Join words that often go together, such as health_care.")
-@click.option("--min-count", type=COUNT, help="A word's uses outside its main class. By default 20, or fewer.")
+@click.option(
+    "--bins", callback=_bins, metavar="WIDTH", help="For dates or numbers as labels: 20; 1900,1945; or month."
+)
+@click.option(
+    "--within-bins", multiple=True, callback=_within_bins, metavar="[COLUMN=]WIDTH", help="The same for --within."
+)
+@click.option("--day-first/--month-first", default=None, help="How to read 01/02/2020, if no date settles it.")
 @click.option("--words", multiple=True, callback=_listed, metavar="A,B", help="Test only these. Or a file of them.")
-@click.option("-n", "--topn", type=COUNT, default=20, show_default=True, help="How many words are printed.")
-@click.option("--vector-size", type=COUNT, default=100, show_default=True, help="The embeddings' dimensions.")
+@click.option("--concept", multiple=True, callback=_pairs("=", CONCEPT), help=f"Words to test as one: {CONCEPT}.")
+@click.option("--axis", multiple=True, callback=_pairs(":", AXIS), help=f"Place words between two lists: {AXIS}.")
+@click.option("--exclude", multiple=True, callback=_listed, metavar="A,B", help="Leave these out. Or a file of them.")
+@click.option("--lemmas", is_flag=True, help="Take each word as its English lemma. It needs WordNet.")
+@click.option("--phrases", is_flag=True, help="Join words that often go together, such as health_care.")
+@click.option("--keep-repeats", is_flag=True, help="Count a repeated passage each time, as independent evidence.")
+@click.option("--min-count", type=COUNT, help="A word's uses outside its main class. By default 20, or fewer.")
+@ENCODER
+@click.option(
+    "--vectors", type=click.Path(exists=True, dir_okay=False), help="Word vectors. By default they are learned."
+)
+@click.option("--vector-size", type=COUNT, default=100, show_default=True, help="The learned vectors' dimensions.")
 @click.option("--seed", type=click.IntRange(0, 2**30), default=0, show_default=True)
+@click.option("-n", "--topn", type=COUNT, default=20, show_default=True, help="How many words are printed.")
 @click.option("--title", help="The report's. By default, the file's name.")
 @reading(labels=True)
 @JSON
 def contrast(
-    file: str, output: str | None, topn: int, title: str | None, label: tuple[str, ...], as_json: bool, **options: Any
+    file: str,
+    output: str | None,
+    topn: int,
+    title: str | None,
+    label: tuple[str, ...],
+    no_group: bool,
+    concept: list[tuple[str, str]],
+    axis: list[tuple[str, str]],
+    as_json: bool,
+    **options: Any,
 ) -> None:
-    """Find the words whose meaning differs between FILE's classes by more than chance.
+    """Find the words whose meaning differs between FILE's classes, or along a number, by more than chance.
 
     \b
     Examples:
       classvec contrast speeches.csv --label party --group president --within era -o report.html
-      classvec contrast speeches.csv --label year --bins 40 --group speech --phrases -o table.csv
+      classvec contrast speeches.csv --along ideology --group speaker --control age --words immigration
+      classvec contrast manifestos/ --label file --bins 10 --phrases -o table.csv
     """
     from .._tables.writing import check_format
     from ..contrast import contrast_file, write_study
@@ -66,8 +124,15 @@ def contrast(
         check_output(output, file)
         if not output.lower().endswith((".html", ".htm")):
             check_format(output)
+    if no_group:
+        options["group"] = False
+    if concept:
+        options["words"] = {word: [word] for word in options["words"] or ()} | {n: _parts(own) for n, own in concept}
     study = contrast_file(file, label=label[0] if label else None, **options)
+    shown = study.top(None, q=1) if options["words"] else study.top(topn)
     if output is not None:
         write_study(study, output, title or Path(file).name)
+    poles = [(_parts(first), _parts(second)) for first, second in axis]
+    axes = [(shift.word, *own, study.axis(shift.word, *own)) for own in poles for shift in shown]
     if output != "-":
-        show_study(study, topn, every=options["words"] is not None, as_json=as_json)
+        show_study_json(study, shown, axes) if as_json else show_study(study, shown, axes)

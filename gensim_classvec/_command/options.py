@@ -25,12 +25,13 @@ def reading(labels: bool) -> Callable[[Any], Any]:
                 multiple=True,
                 help="The column of labels, by name or number. Give it several times for a 0/1 column a label.",
             ),
+            click.option("--missing", multiple=True, metavar="TEXT", help="A cell that marks a gap, such as NA."),
             click.option("--label-separator", metavar="TEXT", help="Between several labels in one cell."),
         ]
         * labels,
         click.option(
             "--format",
-            help="csv, tsv, xlsx, jsonl, parquet, fasttext, label-first, lines or folder. "
+            help="csv, tsv, xlsx, jsonl, parquet, stata, fasttext, label-first, lines or folder. "
             "By default the suffix decides.",
         ),
         click.option("--encoding", default="utf-8", show_default=True, help="Such as cp1252, latin-1 or utf-16."),

@@ -1,91 +1,143 @@
-"""Which rows are one piece of evidence, and which pieces may swap their labels."""
-
-from collections.abc import Iterable
-from typing import Any
+"""The regression's columns, and which rows are one piece of evidence."""
 
 import numpy as np
 from scipy.special import gammaln
 
-from .._support.numbering import ids_in
-from .._support.values import as_list, is_missing, is_several
-
-BUNDLES, FEWEST_BUNDLES = 256, 8  # about so many units in all, and so many of a class in a block
+from .variables import Variables
 
 
-def _numbered(name: str, values: Iterable[Any], used: np.ndarray) -> tuple[np.ndarray, list[Any]]:
-    """Each row's value as a number, and the values."""
-    if not is_several(values):
-        raise TypeError(f"{name} must hold a value for each row, and {values!r:.40} does not")
-    index: dict[Any, int] = {}
-    ids = ids_in(index, as_list(values), grow=True)
-    if len(ids) != len(used):
-        raise ValueError(f"there are {len(used)} rows, but {name} has {len(ids)} values: each row needs one")
-    missing = np.array([is_missing(value) for value in index], bool)[ids] & used
-    if missing.any():
-        raise ValueError(f"row {missing.argmax()} has no value in {name}: give it one, or leave the row out")
-    return ids, list(index)
-
-
-def _distinct(*columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The first row of each distinct combination, in sorted order, and each row's combination."""
-    combined = np.zeros(len(columns[0]), np.int64)
+def combined(*columns: np.ndarray) -> np.ndarray:
+    """A number for each distinct combination of values, in the order in which they first occur."""
+    ids = np.zeros(len(columns[0]), np.int64)
     for column in columns:
-        _, first, combined = np.unique(
-            combined * (column.max(initial=0) + 1) + column, return_index=True, return_inverse=True
-        )
-    return first, combined
+        values = np.unique(column, return_inverse=True)[1]
+        _, first, ids = np.unique(ids * (values.max(initial=0) + 1) + values, return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(first))[ids]
+
+
+def _standard(values: np.ndarray) -> np.ndarray:
+    return (values - values.mean()) / (values.std() or 1)
+
+
+def smallest_p(sizes: np.ndarray) -> float:
+    """One over the number of ways to deal groups into classes of these sizes. No test of them can honestly go lower."""
+    sizes = sizes[sizes > 0]
+    ways = gammaln(sizes.sum() + 1) - gammaln(sizes + 1).sum() - gammaln(np.bincount(sizes) + 1).sum()
+    return float(np.exp(-ways))
 
 
 class Design:
-    """A *unit* is the rows of one group in one class. Units swap labels within a *block*.
+    """A *cell* is the rows of one group that have the same values of everything. Each array has a value a cell.
 
-    A group with rows in several classes is a block of its own, so that an author is compared with herself. The others
-    are blocked by the stratum (the value of `within`) that holds most of their rows. Where they are many, runs of them
-    are bundled into one unit, which bounds the cost and leaves the test valid. A *cell* is a unit's part in a stratum.
+    `cell` gives each row of the study's text its cell, or -1 if it is not compared.
     """
 
-    def __init__(self, label: np.ndarray, groups: Iterable[Any] | None, within: Iterable[Any] | None) -> None:
-        """`label` is each row's class, or -1."""
-        used, self.grouped, self.stratified = label >= 0, groups is not None, within is not None
-        self.group, self.group_names = np.arange(len(label), dtype=np.int32), None
-        if groups is not None:
-            self.group, self.group_names = _numbered("groups", groups, used)
-        stratum = np.zeros(len(label), np.int32) if within is None else _numbered("within", within, used)[0]
-        # A stratum with one class compares nothing.
-        present = stratum[used][_distinct(stratum[used], label[used])[0]]
-        used &= np.bincount(present, minlength=stratum.max(initial=0) + 1)[stratum] > 1
-        self.label, self.cell = np.where(used, label, -1), np.full(len(label), -1, np.int32)
-        label, group, stratum = label[used], self.group[used], stratum[used]
+    def __init__(self, variables: Variables, numbers: np.ndarray, lengths: np.ndarray, sizes: np.ndarray) -> None:
+        """Row r is the user's `numbers[r]`. It has `lengths[r]` tokens, of which `sizes[r]` are not repeats."""
+        self.classes, self.ordered = variables.label.names, variables.ordered
+        self.strata, self.control_names = list(variables.strata), list(variables.controls)
+        usable = variables.usable[numbers]
+        self.left_out = variables.left_out | {"are empty": int((usable & (lengths == 0)).sum())}
+        rows = np.flatnonzero(usable & (sizes > 0))
+        if not len(rows):
+            raise ValueError("no row has both words and a label")
+        kept = self._comparable(variables, numbers[rows])
+        rows, own = rows[kept], numbers[rows[kept]]
 
-        first, unit = _distinct(group, label)
-        mixed = np.bincount(group[first])[group[first]] > 1
-        self.groups, self.mixed_groups = len(np.unique(group[first])), len(np.unique(group[first][mixed]))
-        parts, part = _distinct(unit, stratum)
-        largest = parts[np.lexsort((-np.bincount(part), unit[parts]))]
-        home = stratum[largest[_distinct(unit[largest])[0]]]
-        block = np.where(mixed, stratum.max(initial=0) + 1 + group[first].astype(np.int64), home)
+        group = np.arange(len(own)) if variables.group is None else combined(variables.group.ids[own])
+        label, stratum = variables.label.ids[own], self._stratum(variables, own)
+        values = [column[own] for column in (variables.along, *variables.controls.values()) if column is not None]
+        self.cell = np.full(len(numbers), -1)
+        self.cell[rows] = cell = combined(group, label, stratum, *values)
+        first = np.unique(cell, return_index=True)[1]
+        self.group, self.label, self.stratum = group[first], label[first].astype(np.int64), stratum[first]
+        self.rows, self.groups = len(rows), int(group.max()) + 1
+        self.tokens = np.bincount(label, sizes[rows], len(self.classes))
+        self.group_names = None
+        if variables.group is not None:
+            named = variables.group.ids[own[np.unique(group, return_index=True)[1]]]
+            self.group_names = [variables.group.names[at] for at in named]
+        values = [_standard(column[first]) for column in values]
+        self.along = None if variables.along is None else values.pop(0)
+        self.controls = np.array(values).reshape(len(values), len(first)).T
+        self._check_controls()
+        self._find_shares(np.bincount(cell, sizes[rows]))
 
-        kind = _distinct(block, label[first])[1]
-        order, sizes = np.argsort(kind, kind="stable"), np.bincount(kind)
-        rank = np.empty_like(order)
-        rank[order] = np.arange(len(order)) - np.repeat(sizes.cumsum() - sizes, sizes)
-        bundles = np.minimum(np.maximum(sizes * BUNDLES // max(len(kind), 1), FEWEST_BUNDLES), sizes)
-        firsts, bundle = _distinct(kind, rank * bundles[kind] // sizes[kind])
-        self.unit_label, self.unit_block, self.unit_mixed = label[first][firsts], block[firsts], mixed[firsts]
-        cells, self.cell[used] = _distinct(bundle[unit], stratum)
-        self.cell_unit, self.cell_stratum = bundle[unit][cells], stratum[cells]
+    @staticmethod
+    def _stratum(variables: Variables, own: np.ndarray) -> np.ndarray:
+        return combined(0 * own, *(column.ids[own] for column in variables.strata.values()))
 
-    def smallest_p(self) -> float:
-        """One over the number of different ways in which the labels can be dealt, or 1 if a class has too few units."""
-        if (np.bincount(self.unit_label) > 1).sum() < 2:
-            return 1.0
-        first, kind = _distinct(self.unit_block, self.unit_label)
-        sizes, blocks = np.bincount(kind), np.unique(self.unit_block, return_counts=True)[1]
-        ways = gammaln(blocks + 1).sum() - gammaln(sizes + 1).sum()
-        # Classes with as many units as each other in every block may trade places, and nothing changes.
-        patterns = [(self.unit_block[first][at].tobytes(), sizes[at].tobytes()) for at in self._by_label(first)]
-        ways -= sum(gammaln(patterns.count(pattern) + 1) for pattern in set(patterns))
-        return float(np.exp(-max(ways, 0)))
+    def _comparable(self, variables: Variables, own: np.ndarray) -> np.ndarray:
+        """Which of these rows are in a stratum that has something to compare them with."""
+        tested = (variables.label.ids if variables.along is None else variables.along)[own]
+        if tested.min() == tested.max():
+            only = self.classes[variables.label.ids[own[0]]]
+            raise ValueError(f"a contrast needs text in two classes or more, and only {only!r} has any of its own")
+        stratum, names = self._stratum(variables, own), " and ".join(self.strata)
+        varied = np.bincount(stratum[np.unique(combined(stratum, tested), return_index=True)[1]]) > 1
+        if not varied.any():
+            raise ValueError(
+                f"each value of {names} has rows of only one class, so nothing can be compared within it: leave it "
+                "out, or use wider categories"
+            )
+        reason = f"are in the {(~varied).sum():,} of {len(varied):,} values of {names} that have only one class"
+        self.left_out[reason] = int((~varied[stratum]).sum())
+        return varied[stratum]
 
-    def _by_label(self, units: np.ndarray) -> list[np.ndarray]:
-        return [np.flatnonzero(self.unit_label[units] == label) for label in np.unique(self.unit_label)]
+    def dummies(self, cells: np.ndarray) -> np.ndarray:
+        return (self.label[cells, None] == np.unique(self.label[cells])).astype(float)
+
+    def tested(self, cells: np.ndarray) -> np.ndarray:
+        """The columns whose effect is in question."""
+        return self.dummies(cells) if self.along is None else self.along[cells, None]
+
+    def held(self, cells: np.ndarray) -> np.ndarray:
+        """The columns that are held equal, besides the strata."""
+        shares = self._shares[self._spanning[self.group[cells]]]
+        return np.hstack([self.controls[cells], shares[:, shares.any(axis=0)]])
+
+    def _check_controls(self) -> None:
+        if not self.control_names:
+            return
+        columns = np.hstack([self.controls, self.tested(np.arange(len(self.group)))])
+        means = np.stack([np.bincount(self.stratum, own) / np.bincount(self.stratum) for own in columns.T], axis=1)
+        columns = columns - means[self.stratum]
+        products, count = columns.T @ columns, len(self.control_names)
+
+        def rank(chosen: list[int]) -> int:
+            return int(np.linalg.matrix_rank(products[np.ix_(chosen, chosen)], 1e-9 * len(columns))) if chosen else 0
+
+        tested = list(range(count, len(products)))
+        for chosen in (*([at] for at in range(count)), list(range(count))):
+            if rank(chosen + tested) - rank(chosen) < rank(tested):
+                names = " and ".join(repr(self.control_names[at]) for at in chosen)
+                what = "label" if self.along is None else "value of along"
+                raise ValueError(
+                    f"the control {names} fixes a row's {what}, so it cannot be held equal while "
+                    "that differs: leave it out"
+                )
+
+    def _find_shares(self, sizes: np.ndarray) -> None:
+        """A group with rows in several classes is compared with itself, by holding its mix of classes equal.
+
+        Mundlak (1978) showed that this does the work of a column for each such group.
+        """
+        pairs = np.unique(combined(self.group, self.label), return_index=True)[1]
+        spans = (np.bincount(self.group[pairs]) > 1) & (self.along is None)
+        self.spanning_groups = int(spans.sum())
+        self._spanning = np.where(spans, spans.cumsum(), 0)
+        shares = np.zeros((self.spanning_groups + 1, len(self.classes)))
+        np.add.at(shares, (self._spanning[self.group], self.label), sizes)
+        self._shares = shares / shares.sum(axis=1, keepdims=True).clip(1) * (np.arange(len(shares)) > 0)[:, None]
+
+    def smallest_p(self, cells: np.ndarray) -> float:
+        """The least p-value that the groups of these cells allow."""
+        groups, first = np.unique(self.group[cells], return_index=True)
+        if self.along is not None:
+            if len(np.unique(self.along[cells] + 1j * self.group[cells])) > len(groups):  # it varies within groups
+                return 2.0 ** (1 - len(groups))
+            sizes = np.unique(self.along[cells][first], return_counts=True)[1]
+            return min(2 * float(np.exp(gammaln(sizes + 1).sum() - gammaln(len(groups) + 1))), 1)
+        spans = self._spanning[groups] > 0
+        either_way = float(len(self.classes)) ** -max(spans.sum() - spans.all(), 0)
+        return smallest_p(np.bincount(self.label[cells][first][~spans])) * either_way

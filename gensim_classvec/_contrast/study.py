@@ -1,336 +1,263 @@
-"""A contrast between classes: every word's distance and test, and the evidence for any one."""
+"""A study: every word's distance and test, and the evidence for any one."""
 
-import math
-import unicodedata
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cached_property
 from numbers import Integral
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from scipy import sparse
 from scipy.stats import false_discovery_control
 
-from .._classes.model import ClassModel
 from .._support.checks import at_least
-from .._support.cores import thread_count
-from .._support.notices import needs, progress_bar, warn
-from .._support.numbering import renumber
-from .._support.pool import Pool
+from .._support.cores import one_blas_thread
+from .._support.notices import needs
 from .._support.values import present
-from .._support.vectors import unit
-from .design import Design
-from .evidence import WordEvidence
-from .text import WINDOW, StudyText
+from . import distance, examples, figures, senses
+from .analysis import Analysis, Compared, Measure
+from .axes import placed
+from .company import Company
+from .regression import Fit
+from .results import Axis, Point, Sense, Shift, Trajectory
+from .terms import Finder, loose
+from .text import Spans
 
-PASS_BYTES = 1 << 25  # of sums, for the words of one pass over the text
-ENOUGH = 25  # shuffles that do as well as the labels, after which a word's p is known closely enough
-FIRST_SHUFFLES, SHUFFLES_A_WORD = 1000, 200  # the second is a budget, which goes to the words that still stand out
-CHANCE_SHUFFLES, MOST_USES = 200, 20_000
-
-
-class Shift(NamedTuple):
-    """How one word differs between the classes.
-
-    Attributes:
-        distance: The cosine distance between its mean uses in the classes `between`. NaN if only one class uses it.
-        p: The share of shuffles of the labels that spread its classes as far apart.
-        q: The false discovery rate at which it would be listed, among the words tested.
-        between: The two classes that differ most, or None.
-        uses: How often each class uses it.
-        groups: How many groups of each class do.
-    """
-
-    word: Any
-    distance: float
-    p: float
-    q: float
-    between: tuple[Any, Any] | None
-    uses: dict[Any, int]
-    groups: dict[Any, int]
+FALSE_DISCOVERIES = 0.05
+MARKS, SENSE_EXAMPLES = 8, 3
 
 
-class Point(NamedTuple):
-    """A word in one class. The numbers are NaN if the class does not use it.
+class Tested(Mapping[Any, Spans]):
+    """The uses of each word that is tested. Those of a word of the vocabulary are looked up when they are needed."""
 
-    Attributes:
-        distance: From the first class that uses it.
-        chance: The mean of that distance under shuffled labels.
-        chance_high: Its 95th percentile.
-        step: The distance from the last class before this one that uses it.
-    """
+    def __init__(self, compared: Compared, words: Mapping[Any, int | Spans]) -> None:
+        self._compared, self._words = compared, words
 
-    label: Any
-    distance: float
-    chance: float
-    chance_high: float
-    step: float
+    def __getitem__(self, word: Any) -> Spans:
+        own = self._words[word]
+        return own if isinstance(own, Spans) else self._compared.of_unit(own)
 
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._words)
 
-class Trajectory(list[Point]):
-    """A `Point` for each class, in order."""
-
-    @property
-    def largest_step(self) -> tuple[Any, Any] | None:
-        """The neighbouring classes between which the word moves most."""
-        used = [point for point in self if not math.isnan(point.distance)]
-        at = max(range(1, len(used)), key=lambda at: used[at].step, default=None)
-        return None if at is None else (used[at - 1].label, used[at].label)
-
-
-def is_punctuation(word: Any) -> bool:
-    return isinstance(word, str) and all(unicodedata.category(c)[0] in "PZC" or c in "$+<=>^`|~" for c in word)
+    def __len__(self) -> int:
+        return len(self._words)
 
 
 class Study(Mapping[Any, Shift]):
-    """What `ClassWord2Vec.contrast` returns: each word that was tested, with its `Shift`.
+    """What `contrast` returns: each word that was tested, with its `Shift`.
 
     Attributes:
-        model: The model that was asked.
-        classes: The labels compared, in order.
+        classes: The labels compared, in order. With `along`, they are ranges of the number.
+        ordered: Whether that order means something.
+        grouped: Whether the rows were given in groups.
+        typical: The distance of the typical word, which is the median over the words that are used often enough.
+        repeats: The `Repeats` that were left out.
+        left_out: For each reason why rows were not compared, how many were not.
+        tokens: How many tokens of each class were compared.
         notes: What the result assumes, and what it cannot show. Each was also a warning.
     """
 
     def __init__(
         self,
-        model: ClassModel,
-        rows: Iterable[Any],
-        classes: Iterable[Any] | None,
-        groups: Iterable[Any] | None,
-        within: Iterable[Any] | None,
-        words: Iterable[Any] | None,
-        seed: int,
-        min_count: int | None,
+        analysis: Analysis,
+        tested: Tested,
+        measures: list[Measure],
+        typical: float,
+        excluded: np.ndarray,
+        notes: list[str],
+        method: str,
+        make_model: Callable[["Study"], Any] | None,
     ) -> None:
-        at_least(0, Integral, seed=seed, min_count=min_count or 0)
-        self.model, self._seed, self._text = model, seed, StudyText(rows, model)
-        self.classes = self._chosen(classes)
-        numbers = {label: at for at, label in enumerate(self.classes)}
-        label = renumber(self._text.label, np.array([numbers.get(label, -1) for label in self._text.labels]))
-        self._design = Design(label, groups, within)
-        self._uses = self._text.uses(model, seed)
-        self._counts, self._groups = self._tally()
-        if min_count is None:  # each rare word that is tested makes it harder for the others to pass
-            min_count = next((n for n in (20, 10) if len(self._often_used(n)) >= 500), 5)
-        self._ids = self._often_used(min_count) if words is None else self._asked(words)
-        self._place = {self._text.keys[word]: at for at, word in enumerate(self._ids)}
-        self.notes = list(self._notes(min_count))
-        for note in self.notes:
-            warn(note)
-        self._run()
+        self._analysis, self._compared, self._text, design = analysis, analysis.compared, analysis.text, analysis.design
+        self._tested, self._excluded, self._method, self._make_model = tested, excluded, method, make_model
+        self.classes, self.ordered, self.typical, self.notes = design.classes, design.ordered, typical, notes
+        self.repeats, self.tokens = self._text.repeats, self._by_class(design.tokens.astype(int).tolist())
+        self.grouped = design.group_names is not None
+        self.left_out = {reason: count for reason, count in design.left_out.items() if count}
+        q = np.atleast_1d(false_discovery_control([measure.p for measure in measures])).tolist()
+        self._shifts = {own[0]: self._shift(*own) for own in zip(tested, measures, q, strict=True)}
 
-    def _chosen(self, classes: Iterable[Any] | None) -> list[Any]:
-        found = self._text.labels
-        chosen = [label for label in dict.fromkeys([*self.model.classes, *found]) if label in found]
-        chosen = chosen if classes is None else list(dict.fromkeys(present(classes)))
-        if unknown := [label for label in chosen if label not in found]:
-            raise KeyError(f"no row has the label {unknown[0]!r}; the labels are {found}")
-        if len(chosen) < 2:
-            raise ValueError(f"a contrast needs rows of two classes or more, and has {chosen}")
-        return chosen
+    def _by_class(self, values: Iterable[Any]) -> dict[Any, Any]:
+        return dict(zip(self.classes, values, strict=True))
 
-    def _tally(self) -> list[sparse.csc_array]:
-        """Classes x words: the uses, and the groups."""
-        label, group = self._design.label, self._design.group
-        order = np.lexsort((group, label)).astype(np.int64)
-        parts = np.split(order, np.searchsorted(label[order], range(len(self.classes))))[1:]
-        tallies = [sparse.csr_array(self._uses.tally(rows, group)) for rows in parts]
-        return [sparse.vstack([tally[[kind]] for tally in tallies], "csc") for kind in (0, 1)]
+    def _shift(self, word: Any, measure: Measure, q: float) -> Shift:
+        spans, count = self._tested[word], len(self.classes)
+        units = np.unique(self._compared.groups(spans) * count + self._compared.labels(spans))
+        counts = self._compared.counts(spans), np.bincount(units % count, minlength=count)
+        between = measure.pair and (self.classes[measure.pair[0]], self.classes[measure.pair[1]])
+        shift = Shift(
+            word, measure.distance.value, measure.p, q, between, *(self._by_class(n.tolist()) for n in counts)
+        )
+        shift.low, shift.high = measure.distance.low, measure.distance.high
+        shift.stands_out = q <= FALSE_DISCOVERIES and shift.low > self.typical
+        return shift
 
-    def _often_used(self, min_count: int) -> np.ndarray:
-        total, most = self._counts.sum(axis=0), self._counts.max(axis=0).toarray().ravel()
-        often = np.flatnonzero((total - most >= max(min_count, 1)) & (total >= 2 * min_count))
-        return np.array([word for word in often if not is_punctuation(self._text.keys[word])], np.int64)
+    @cached_property
+    def model(self) -> Any:
+        """A `ClassWord2Vec` of the same rows. Unless the study came from one, it is trained when first asked for."""
+        return self._make_model and self._make_model(self)
 
-    def _asked(self, words: Iterable[Any]) -> np.ndarray:
-        words = list(dict.fromkeys(present(words)))
-        if absent := [word for word in words if word not in self._text.index]:
-            raise KeyError(f"no row has the word {', '.join(map(repr, absent[:10]))}")
-        return np.array([self._text.index[word] for word in words], np.int64)
+    def labelled_rows(self) -> Iterator[tuple[list[Any], Any]]:
+        """Each row's words outside repeated passages, with its label, or None if it was not compared."""
+        design = self._analysis.design
+        for words, cell in zip(self._text.rows(self._text.keys), design.cell.tolist(), strict=True):
+            yield words, self.classes[design.label[cell]] if cell >= 0 else None
 
-    def _notes(self, min_count: int) -> Iterator[str]:
-        design = self._design
-        if not design.groups:
-            yield "each value of `within` has rows of only one class, so nothing can be compared"
-            return
-        if not design.grouped:
-            yield (
-                "without groups, each row counts as independent evidence; if rows share an author or a document, name "
-                "it as their group, or its habits will pass for those of its class"
-            )
-        if not len(self._ids):
-            yield f"no word has {min_count} uses outside the class that uses it most, so none is tested"
-        smallest = design.smallest_p()
-        if (needed := math.ceil(smallest * len(self._ids) / 0.05)) > 1:
-            outcome = (
-                "no word can pass" if smallest > 0.05 else f"nothing passes unless {needed} words or more reach it"
-            )
-            yield f"{design.groups} groups are too few: the smallest possible p is {smallest:.2g}, so {outcome}"
-
-    def _evidence(self, ids: np.ndarray) -> Iterator[WordEvidence | None]:
-        """Each word's, from as many passes over the text as keep the sums small."""
-        step = max(PASS_BYTES // (4 * self.model.vector_size * max(len(self._design.cell_unit), 1)), 1)
-        for at in range(0, len(ids), step):
-            slots = np.full(len(self._text.keys), -1, np.int32)
-            slots[ids[at : at + step]] = np.arange(len(ids[at : at + step]))
-            for sums, counts in zip(*self._uses.sums(slots, self._design.cell), strict=True):
-                yield WordEvidence.of(sums, counts, self._design)
-
-    def _run(self) -> None:
-        """A word is shuffled until it is plainly ordinary (Besag and Clifford 1991), or the budget is spent."""
-        n, workers = len(self._ids), thread_count(self.model.workers)
-        self._distance, self._between = np.full(n, np.nan), list[tuple[int, int] | None]([None] * n)
-        as_far, made, standing, most = np.zeros(n, np.int64), np.zeros(n, np.int64), np.arange(n), FIRST_SHUFFLES
-
-        def shuffle(at: int, evidence: WordEvidence | None) -> None:
-            if evidence is None:
-                as_far[at] = made[at] = ENOUGH
-                return
-            if not made[at]:
-                self._distance[at], self._between[at] = evidence.farthest(len(self.classes))
-            seed = np.random.SeedSequence([self._seed, self._ids[at], made[at]]).generate_state(1, np.uint64)[0]
-            more = evidence.test(int(seed), most - made[at], ENOUGH - as_far[at])
-            as_far[at], made[at] = as_far[at] + more[0], made[at] + more[1]
-
-        with progress_bar(self.model.progress, "contrast", total=n, unit=" words") as bar, Pool(workers) as pool:
-            while len(standing):
-                for _ in pool.map(shuffle, standing, self._evidence(self._ids[standing])):
-                    bar.update(most == FIRST_SHUFFLES)
-                standing = np.flatnonzero(as_far < ENOUGH)
-                affordable = SHUFFLES_A_WORD * max(n, 500) // max(len(standing), 1)
-                standing, most = standing if affordable >= 2 * most else standing[:0], min(affordable, 10 * most)
-        self._p = np.where(as_far < ENOUGH, (as_far + 1) / (made + 1), as_far / np.maximum(made, 1))
-        self._q = np.atleast_1d(false_discovery_control(self._p))
-
-    def _at(self, word: Any) -> int:
-        if word not in self._place:
-            raise KeyError(f"{word!r} was not tested: it is absent or too rare, and words= tests any that occur")
-        return self._place[word]
+    @cached_property
+    def _loosely(self) -> dict[Any, Any]:
+        return {loose(word): word for word in reversed(self._shifts)}
 
     def __getitem__(self, word: Any) -> Shift:
-        at = self._at(word)
-        counts = [dict.fromkeys(self.classes, 0) for _ in range(2)]
-        for own, table in zip(counts, (self._counts, self._groups), strict=True):
-            column = slice(*table.indptr[self._ids[at] : self._ids[at] + 2])
-            own.update(zip((self.classes[c] for c in table.indices[column]), table.data[column].tolist(), strict=True))
-        pair = self._between[at]
-        between = pair and (self.classes[pair[0]], self.classes[pair[1]])
-        return Shift(word, float(self._distance[at]), float(self._p[at]), float(self._q[at]), between, *counts)
+        name = word if word in self._shifts else self._loosely.get(loose(word), word)
+        if name not in self._shifts:
+            raise KeyError(f"{word!r} was not tested: it is absent or too rare, and words= tests any that occur")
+        return self._shifts[name]
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(self._place)
+        return iter(self._shifts)
 
     def __len__(self) -> int:
-        return len(self._place)
+        return len(self._shifts)
 
     def __repr__(self) -> str:
-        return f"<Study of {len(self.classes)} classes: {(self._q < 0.05).sum()} of {len(self)} words have q < 0.05>"
+        passed = self.top(None)
+        return (
+            f"<Study of {len(self.classes)} classes: {len(passed)} of {len(self)} words have q <= 0.05, and "
+            f"{sum(shift.stands_out for shift in passed)} stand out>"
+        )
 
-    def top(self, topn: int | None = 20, q: float = 0.05) -> list[Shift]:
-        """Of the words whose false discovery rate is at most `q`, those with the greatest distances. None gives all."""
+    def _repr_html_(self) -> str:
+        return figures.table(repr(self)[1:-1], self.top(20) or self.ranked()[:20], self.notes)
+
+    def top(self, topn: int | None = 20, q: float = FALSE_DISCOVERIES) -> list[Shift]:
+        """Of the words whose false discovery rate is at most `q`, those with the highest `low`. None gives all."""
         at_least(0, Integral, topn=topn or 0)
         at_least(0, q=q)
-        order = np.argsort(-self._distance, kind="stable")
-        return [self[self._text.keys[self._ids[at]]] for at in order[self._q[order] <= q][:topn]]
+        passed = [shift for shift in self._shifts.values() if shift.q <= q]
+        return sorted(passed, key=lambda s: (-s.low, -s.distance) if s.between else (1, 0))[:topn]
 
-    def _occurrences(self, word: Any) -> tuple[np.ndarray, np.ndarray]:
-        """The word's positions in the rows that are compared, and those rows."""
-        positions = self._text.positions(self._ids[self._at(word)]).astype(np.int64)
-        rows = np.searchsorted(self._text.offsets, positions, side="right") - 1
-        compared = self._design.label[rows] >= 0
-        return positions[compared], rows[compared]
-
-    def _typical(self, word: Any, n: int) -> dict[Any, list[tuple[int, int]]]:
-        """For each class, the rows of `examples` and the word's place in each."""
-        positions, rows = self._occurrences(word)
-        label = self._design.label[rows]
-        sampled = np.random.default_rng(0).random(len(rows)) * np.bincount(label)[label] * len(set(label)) < MOST_USES
-        positions, label = positions[sampled], label[sampled]
-        uses, rows = self._uses.at(positions)
-        means = {at: unit(uses[label == at].mean(axis=0)) for at in np.unique(label)}
-        found: dict[Any, list[tuple[int, int]]] = {label: [] for label in self.classes}
-        for at, mean in means.items():
-            others = (sum(means.values()) - mean) / max(len(means) - 1, 1)
-            own, seen = np.flatnonzero(label == at), set[Any]()
-            for use in own[np.argsort(-uses[own] @ (mean - others / 2), kind="stable")]:
-                if len(found[self.classes[at]]) == n:
-                    break
-                marks = {self._design.group[rows[use]], uses[use].tobytes()}  # a quotation that repeats is shown once
-                if seen.isdisjoint(marks):
-                    found[self.classes[at]].append(
-                        (int(rows[use]), int(positions[use] - self._text.offsets[rows[use]]))
-                    )
-                    seen |= marks
-        return found
-
-    def examples(self, word: Any, n: int = 5) -> dict[Any, list[tuple[int, list[Any]]]]:
-        """For each class, up to `n` rows (number, words) typical of its sense of the word, each from another group."""
-        at_least(0, Integral, n=n)
-        return {label: [(row, self._text.row(row)) for row, _ in own] for label, own in self._typical(word, n).items()}
-
-    def quotations(self, word: Any, n: int = 5, width: int = 14) -> dict[Any, list[dict[str, Any]]]:
-        """The `examples` as each one's `row` and `group`, and up to `width` words `before` and `after` the word."""
-        names = self._design.group_names
-
-        def quoted(row: int, place: int) -> dict[str, Any]:
-            words, group = self._text.row(row), names and names[self._design.group[row]]
-            before, after = words[max(place - width, 0) : place], words[place + 1 : place + 1 + width]
-            return {"row": row, "group": group, "before": before, "after": after}
-
-        return {label: [quoted(*use) for use in own] for label, own in self._typical(word, n).items()}
-
-    def spread(self, word: Any) -> dict[Any, list[tuple[Any, int]]]:
-        """For each class, the groups that use the word and how often, most first. Without groups they are rows."""
-        rows, design = self._occurrences(word)[1], self._design
-        pairs, counts = np.unique(np.c_[design.label[rows], design.group[rows]], axis=0, return_counts=True)
-        found: dict[Any, list[tuple[Any, int]]] = {label: [] for label in self.classes}
-        for at in np.argsort(-counts, kind="stable"):
-            label, group = pairs[at].tolist()
-            found[self.classes[label]].append(
-                (design.group_names[group] if design.group_names else group, int(counts[at]))
-            )
-        return found
-
-    def trajectory(self, word: Any) -> Trajectory:
-        """The word's distance from the first class in each class, in order, beside what shuffled labels give."""
-        (evidence,), count = self._evidence(self._ids[[self._at(word)]]), len(self.classes)
-        values = np.full((4, count), np.nan)
-        if evidence is not None:
-            rng, (used, distances, _) = np.random.default_rng(self._seed), evidence.distances(count)
-            chance = [evidence.distances(count, evidence.shuffled(rng))[1][0] for _ in range(CHANCE_SHUFFLES)]
-            steps = np.r_[0, distances.diagonal(1)]
-            values[:, used] = distances[0], np.mean(chance, axis=0), np.quantile(chance, 0.95, axis=0), steps
-        return Trajectory(Point(label, *own) for label, own in zip(self.classes, values.T.tolist(), strict=True))
+    def ranked(self) -> list[Shift]:
+        """Every word: those of `top`, and then the others by p."""
+        return self.top(None) + sorted((s for s in self._shifts.values() if s.q > FALSE_DISCOVERIES), key=lambda s: s.p)
 
     def records(self) -> list[dict[str, Any]]:
-        """The rows of `to_frame`: those that pass at 0.05 by distance, and then the others by p."""
-        shifts = sorted(self.values(), key=lambda s: (s.q > 0.05, s.p if s.q > 0.05 else -s.distance))
+        """The rows of `to_frame`, in the order of `ranked`."""
         return [
             {"word": s.word, "distance": s.distance, "p": s.p, "q": s.q}
             | dict(zip(("between", "and"), s.between or (None, None), strict=True))
+            | {"low": s.low, "high": s.high, "stands out": s.stands_out}
             | {f"{kind} {label}": n for kind in ("uses", "groups") for label, n in getattr(s, kind).items()}
-            for s in shifts
+            for s in self.ranked()
         ]
 
     def to_frame(self) -> Any:
         """A pandas DataFrame with a row for each word, and columns of uses and groups for each class."""
         with needs("cli"):
             import pandas as pd
-        return pd.DataFrame(self.records() or {name: [] for name in ("word", "distance", "p", "q", "between", "and")})
+        names = "word", "distance", "p", "q", "between", "and", "low", "high", "stands out"
+        return pd.DataFrame(self.records() or {name: [] for name in names})
 
     def method(self) -> str:
-        """A paragraph that states the method, for citing."""
-        from .. import __version__
+        """A paragraph that states what was done, for citing."""
+        return self._method
 
-        design, model = self._design, self.model
-        pieces = f"{design.groups:,} groups" if design.grouped else f"{design.groups:,} rows, taken as independent"
-        return (
-            f"Word meanings in {len(self.classes)} classes were compared with gensim-classvec {__version__} (seed "
-            f"{self._seed}). Each use of a word was the weighted sum of the whitened {model.vector_size}-dimensional "
-            f"{'skip-gram' if model.sg else 'CBOW'} vectors of the {WINDOW} words on each side, which were learned "
-            "without the labels. A word's distance is the bias-corrected cosine distance between its mean uses in the "
-            f"two classes that differ most. Its p-value is from a sequential permutation test of the labels of {pieces}"
-            + ", within strata" * design.stratified
-            + f"; the {design.mixed_groups:,} with rows in several classes were each compared with themselves"
-            * bool(design.mixed_groups)
-            + f". The false discovery rate q is Benjamini and Hochberg's, over {len(self):,} words."
-        )
+    # The evidence for one word.
+
+    def _spans(self, word: Any) -> Spans:
+        return self._tested[self[word].word]
+
+    def _typical(self, word: Any, n: int) -> dict[Any, Spans]:
+        at_least(0, Integral, n=n)
+        spans, x = self._analysis.read(self._spans(word), examples.MOST_USES)
+        found = examples.typical(x, self._compared.labels(spans), self._compared.groups(spans), n)
+        return self._by_class(spans.take(found.get(at, [])) for at in range(len(self.classes)))
+
+    def examples(self, word: Any, n: int = 5) -> dict[Any, list[tuple[int, list[Any]]]]:
+        """For each class, up to `n` rows (number, words) typical of its use of the word, each from another group."""
+        numbers = {label: self._text.numbers[own.rows].tolist() for label, own in self._typical(word, n).items()}
+        return {label: [(row, self._text.given.words(row)) for row in rows] for label, rows in numbers.items()}
+
+    def quotations(
+        self, word: Any, n: int = 5, width: int = 14, classes: Iterable[Any] | None = None
+    ) -> dict[Any, list[dict[str, Any]]]:
+        """The `examples`, each with its `row` and `group`, and up to `width` words `before` and `after` the word.
+
+        Its `text` is that passage exactly as it was written, in which the word runs from `start` to `stop`.
+        With `classes`, only those are quoted.
+        """
+        at_least(0, Integral, width=width)
+        typical = self._typical(word, n)
+        chosen = typical if classes is None else present(classes)
+        return {label: examples.quoted(self._compared, typical[label], width) for label in chosen}
+
+    def spread(self, word: Any) -> dict[Any, list[tuple[Any, int]]]:
+        """For each class, the groups that use the word and how often, most first. Without groups they are rows."""
+        spans, names = self._spans(word), self._analysis.design.group_names
+        groups = self._compared.groups(spans) if names else self._text.numbers[spans.rows]
+        pairs, counts = np.unique(np.c_[self._compared.labels(spans), groups], axis=0, return_counts=True)
+        found: dict[Any, list[tuple[Any, int]]] = {label: [] for label in self.classes}
+        for at in np.argsort(-counts, kind="stable"):
+            label, group = pairs[at].tolist()
+            found[self.classes[label]].append((names[group] if names else group, int(counts[at])))
+        return found
+
+    def trajectory(self, word: Any) -> Trajectory:
+        """The word's distance from the first class in each class, in order, beside what chance would give."""
+        spans, x = self._analysis.read(self._spans(word))
+        values = np.full((len(self.classes), 4), np.nan)
+        if len(x):
+            with one_blas_thread():
+                fit = Fit(self._analysis.layout(spans, by_class=True), x)
+                values[fit.layout.classes] = distance.path(fit, self._analysis.drift)
+        return Trajectory(Point(label, *own) for label, own in zip(self.classes, values.tolist(), strict=True))
+
+    @cached_property
+    def _company(self) -> Company:
+        return Company(self._text, self._excluded)
+
+    def neighbours(self, word: Any, topn: int = 10) -> dict[Any, list[tuple[Any, float]]]:
+        """For each class, the words that keep the word company there more than chance would. Often there are none.
+
+        A word's score is its excess in that class, in standard errors.
+        """
+        at_least(0, Integral, topn=topn)
+        spans, found = self._compared.sample(self._spans(word)), self._by_class([] for _ in self.classes)
+        if len(spans.rows):
+            with one_blas_thread():
+                layout = self._analysis.layout(spans)
+                for label, own in zip(layout.classes, self._company.by_class(spans, layout), strict=True):
+                    found[self.classes[label]] = [(self._text.keys[other], score) for other, score in own[:topn]]
+        return found
+
+    def senses(self, word: Any) -> list[Sense]:
+        """The word's uses in groups that were found without the labels, the largest first. There may be only one."""
+        spans = self._compared.sample(self._spans(word))
+        if not len(spans.rows):
+            return []
+        x, labels = self._analysis.uses.at(spans), self._compared.labels(spans)
+        with one_blas_thread():
+            kinds = senses.grouped(x, self._analysis.uses.halves(spans), spans)
+        typical = examples.typical(x, kinds, self._compared.groups(spans), SENSE_EXAMPLES)
+        totals = np.maximum(self._compared.counts(spans), 1)
+        return [
+            Sense(
+                [self._text.keys[other] for other in marks],
+                sorted(self._text.numbers[spans.rows[kinds == kind]].tolist()),
+                self._by_class((np.bincount(labels[kinds == kind], minlength=len(totals)) / totals).tolist()),
+                [own["text"] for own in examples.quoted(self._compared, spans.take(typical[kind]), 14)],
+            )
+            for kind, marks in enumerate(self._company.marks(spans, kinds, MARKS))
+        ]
+
+    def axis(self, word: Any, first: Iterable[Any], second: Iterable[Any]) -> Axis:
+        """Place the word's uses between two lists of words, in each class, and test whether the place differs."""
+        finder = Finder(self._text)
+        poles = [finder.units(present(terms)) for terms in (first, second)]
+        with one_blas_thread():
+            p, scores = placed(self._analysis, self._spans(word), *poles)
+        return Axis(p, self._by_class(scores))
+
+    def plot(self, word: Any) -> Any:
+        """A Plotly figure of the shares of the word's senses in each class. It needs the `report` extra."""
+        with needs("report"):
+            from plotly.graph_objects import Figure
+        return Figure(figures.shares(self[word], self.senses(word), self.ordered))

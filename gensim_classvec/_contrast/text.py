@@ -1,84 +1,166 @@
-"""The rows of a contrast: read once, kept on disk, and seen through vectors that know nothing of the labels."""
+"""The text of a study: its rows in an order that their content decides, with repeated passages left out."""
 
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterator
 from contextlib import closing
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from gensim.models import KeyedVectors
 
-from .._classes.model import ClassModel
-from .._support.notices import logger, progress_bar
-from .._support.numbering import ids_in
-from .._support.vectors import unit
-from .._train.engine.chunks import CHUNK_TOKENS, Schema, read_rows
-from .._train.engine.corpus import Store, check_source
-from ..word2vec import Word2Vec
-from .uses import Uses
+from .._support.spool import Spool
+from .._text import repeats
+from .._text.phrases import joined
+from .._text.runs import row_hashes
+from .._text.segments import UNIT
+from .given import CHUNK, Given
+from .loops import counts, sort_positions
 
-WINDOW = 5
-COMMON = 3e-3  # a word that is this share of the text counts for half as context (Arora et al. 2017)
+COMMONEST = 5  # repeated passages that are shown
+LONGEST_SHOWN = 40  # tokens of each
 
 
-def context_vectors(wv: KeyedVectors) -> np.ndarray:
-    """Centred and whitened, so that no direction of the space outweighs the others, and with common words damped."""
-    share = np.maximum(wv.expandos["count"], 0) / wv.expandos["count"].sum()
-    weight, vectors = COMMON / (COMMON + share), unit(wv.vectors)
-    vectors -= np.average(vectors, axis=0, weights=share * weight)
-    vectors *= weight[:, None]
-    spread, axes = np.linalg.eigh((vectors.T * share.astype(np.float32)) @ vectors)
-    # A small vocabulary spans few directions, and the rest hold only rounding.
-    return vectors @ (axes / np.sqrt(np.maximum(spread, 0) + 1e-3 * spread.mean() + 1e-30)).astype(np.float32)
+class Repeats(NamedTuple):
+    """The passages that a study left out because it had seen them before.
+
+    Attributes:
+        share: Their share of the tokens.
+        commonest: The commonest, each with the number of its copies that were left out.
+    """
+
+    share: float
+    commonest: list[tuple[str, int]]
+
+
+class Spans(NamedTuple):
+    """Some uses: each covers the tokens from its start to its stop, in its row."""
+
+    starts: np.ndarray
+    stops: np.ndarray
+    rows: np.ndarray
+
+    def take(self, chosen: Any) -> "Spans":
+        return Spans(self.starts[chosen], self.stops[chosen], self.rows[chosen])
+
+
+class Occurrences:
+    """Where each id occurs."""
+
+    def __init__(self, ids: np.ndarray, count: int, given: Given) -> None:
+        self.counts = counts(ids, count)
+        self._starts = np.r_[0, self.counts.cumsum()]
+        self._positions = Spool.filled(np.int64, self._starts[-1], given.folder)
+        sort_positions(ids, self._starts[:-1].copy(), self._positions)
+
+    def __getitem__(self, id: int) -> np.ndarray:
+        return np.asarray(self._positions[self._starts[id] : self._starts[id + 1]])
+
+
+def batches(offsets: np.ndarray) -> Iterator[tuple[int, int]]:
+    """Runs of rows that are small enough to handle at once."""
+    edges = np.searchsorted(offsets, np.arange(CHUNK, offsets[-1], CHUNK))
+    return pairwise(np.unique([0, *edges, len(offsets) - 1]).tolist())
 
 
 class StudyText:
-    """Row r has the words `keys[words[offsets[r]:offsets[r + 1]]]`, and the label `labels[label[r]]`, or -1."""
+    """Row r is the user's row `numbers[r]`, and has the tokens from `offsets[r]` to `offsets[r + 1]`.
 
-    def __init__(self, rows: Iterable[Any], model: ClassModel) -> None:
-        check_source(rows, None)
-        self.index: dict[Any, int] = {}
-        labels, label, done = dict[Any, int](), [np.zeros(0, np.int32)], 0
-        bar = progress_bar(model.progress, "reading", unit=" words", unit_scale=True, leave=False)
-        with bar, closing(Store(model.cache_dir)) as store:
-            for chunk in read_rows(rows, Schema("labels")):
-                counts = np.diff(chunk.tag_offsets)
-                if counts.max() > 1:
-                    raise ValueError(
-                        f"row {done + (counts > 1).argmax()} has several labels, so its uses would count on both sides "
-                        "of a contrast: give each row one"
-                    )
-                label.append(np.full(len(counts), -1, np.int32))
-                label[-1][counts > 0] = ids_in(labels, chunk.tags.keys, grow=True)[chunk.tags.ids]
-                words = ids_in(self.index, chunk.words.keys, grow=True)[chunk.words.ids]
-                store.append(words, chunk.offsets, np.zeros(0), np.zeros(1), {})
-                done += len(counts)
-                bar.update(len(words))
-            self.words, self.offsets = store.words.array(), store.offsets.array()
-        self.keys, self.labels, self.label = list(self.index), list(labels), np.concatenate(label)
+    `words` has each token's word, or -1 in a repeat. `units` is the same with phrases joined: a phrase is at its first
+    token, and its other tokens are -1. Both count in `keys`.
+    """
 
-    def __iter__(self) -> Iterator[list[Any]]:
-        return (self._spelt(lo, hi) for lo, hi in pairwise(self.offsets))
+    def __init__(
+        self, given: Given, wanted: np.ndarray, ties: np.ndarray, seed: int, keep_repeats: bool, phrases: bool
+    ) -> None:
+        """Of a repeated passage, a copy in a `wanted` row is kept. `ties` decides among rows with the same words."""
+        self.given, self.keys = given, list(given.keys)
+        self._arrange(wanted, ties, seed)
+        self.repeats = Repeats(0.0, []) if keep_repeats else self._drop_repeats()
+        self.units, self.lengths = self.words, np.ones(len(self.keys), np.int64)
+        characters = given.has_strings and any(isinstance(key, str) and UNIT.fullmatch(key) for key in self.keys)
+        self.by_word = self.by_unit = Occurrences(self.words, len(self.keys), given)
+        if characters or phrases:
+            self._join(characters, phrases)
+            self.by_unit = Occurrences(self.units, len(self.keys), given)
+        self.index = {key: at for at, key in enumerate(self.keys)}
 
-    def _spelt(self, lo: int, hi: int) -> list[Any]:
-        return list(map(self.keys.__getitem__, self.words[lo:hi].tolist()))
+    def _arrange(self, wanted: np.ndarray, ties: np.ndarray, seed: int) -> None:
+        given, hashes = self.given, [np.zeros(0, np.uint64)]
+        for lo, hi in batches(given.offsets):
+            offsets = given.offsets[lo : hi + 1]
+            hashes.append(row_hashes(given.word[given.tokens[offsets[0] : offsets[-1]]], offsets - offsets[0], seed))
+        content = np.concatenate(hashes)
+        self.numbers = np.lexsort(((ties ^ content) * np.uint64(0x9E3779B97F4A7C15), content, ~wanted))
+        lengths = np.diff(given.offsets)[self.numbers]
+        self.offsets = np.r_[0, lengths.cumsum()]
+        with closing(Spool(np.int32, given.folder)) as words:
+            for lo, hi in batches(self.offsets):
+                moves = np.repeat(given.offsets[self.numbers[lo:hi]] - self.offsets[lo:hi], lengths[lo:hi])
+                words.append(given.word[given.tokens[np.arange(self.offsets[lo], self.offsets[hi]) + moves]])
+            self.words = words.array()
 
-    def row(self, number: int) -> list[Any]:
-        return self._spelt(self.offsets[number], self.offsets[number + 1])
+    def _drop_repeats(self) -> Repeats:
+        sources = repeats.sources(self.words, self.offsets, self.keys, self.given.folder)
+        copies, first, total = Counter[int](), dict[int, tuple[int, int]](), 0
+        for lo, hi in batches(self.offsets):
+            offsets = self.offsets[lo : hi + 1]
+            words, repeated = self.words[offsets[0] : offsets[-1]], sources[offsets[0] : offsets[-1]] >= 0
+            edges = np.union1d(np.flatnonzero(np.diff(repeated)) + 1, offsets - offsets[0])
+            starts, stops = edges[:-1][repeated[edges[:-1]]], edges[1:][repeated[edges[:-1]]]
+            marks = row_hashes(words, edges, 0)[repeated[edges[:-1]]].tolist()
+            copies.update(marks)
+            first |= dict(zip(marks, (np.c_[starts, stops] + offsets[0]).tolist(), strict=True))
+            words[repeated], total = -1, total + int(repeated.sum())
+        shown = [(*first[mark], count) for mark, count in copies.most_common(COMMONEST)]
+        commonest = [(self.passage(lo, min(hi, lo + LONGEST_SHOWN)), count) for lo, hi, count in shown]
+        return Repeats(total / max(len(self.words), 1), commonest)
 
-    def positions(self, word: int) -> np.ndarray:
-        starts = range(0, len(self.words), CHUNK_TOKENS)
-        return np.concatenate([np.flatnonzero(self.words[at : at + CHUNK_TOKENS] == word) + at for at in starts])
+    def _join(self, characters: bool, phrases: bool) -> None:
+        names = [*map(str, self.keys), "."]  # no phrase reaches across a repeat
+        index = {name: at for at, name in enumerate(names[:-1])}
+        self.units, lengths = Spool.filled(np.int32, len(self.words), self.given.folder), self.lengths.tolist()
 
-    def uses(self, model: ClassModel, seed: int) -> Uses:
-        """Shuffling labels proves nothing about vectors that have seen them, so such a model's are learned afresh."""
-        wv = model.wv
-        if model.av or not model._tables.general_is_blind():
-            logger.info("the general vectors may have seen the labels, so the contrast learns its own")
-            names = "vector_size", "window", "min_count", "sample", "sg", "workers", "progress", "cache_dir"
-            options = {name: getattr(model, name) for name in names}
-            wv = Word2Vec(self, seed=seed, epochs=max(model.epochs, 5), cache_corpus=True, **options).wv
-        rows = ids_in(wv.key_to_index, self.keys)
-        if rows.max(initial=-1) < 0:
-            raise ValueError("the rows have no word in common with the model")
-        return Uses(self.words, self.offsets, rows, context_vectors(wv), WINDOW)
+        def rows() -> Iterator[list[str]]:
+            return ([names[word] for word in self.words[lo:hi].tolist()] for lo, hi in pairwise(self.offsets))
+
+        for at, row in zip(self.offsets[:-1].tolist(), joined(rows, characters, phrases), strict=True):
+            words = self.words[at : at + sum(length for _, length in row)]
+            units, place = words.tolist(), 0
+            for name, length in row:
+                if length > 1:
+                    if index.setdefault(name, len(self.keys)) == len(self.keys):
+                        self.keys.append(name)
+                        lengths.append(length)
+                    units[place : place + length] = [index[name]] + [-1] * (length - 1)
+                place += length
+            self.units[at : at + len(units)] = units
+        self.lengths = np.array(lengths)
+
+    def rows(self, names: list[Any]) -> Iterator[list[Any]]:
+        """Each row's words and phrases, by these names for the keys."""
+        units = np.asarray(self.units)
+        for lo, hi in pairwise(self.offsets.tolist()):
+            yield [names[unit] for unit in units[lo:hi].tolist() if unit >= 0]
+
+    def spans(self, starts: np.ndarray, lengths: Any = 1) -> Spans:
+        return Spans(starts, starts + lengths, np.searchsorted(self.offsets, starts, side="right") - 1)
+
+    def sizes(self) -> np.ndarray:
+        """How many tokens of each row are not repeats."""
+        sizes = [np.zeros(0, np.int64)]
+        for lo, hi in batches(self.offsets):
+            offsets = self.offsets[lo : hi + 1]
+            sizes.append(np.diff(np.r_[0, np.cumsum(self.words[offsets[0] : offsets[-1]] >= 0)][offsets - offsets[0]]))
+        return np.concatenate(sizes)
+
+    def passage(self, start: int, stop: int) -> str:
+        """Some tokens of one row, exactly as they were written."""
+        return "".join(self.parts(start, stop))
+
+    def parts(self, *edges: int) -> list[str]:
+        """`passage` from the first edge to the last. With four edges, the middle two mark a word in it."""
+        row = int(np.searchsorted(self.offsets, edges[0], side="right")) - 1
+        text, places = self.given.text(int(self.numbers[row]))
+        tokens, half = [edge - int(self.offsets[row]) for edge in edges], len(edges) // 2
+        cuts = [places[at][0] for at in tokens[:half]] + [places[at - 1][1] for at in tokens[half:]]
+        return [text[lo:hi] for lo, hi in pairwise(cuts)]

@@ -1,21 +1,14 @@
 """The report's plots, as Plotly's JSON."""
 
-import html
 import json
 from typing import Any
 
 import numpy as np
-from plotly import colors
 from plotly import graph_objects as go
 
-COLOURS = ["#2563eb", "#d9480f", "#0f8a5f", "#9333ea", "#b7791f", "#0e7490", *colors.qualitative.Dark24]
+from .._contrast.figures import COLOURS, label_text
+
 Figure = dict[str, Any] | None
-
-
-def _text(value: Any) -> str:
-    """Plotly reads tags in its labels."""
-    text = str(value)
-    return html.escape(text if len(text) <= 28 else text[:27] + "…", quote=False)
 
 
 def _finished(figure: go.Figure, **layout: Any) -> Figure:
@@ -28,23 +21,23 @@ def _finished(figure: go.Figure, **layout: Any) -> Figure:
     return json.loads(figure.update_xaxes(automargin=True).update_yaxes(automargin=True).to_json())
 
 
-def against_frequency(words: list[dict[str, Any]], value: str, marked: int) -> Figure:
-    """Each word's `value` against its uses. The first `marked` stand out, and the others are what chance gives."""
-    if not words:
+def against_frequency(parts: dict[str, list[dict[str, Any]]], value: str) -> Figure:
+    """Each word's `value` against its uses. The last of the named parts has the strongest colour."""
+    if not (count := sum(map(len, parts.values()))):
         return None
     figure = go.Figure()
-    for part, name, colour in ((words[marked:], "within chance", "#b6bfcc"), (words[:marked], "q ≤ 0.05", COLOURS[0])):
+    for (name, part), colour in zip(parts.items(), ["#c3cad5", "#8fb0f3", COLOURS[0]][-len(parts) :], strict=True):
         figure.add_scatter(
             x=[word["uses"] for word in part],
             y=[word[value] for word in part],
-            text=[_text(word["word"]) for word in part],
+            text=[label_text(word["word"]) for word in part],
             customdata=[str(word["word"]) for word in part],
             mode="markers",
             name=name,
-            marker={"color": colour, "size": 5 if len(words) > 300 else 8, "opacity": 0.65},
+            marker={"color": colour, "size": 5 if count > 300 else 8, "opacity": 0.7},
             hoverinfo="text",
         )
-    legend = {"showlegend": value == "distance", "legend": {"x": 1, "xanchor": "right"}}
+    legend = {"showlegend": len(parts) > 1, "legend": {"x": 1, "xanchor": "right", "traceorder": "reversed"}}
     return _finished(
         figure, xaxis={"type": "log", "title": "uses", "dtick": 1}, yaxis_title=value, height=420, **legend
     )
@@ -67,7 +60,7 @@ def loss(model: Any) -> Figure:
 def confusion(scores: dict[str, Any] | None) -> Figure:
     if not scores or "confusion" not in scores:
         return None
-    counts, names = np.array(scores["confusion"]), [_text(row["label"]) for row in scores["classes"]]
+    counts, names = np.array(scores["confusion"]), [label_text(row["label"]) for row in scores["classes"]]
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     figure = go.Figure(
         go.Heatmap(

@@ -5,44 +5,70 @@ import io
 import math
 from typing import Any
 
-from .._contrast.study import Shift, Study
+from .._contrast import figures
+from .._contrast.results import Shift
+from .._contrast.study import Study
 from .._tables.spreadsheet import as_text
 
-OPENED = 200  # words that have their examples in the page
-SHOWN_CLASSES, EXAMPLES, GROUPS = 6, 4, 6
+OPENED = 200  # words that have their senses and neighbours in the page
+SHOWN_CLASSES, EXAMPLES, GROUPS = 12, 3, 3
+QUOTED_BYTES = 6_000_000  # that the other words share for their quotations
+CONTEXT = 140  # characters on each side of a quoted word, at most
 
 
 def _number(value: float) -> float | None:
     return None if math.isnan(value) else round(value, 4)
 
 
-def _evidence(study: Study, shift: Shift) -> dict[str, Any]:
-    """Of many classes, the two that differ most are shown, and those that use the word most."""
+def _quotation(own: dict[str, Any], context: int) -> list[Any]:
+    """What is before the word, the word, what is after it, and its source."""
+    text, start, stop = own["text"], own["start"], own["stop"]
+    source = f"row {own['row'] + 1}" if own["group"] is None else f"{own['group']!s:.60}, row {own['row'] + 1}"
+    return [text[max(start - context, 0) : start], text[start:stop], text[stop : stop + context], source]
+
+
+def _shown(study: Study, shift: Shift, count: int) -> list[Any]:
+    """The two classes that differ most, and those that use the word most, in their own order."""
     by_use = sorted(study.classes, key=lambda label: (label not in (shift.between or ()), -shift.uses[label]))
-    quotations, spread, path = (
-        study.quotations(shift.word, EXAMPLES),
-        study.spread(shift.word),
-        study.trajectory(shift.word),
-    )
+    return [label for label in study.classes if label in by_use[:count]]
+
+
+def _brief(study: Study, shift: Shift, context: int) -> dict[str, Any]:
+    quoted = study.quotations(shift.word, 1, classes=_shown(study, shift, 2))
+    quotations = ([_quotation(each, context) for each in own] for own in quoted.values())
+    return {
+        "classes": [
+            {"at": study.classes.index(c), "quotations": own} for c, own in zip(quoted, quotations, strict=True)
+        ]
+    }
+
+
+def _evidence(study: Study, shift: Shift) -> dict[str, Any]:
+    word, shown = shift.word, _shown(study, shift, SHOWN_CLASSES)
+    quotations = study.quotations(word, EXAMPLES if len(shown) < 5 else 2, classes=shown)
+    spread, neighbours, senses = study.spread(word), study.neighbours(word), study.senses(word)
     classes = [
         {
-            "label": str(label),
-            "quotations": [
-                {"row": own["row"], "group": None if own["group"] is None else str(own["group"])}
-                | {side: " ".join(map(str, own[side])) for side in ("before", "after")}
-                for own in quotations[label]
-            ],
-            "uses": shift.uses[label],
-            "groups": shift.groups[label],
-            "spread": [(str(group), uses) for group, uses in spread[label][:GROUPS]],
+            "at": study.classes.index(label),
+            "quotations": [_quotation(own, CONTEXT) for own in quotations[label]],
+            "neighbours": [str(other) for other, _ in neighbours[label]],
+            "spread": [(f"{group!s:.60}", uses) for group, uses in spread[label][:GROUPS]] if study.grouped else [],
         }
-        for label in study.classes
-        if label in by_use[:SHOWN_CLASSES]
+        for label in shown
     ]
-    trajectory = {
-        name: [_number(getattr(point, name)) for point in path] for name in ("distance", "chance", "chance_high")
+    found = {
+        "classes": classes,
+        "figure": figures.shares(shift, senses, study.ordered),
+        "senses": [
+            {"words": list(map(str, own.words)), "uses": len(own.rows), "example": own.examples[0][: 2 * CONTEXT]}
+            for own in senses
+        ],
     }
-    return {"classes": classes, "step": path.largest_step and list(map(str, path.largest_step)), **trajectory}
+    if not study.ordered or len(study.classes) < 3:
+        return found
+    path = study.trajectory(word)
+    lines = {name: [_number(getattr(point, name)) for point in path] for name in ("distance", "chance_high")}
+    return found | {"trajectory": lines | {"step": path.largest_step and list(map(str, path.largest_step))}}
 
 
 def table(study: Study) -> str:
@@ -53,21 +79,25 @@ def table(study: Study) -> str:
 
 
 def findings(study: Study) -> dict[str, Any]:
-    """Every word's numbers, those that pass first, and the evidence for the first of those.
-
-    A study of only a few words has the evidence for all.
-    """
-    passed = study.top(None)
-    shifts = passed + sorted((shift for shift in study.values() if shift.q > 0.05), key=lambda shift: shift.p)
-    opened = shifts if len(shifts) <= OPENED // 4 else passed[:OPENED]
+    """Every word's numbers and quotations, those that pass first, and fuller evidence for the first words."""
+    shifts, passed = study.ranked(), study.top(None)
+    # Two quotations a word have four sides, and a character outside ASCII takes six bytes in the page.
+    wide = 1 if all(str(shift.word).isascii() for shift in shifts[:OPENED]) else 6
+    context = min(QUOTED_BYTES // (4 * wide * max(len(shifts), 1)), CONTEXT)
     return {
         "labels": list(map(str, study.classes)),
+        "tokens": list(study.tokens.values()),
+        "grouped": study.grouped,
+        "typical": study.typical,
         "passed": len(passed),
+        "standing": sum(shift.stands_out for shift in passed),
         "words": [
-            {"word": str(s.word), "distance": _number(s.distance), "p": s.p, "q": s.q, "uses": sum(s.uses.values())}
-            | {"between": [(str(label), s.uses[label], s.groups[label]) for label in s.between or ()]}
-            for s in shifts
+            {"word": str(s.word), "p": float(f"{s.p:.3g}"), "q": s.q, "stands_out": s.stands_out}
+            | {name: _number(getattr(s, name)) for name in ("distance", "low", "high")}
+            | {"uses": list(s.uses.values()), "groups": list(s.groups.values())}
+            | {"between": list(map(study.classes.index, s.between or ()))}
+            | (_evidence(study, s) if at < OPENED else _brief(study, s, context))
+            for at, s in enumerate(shifts)
         ],
-        "evidence": [_evidence(study, shift) for shift in opened],
         "csv": table(study),
     }

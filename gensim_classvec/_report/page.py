@@ -1,8 +1,10 @@
 """The page, from its template."""
 
 from importlib import resources
+from operator import itemgetter
 from typing import Any
 
+from .._contrast.figures import COLOURS
 from .._contrast.study import Study
 from .._support.notices import needs
 from .._train.model.base import Model
@@ -16,9 +18,38 @@ with needs("report"):
     from . import figures
 
 
-def page(model: Any, title: str, scores: dict[str, Any] | None) -> str:
-    study = model if isinstance(model, Study) else None
-    model = model if study is None else study.model
+def _rendered(kind: str, data: dict[str, Any], **values: Any) -> str:
+    """`data` is for the page's script, and `values` for its template."""
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__, "."),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+    )
+    data["plots"] = {name: plot for name, plot in data["plots"].items() if plot}
+    style, *scripts = (
+        resources.files(__package__).joinpath(name).read_text("utf-8") for name in ("page.css", "page.js", f"{kind}.js")
+    )
+    plotly = get_plotlyjs() if data["plots"] else ""
+    template = environment.get_template(f"{kind}.html")
+    return template.render(data=data | {"colours": COLOURS}, css=style, js="".join(scripts), plotly=plotly, **values)
+
+
+def study_page(study: Study, title: str) -> str:
+    found = findings.findings(study)
+    points = [word | {"uses": sum(word["uses"])} for word in found["words"]]
+    kinds = {
+        "within chance": lambda own: own["q"] > 0.05,
+        "passes": lambda own: own["q"] <= 0.05 and not own["stands_out"],
+    }
+    parts = {
+        name: list(filter(rule, points)) for name, rule in (kinds | {"stands out": itemgetter("stands_out")}).items()
+    }
+    plots = {"frequency": figures.against_frequency(parts, "distance")}
+    return _rendered("study", {"found": found, "plots": plots}, title=title, study=study, found=found)
+
+
+def model_page(model: Any, title: str, scores: dict[str, Any] | None) -> str:
     if hasattr(model, "predict_proba"):
         scores = scores or model.validation_scores()
         model = model.embeddings_
@@ -27,29 +58,10 @@ def page(model: Any, title: str, scores: dict[str, Any] | None) -> str:
     if not len(model.wv):
         raise ValueError("a report needs a trained model")
     classes = content.classes(model) if isinstance(model, ClassWord2Vec) else []
-    ranks = study is None and len(classes) > 1 and model._tables.one_space and model._tables.has_senses
-    shifted, found = content.shifted(model) if ranks else [], None if study is None else findings.findings(study)
-    points = (found["words"], "distance", found["passed"]) if found else (shifted, "score", len(shifted))
-    plots = {"frequency": figures.against_frequency(*points), "confusion": figures.confusion(scores)}
-    plots["loss"] = None if found else figures.loss(model)
-    plots = {name: plot for name, plot in plots.items() if plot}
-    files = {
-        name: resources.files(__package__).joinpath(f"page.{name}").read_text("utf-8") for name in ("html", "css", "js")
-    }
-    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
-    return environment.from_string(files["html"]).render(
-        title=title,
-        model=model,
-        classes=classes,
-        shifted=shifted,
-        study=study,
-        found=found,
-        topics=content.topics(model),
-        scores=scores,
-        plots=plots,
-        search=content.search(model),
-        colours=figures.COLOURS,
-        css=files["css"],
-        js=files["js"],
-        plotly=get_plotlyjs() if plots or found else "",
+    shifted = (
+        content.shifted(model) if len(classes) > 1 and model._tables.one_space and model._tables.has_senses else []
     )
+    plots = {"frequency": figures.against_frequency({"score": shifted}, "score"), "loss": figures.loss(model)}
+    data = {"search": content.search(model), "plots": plots | {"confusion": figures.confusion(scores)}}
+    values = {"classes": classes, "shifted": shifted, "topics": content.topics(model), "scores": scores}
+    return _rendered("model", data, title=title, model=model, **values)

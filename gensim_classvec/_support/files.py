@@ -1,13 +1,14 @@
 """Replacing a file in one step, one writer at a time."""
 
 import errno
+import filecmp
 import hashlib
 import os
 import shutil
+import stat
 import sys
-import time
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 FilePath = str | os.PathLike[str]
@@ -36,12 +37,12 @@ def is_at(status: os.stat_result, path: FilePath) -> bool:
 def _locked(lock: Path) -> Iterator[None]:
     """The system frees the lock of a process that dies. Its file is there only while it is held."""
     if sys.platform == "win32":
-        while lock.exists():
-            time.sleep(0.05)
-        with open(os.open(lock, os.O_CREAT | os.O_EXCL | os.O_TEMPORARY)):
+        from filelock import FileLock
+
+        with FileLock(lock):
             yield
         return
-    import fcntl
+    import fcntl  # filelock would leave its file behind here
 
     while True:
         with open(lock, "ab") as file:
@@ -57,33 +58,55 @@ def _locked(lock: Path) -> Iterator[None]:
                 return
 
 
-@contextmanager
-def replacing(path: FilePath, afterwards: ExitStack | None = None) -> Iterator[Path]:
-    """Yield a name to write to. It becomes `path` only if the block succeeds.
+def prepare(new: FilePath, *like: FilePath) -> None:
+    """Make an empty file that only those can read who can read the first of the others that exists."""
+    if (old := next(filter(os.path.exists, like), None)) is not None:
+        Path(new).touch(0o600)
+        status = os.stat(old)
+        for owner in (-1, status.st_uid) if hasattr(os, "chown") else ():
+            with suppress(OSError):  # only root may give a file away
+                os.chown(new, owner, status.st_gid)
+        with suppress(OSError):  # a file system without modes
+            shutil.copystat(old, new)  # and with it, any access control list
+            os.chmod(new, status.st_mode | stat.S_IWUSR | stat.S_IRUSR)
 
-    Other writers of the path wait until then, and until `afterwards` has been closed.
+
+def commit(new: FilePath, old: FilePath) -> None:
+    """Put the new file in the old one's place, with its permissions."""
+    with suppress(OSError):
+        shutil.copymode(old, new)
+    os.replace(new, old)
+
+
+@contextmanager
+def replacing(path: FilePath, afterwards: Callable[[bool], None] = lambda replaced: None) -> Iterator[Path]:
+    """Yield a name to write to. It becomes `path`, or the file that `path` links to, only if the block succeeds.
+
+    `afterwards` is told whether it did, even after an interruption. Other writers of the path wait until then.
     """
     given, path = os.fspath(path), Path(os.path.expanduser(path))
     if path.is_dir():
         raise IsADirectoryError(f"{given} is a folder: name a file")
     if path.exists() and not path.is_file():  # a pipe or a device can only be written
-        with afterwards or ExitStack():
-            yield path
-        return
-    target = path.resolve()
+        yield path
+        return afterwards(True)
+    target, written = path.resolve(), False
     if not target.parent.is_dir():
         raise FileNotFoundError(f"the folder of {given} does not exist")
     staged = target.with_name(f".{digest(target)}{path.suffix}")  # a suffix may select compression
     try:
-        with _locked(target.with_name(f".{digest(target)}-lock")), afterwards or ExitStack():
+        with _locked(target.with_name(f".{digest(target)}-lock")):
             try:
+                prepare(staged, target)
                 yield staged
                 flush(staged)
-                if target.exists():
-                    shutil.copymode(target, staged)
-                os.replace(staged, target)
+                written = True
+                commit(staged, target)
             finally:
+                # Some file systems rename by copying, so neither an inode nor the old name's absence is sure proof.
+                replaced = written and (not staged.exists() or target.exists() and filecmp.cmp(staged, target, False))
                 staged.unlink(missing_ok=True)
+                afterwards(replaced)
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG) or digest(target) in str(error.filename):
             raise OSError(error.errno, f"{given} cannot be written: {error.strerror}") from error

@@ -86,4 +86,13 @@ def _classifier_2(state: State) -> State:
     return state | {"fitted": fitted}
 
 
-MODEL, CLASSIFIER, SEQUENCE_ENCODER = Format(_model_2), Format(_classifier_2), Format()
+def _classifier_3(state: State) -> State:
+    """Version 3 runs an encoder as its makers say, and may have a later tokeniser."""
+    if "encoder" not in (members := state.get("fitted", {}).get("members", {})):
+        return state
+    return state | {
+        "fitted": state["fitted"] | {"members": members | {"encoder": members["encoder"] | {"guessed": True}}}
+    }
+
+
+MODEL, CLASSIFIER, SEQUENCE_ENCODER = Format(_model_2), Format(_classifier_2, _classifier_3), Format()

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+from .table import NotText
+
 USUAL = {
     "text": ("text", "tweet", "sentence", "review", "message", "comment", "content", "body", "document", "question"),
     "label": ("label", "class", "labels", "category", "sentiment", "target", "topic", "intent"),
@@ -33,3 +35,16 @@ def find(names: Sequence[str], role: str, chosen: str | int | None) -> int:
     if len(names) == 1 and set(names[0]) & set(",;\t|"):
         hint = ", or name the character between cells with --separator"
     raise ValueError(f"{problem}. The columns are {listed}: pick one by name or number with --{role}{hint}")
+
+
+def checked_texts(cells: list[Any], name: str) -> list[Any]:
+    """Each must be a text, or a list of tokens."""
+    for number, own in enumerate(cells, 1):
+        items = own if isinstance(own, list) else [own]
+        passages = own is items and sum(str(item).count(" ") for item in items) > 2 * len(items)
+        if passages or any(isinstance(item, NotText | list) for item in items):
+            raise ValueError(
+                f"row {number} of the column {name!r} is neither a text nor a list of tokens: {own!s:.60}. Choose "
+                f"another with --text; a dotted name, such as {name}.body, reaches inside an object"
+            )
+    return cells

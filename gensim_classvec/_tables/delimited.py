@@ -2,6 +2,7 @@
 
 import csv
 import itertools
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -11,11 +12,23 @@ from .sources import ROW_LIMIT, Source, too_long
 from .table import FileTable, Options
 
 LITERAL: dict[str, Any] = {"quoting": csv.QUOTE_NONE}
-SPARK: dict[str, Any] = {"escapechar": "\\", "doublequote": False}
+SPARK: dict[str, Any] = {"spark": True}
 
 
-def _rows(lines: Iterable[str], separator: str, strict: bool = True, **dialect: Any) -> Iterator[Row]:
-    reader, line = csv.reader(lines, delimiter=separator, strict=strict, **dialect), 1
+def _unescaped(lines: Iterable[str]) -> Iterator[str]:
+    """Spark's lines as a spreadsheet would write them. It escapes with a backslash, but only inside quotes."""
+    quoted = False
+    for parts in (re.split(r'(\\["\\]|")', line) for line in lines):
+        for at in range(1, len(parts), 2):
+            quoted ^= parts[at] == '"'
+            parts[at] = {'\\"': '""', "\\\\": "\\"}.get(parts[at], parts[at]) if quoted else parts[at]
+        yield "".join(parts)
+
+
+def _rows(
+    lines: Iterable[str], separator: str, strict: bool = True, spark: bool = False, **dialect: Any
+) -> Iterator[Row]:
+    reader, line = csv.reader(_unescaped(lines) if spark else lines, delimiter=separator, strict=strict, **dialect), 1
     try:
         for cells in reader:
             yield Row(line, dict(itertools.compress(enumerate(cells), cells)), len(cells))

@@ -52,6 +52,12 @@ def header_at(rows: Sequence[Row], expect: Collection[str]) -> tuple[int, int]:
     return next((at for at, width in enumerate(widths) if width > 1), 0), 0
 
 
+def _describes(row: Row, header: Row) -> bool:
+    """Whether this is one of the further header rows of a survey's export, as Qualtrics and SurveyMonkey write them."""
+    spelt_out = any(" " in cell and cell.replace(" ", "") == header.cells.get(at) for at, cell in row.cells.items())
+    return spelt_out or any(cell.startswith(('{"ImportId":', "Open-Ended Response")) for cell in row.cells.values())
+
+
 def as_table(read: Callable[[], Iterator[Row]], options: Options) -> FileTable:
     """`read` starts a pass. One is made here, so that a bad row is found before any is used."""
     if not (top := head(read())):
@@ -60,7 +66,8 @@ def as_table(read: Callable[[], Iterator[Row]], options: Options) -> FileTable:
     header, width = top[at], top[at].width
     if at:
         warn(f"the header is on line {header.line}; what is above it is left out")
-    first, used, last = header.line + 1 if options.header else 1, set(header.filled()), 0
+    end = max(row.line for row in top[at : at + 3] if row is header or _describes(row, header))
+    first, used, last = end + 1 if options.header else 1, set(header.filled()), 0
     for row in itertools.dropwhile(lambda row: row.line < first, read()):
         options.budget.spend("cells", sum(map(len, row.cells.values())))
         used.update(filled := row.filled())

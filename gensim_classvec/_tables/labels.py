@@ -3,11 +3,14 @@
 import ast
 import difflib
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from typing import Any
 
 from .._support.notices import warn
-from .matching import canonical, check_distinct
+from .._text.spelling import plain
+from .matching import canonical, check_distinct, is_gap, without_gaps
+from .table import NotText
 
 BITS = {"0": False, "1": True, "false": False, "true": True}
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
@@ -56,7 +59,7 @@ def _parsed(cells: set[str], separator: str | None) -> dict[str, list[str] | Non
 
 def from_cells(cells: list[Any], separator: str | None) -> list[Any]:
     """A string, a list of them, or None for each cell. A 0/1 vector gives the places of its ones, from "0"."""
-    cells = [cell if isinstance(cell, list) else str(cell).strip() for cell in cells]
+    cells = without_gaps([cell if isinstance(cell, list) else str(cell).strip() for cell in cells])
     parsed = _parsed({cell for cell in cells if isinstance(cell, str) and cell}, separator)
     labels: list[Any] = []
     for cell in cells:
@@ -76,7 +79,7 @@ def from_columns(columns: dict[str, list[Any]]) -> list[Any]:
     """The names of the columns in which each row has a 1. A row that is empty in all of them has no label."""
     rows: list[Any] = []
     for number, cells in enumerate(zip(*columns.values(), strict=True), 1):
-        values = dict(zip(columns, (canonical(str(cell)).lower() for cell in cells), strict=True))
+        values = dict(zip(columns, ("" if is_gap(c) else canonical(str(c)).lower() for c in cells), strict=True))
         if odd := [name for name, value in values.items() if value and value not in BITS]:
             raise ValueError(
                 f"several --label columns must each hold 0 or 1, but row {number} of {odd[0]!r} holds "
@@ -90,9 +93,8 @@ def _twins(counts: Counter[str]) -> tuple[str, str] | None:
     """Two labels that differ by case, spacing or punctuation at an end, or a rare one a letter off a common one."""
     spellings = defaultdict(list)
     for label in counts:
-        if letters := re.sub(r"(?<=[^\W\d])[\s_-]+(?=[^\W\d])|[\u200b\ufeff]", "", label.casefold()).strip(
-            ".,;:!?*'\"`"
-        ):
+        usual = plain(unicodedata.normalize("NFKC", label)).casefold()
+        if letters := re.sub(r"(?<=[^\W\d])[\s_-]+(?=[^\W\d])", "", usual).lstrip(",;*'\"`").rstrip(".,;:!?*'\"`。、 "):
             spellings[letters].append(label)
     if alike := next((labels for labels in spellings.values() if len(labels) > 1), None):
         return alike[0], alike[1]
@@ -116,16 +118,33 @@ def _joiner(counts: Counter[str]) -> tuple[str, str] | None:
     return None
 
 
+def review_values(counts: Counter[str], role: str) -> None:
+    """For labels, groups and strata alike."""
+    if twins := _twins(counts):
+        warn(f"the {role}s {twins[0]!r} and {twins[1]!r} are taken to differ: if they are one, spell them alike")
+    # With only one other value, nothing would be left to compare, so it must be meant.
+    if len(counts) > 2 and (gaps := [value for value in counts if is_gap(value) and value != "none"]):
+        warn(
+            f"{gaps[0]!r} is taken as a {role}, in {counts[gaps[0]]} rows: if it marks a gap, pass --missing {gaps[0]}"
+        )
+
+
 def review(labels: list[Any]) -> None:
     given = [label for label in labels if label is not None]
     counts = Counter(item for label in given for item in (label if isinstance(label, list) else [label]))
+    review_values(counts, "label")
     if joined := _joiner(counts):
         warn(f"labels such as {joined[0]!r} look like several in one: if so, pass --label-separator {joined[1]!r}")
-    elif twins := _twins(counts):
-        warn(f"the labels {twins[0]!r} and {twins[1]!r} are different classes: if they are one, spell them alike")
-    elif stray := [
-        label for label in counts if re.search(r"""^['",;].|.[,;]$|^[^"]+"$|^\[[^])]*$|^[^[(]+\]$""", label)
-    ]:
+    elif stray := [own for own in counts if re.search(r"""^['",;].|.[,;]$|^[^"]+"$|^\[[^])]*$|^[^[(]+\]$""", own)]:
         warn(f"the label {stray[0]!r} has stray punctuation: mend it, or check --separator and --label-separator")
     else:
         check_distinct(len(counts), len(given), refuse=False)
+
+
+def categories(name: str, cells: list[Any], role: str) -> list[str | None]:
+    """Groups or strata."""
+    if odd := next((cell for cell in cells if isinstance(cell, NotText)), None):
+        raise ValueError(f"the column {name!r} holds objects, such as {odd:.60}: name one field, as in {name}.id")
+    values = [canonical(str(cell)) or None for cell in without_gaps(cells)]
+    review_values(Counter(filter(None, values)), role)
+    return values

@@ -17,6 +17,22 @@ def canonical(label: str) -> str:
     return whole[1] if (whole := _WHOLE.fullmatch(label)) else label
 
 
+def is_gap(cell: Any) -> bool:
+    """Whether this is how R, pandas, Excel, Stata or a database writes a missing value."""
+    return str(cell).strip().lower() in ("na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", ".", "\\n")
+
+
+def without_gaps(cells: list[Any]) -> list[Any]:
+    """Among numbers or ISO dates, NA and its kin can only mean that a value is missing."""
+    distinct = set(map(str, cells)) - {""}
+    others = [cell for cell in distinct if not is_gap(cell)]
+    if 1 < len(others) < len(distinct) and all(
+        re.fullmatch(r"[-+]?(0|[1-9]\d*)(\.\d+)?|\d{4}-\d\d.*", c) for c in others
+    ):
+        return ["" if is_gap(cell) else cell for cell in cells]
+    return cells
+
+
 def _key(label: Any) -> str:
     text = canonical(str(label))
     return {"true": "1", "false": "0"}.get(text.lower(), text)

@@ -1,24 +1,34 @@
 """A user's path as a table, with errors that name the file."""
 
 import csv
-import gzip
 import lzma
 import os
+import struct
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from typing import Any
 from xml.etree.ElementTree import ParseError
 
 from .._support.checks import at_least, one_of
 from .._support.files import FilePath
-from . import formats
+from . import formats, records
+from .columns import checked_texts, find
 from .sources import MAX_GB, ROW_LIMIT, too_long
-from .table import FileTable
+from .table import FileTable, with_columns
 
-FORMATS = ("csv", "tsv", "xlsx", "jsonl", "parquet", "fasttext", "label-first", "lines", "folder")
+FORMATS = ("csv", "tsv", "xlsx", "jsonl", "parquet", "stata", "fasttext", "label-first", "lines", "folder")
+_DAMAGE = zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, ParseError, struct.error, EOFError, KeyError
+
+
+def _nested(names: list[str], wanted: Collection[str]) -> Iterator[tuple[str, Any]]:
+    """The columns that dotted names ask for inside others."""
+    for name in (name for name in wanted if name not in names):
+        for at in [at for at, own in enumerate(names) if name.startswith(f"{own}.")][:1]:
+            yield name, (at, partial(records.field, name[len(names[at]) + 1 :]))
 
 
 @contextmanager
@@ -49,7 +59,7 @@ def opened(
             table = formats.open_table(os.path.expanduser(path), format, max_gb, stack, expect=expect, **options)
             if not table.names:
                 raise ValueError("it is empty")
-            yield table
+            yield with_columns(table, dict(_nested(table.names, expect)))
     except UnicodeError as error:
         raise ValueError(
             f"{where} is not {encoding} text ({error}): name its encoding with --encoding, such as "
@@ -57,24 +67,10 @@ def opened(
         ) from error
     except RecursionError:
         raise ValueError(f"{where}: its values are nested too deeply") from None
-    except (*_DAMAGE, OSError) as error:
-        if isinstance(error, OSError) and error.errno:  # the system's, and not a decompressor's
-            raise
+    except _DAMAGE as error:
         raise ValueError(f"{where} is damaged, or not in the format that its name says ({error})") from error
     except (ValueError, csv.Error, NotImplementedError) as error:
         raise ValueError(f"{where}: {error}") from error
-
-
-_DAMAGE = (
-    zipfile.BadZipFile,
-    gzip.BadGzipFile,
-    tarfile.TarError,
-    zlib.error,
-    lzma.LZMAError,
-    ParseError,
-    EOFError,
-    KeyError,
-)
 
 
 def rows_of(table: FileTable, wanted: Sequence[int], keep_empty: bool) -> Iterator[list[Any]]:
@@ -83,3 +79,15 @@ def rows_of(table: FileTable, wanted: Sequence[int], keep_empty: bool) -> Iterat
             raise too_long(f"row {number}")
         if row is not None or keep_empty:
             yield [""] * len(wanted) if row is None else row
+
+
+def columns_of(table: FileTable, chosen: Sequence[tuple[str, Any]], missing: Collection[str]) -> list[tuple[str, Any]]:
+    """The name and the cells of each (role, column)."""
+    places, found = [find(table.names, role, name) for role, name in chosen], []
+    columns = list(zip(*rows_of(table, places, False), strict=True)) or [()] * len(places)
+    for (role, _), name, cells in zip(chosen, (table.names[at] for at in places), columns, strict=True):
+        if cells and not any("".join(map(str, own)).strip() for own in cells) and role not in ("label", "text"):
+            raise ValueError(f"the column {name!r} is empty in every row: choose another with --{role}")
+        gaps = ("" if isinstance(own, str) and own.strip() in missing else own for own in cells)
+        found.append((name, checked_texts(list(cells), name) if role == "text" else list(gaps)))
+    return found

@@ -8,7 +8,7 @@ from pyarrow import compute
 from pyarrow.parquet import ParquetFile
 
 from .sources import Source
-from .table import FileTable, Options, cell
+from .table import FileTable, NotText, Options, cell
 
 BATCH_ROWS = 256
 
@@ -44,7 +44,7 @@ def _cells(array: Any, encoding: str) -> list[Any]:
     try:
         return [cell(value, encoding) for value in values]
     except UnicodeError:  # a hash or an image, not text
-        return [value.hex() if isinstance(value, bytes) else "" if value is None else repr(value) for value in values]
+        return ["" if own is None else NotText(own.hex() if isinstance(own, bytes) else repr(own)) for own in values]
 
 
 def read(source: Source, options: Options) -> FileTable:

@@ -97,3 +97,11 @@ def read(source: Source, options: Options) -> FileTable:
             yield [cell(record.get(name)) for name in wanted] if record else None
 
     return FileTable(names, rows)
+
+
+def field(path: str, value: Any) -> Any:
+    """What a dotted path reaches in a cell that holds an object."""
+    value = _DECODER.decode(value) if isinstance(value, str) and value.startswith("{") else None
+    for name in path.split("."):
+        value = value.get(name) if isinstance(value, dict) else None
+    return cell(value)

@@ -1,9 +1,6 @@
 """Files as bytes that can be read twice, whatever they are packed in, and the limit on how far they may expand."""
 
-import bz2
-import gzip
 import io
-import lzma
 import os
 import shutil
 import sys
@@ -17,29 +14,18 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
+from .._support.packing import SUFFIXES, compression_of, unpacked
+
 ROW_LIMIT = 10_000_000  # characters
 MAX_GB, MAX_RATIO = 2.0, 100  # a file may expand to either
-
-
-def _arrow(codec: str, file: IO[bytes]) -> Any:
-    from pyarrow import CompressedInputStream
-
-    return io.BufferedReader(CompressedInputStream(file, codec))
-
-
-COMPRESSIONS: dict[str, tuple[tuple[bytes, ...], Callable[..., Any]]] = {
-    ".gz": ((b"\x1f\x8b",), gzip.open),
-    ".bz2": (tuple(b"BZh%d1AY&SY" % level for level in range(1, 10)), bz2.open),
-    ".xz": ((b"\xfd7zXZ\0",), lzma.open),
-    ".zst": ((b"\x28\xb5\x2f\xfd",), partial(_arrow, "zstd")),
-    ".lz4": ((b"\x04\x22\x4d\x18",), partial(_arrow, "lz4")),
-}
+FORMAT_OF = {".csv": "csv", ".tsv": "tsv", ".xlsx": "xlsx", ".xlsm": "xlsx", ".parquet": "parquet", ".pq": "parquet"}
+FORMAT_OF |= {".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".dta": "stata"}
 
 
 def suffix_of(name: str) -> str:
     """The one that names the format, under any that names a compression."""
     stem, suffix = os.path.splitext(name.lower())
-    return os.path.splitext(stem)[1] if suffix in COMPRESSIONS else suffix
+    return os.path.splitext(stem)[1] if suffix in SUFFIXES else suffix
 
 
 def too_long(where: str) -> ValueError:
@@ -77,8 +63,9 @@ class Source:
             for number, line in enumerate(iter(partial(text.readline, ROW_LIMIT + 1), ""), 1):
                 if len(line) > ROW_LIMIT:
                     raise too_long(f"line {number}")
-                if "\0" in line:
-                    raise UnicodeError(f"line {number} holds a zero byte")
+                if "\0" in line:  # UTF-16 has one beside each Latin letter
+                    kind = UnicodeError if line.count("\0") > max(len(line) / 4, 1) else ValueError
+                    raise kind(f"line {number} holds a zero (NUL) byte, which is no part of any text")
                 yield line.removeprefix("\ufeff")
 
 
@@ -92,19 +79,24 @@ def on_disk(source: Source, stack: ExitStack) -> Source:
 
 def decompressed(source: Source, budget: Budget) -> Source:
     """By its first bytes. It is measured before any of it is kept."""
-    start = source.start()
-    unpack = next((unpack for magic, unpack in COMPRESSIONS.values() if start.startswith(magic)), None)
-    if unpack is None:
-        return source
+    with source.open() as file:
+        if compression_of(file) is None:
+            return source
 
     @contextmanager
     def opened() -> Iterator[IO[bytes]]:
-        with source.open() as packed, unpack(packed) as file:
+        with source.open() as packed, unpacked(packed) as file:
             yield file
 
     with opened() as file:
-        while block := file.read(1 << 20):
-            budget.spend("decompressed", len(block))
+        while True:
+            try:
+                size = len(file.read(1 << 20))
+            except Exception as error:  # each decompressor has its own kind
+                raise EOFError(error) from error
+            if not size:
+                break
+            budget.spend("decompressed", size)
     return Source(source.name, opened)
 
 

@@ -1,29 +1,26 @@
 """Tables to files, a batch at a time, in the format that the name says."""
 
-import bz2
 import csv
-import gzip
 import io
 import itertools
 import json
-import lzma
 import os
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import IO, Any
 
 import pandas as pd
 import pyarrow as pa
+import smart_open
 from pyarrow.parquet import ParquetWriter
 
 from .._support.files import replacing
 from .sources import suffix_of
 from .spreadsheet import as_text
 
-PACKERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
-UNWRITTEN = re.compile(r"\.(xls.?|ods|zip|tar|tgz|7z|zst|lz4|feather|arrow|html|xml|pkl|pickle)")
+UNWRITTEN = re.compile(r"\.(xls.?|ods|zip|tar|tgz|7z|feather|arrow|html|xml|pkl|pickle)")
 Batches = Iterable[pd.DataFrame]
 
 
@@ -53,8 +50,7 @@ def text_output(output: str) -> Iterator[IO[str]]:
             sys.stdout.flush()
             file = sys.stdout.buffer
         else:
-            pack = PACKERS.get(os.path.splitext(output.lower())[1], open)
-            file = stack.enter_context(pack(stack.enter_context(replacing(output)), "wb"))
+            file = stack.enter_context(smart_open.open(stack.enter_context(replacing(output)), "wb"))
         stream = io.TextIOWrapper(file, "utf-8", "backslashreplace", newline="")
         stack.callback(stream.detach)
         yield stream

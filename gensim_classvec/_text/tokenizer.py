@@ -3,16 +3,19 @@
 import html
 import re
 import unicodedata
-from functools import cache, lru_cache, partial
+from collections.abc import Callable
+from functools import cache, lru_cache
 from html.entities import html5
 from typing import Any
 
 from .segments import spaced
-from .words import split_runs
+from .spelling import plain, unelided
+from .words import folded, split_runs
 
 LONGEST = 500  # characters without a space that are tokenised at once: NLTK's pattern is slow on long runs
 # A word and a stop, as most runs are. NLTK would split it so, in twenty times as long.
 PLAIN = re.compile(r"([A-Za-z]+(?:['-][A-Za-z]+)*|[0-9]{1,4})?([,.!?])?")
+RUN = re.compile(r"(?:\u00ad\r?\n|\S)+")
 
 
 @cache
@@ -24,10 +27,15 @@ def _casual() -> Any:
 
 @lru_cache(1 << 16)
 def _split(run: str) -> list[str]:
-    if len(run) <= LONGEST and (plain := PLAIN.fullmatch(run)):
-        return list(filter(None, plain.groups()))
+    if len(run) <= LONGEST and (found := PLAIN.fullmatch(run)):
+        return list(filter(None, found.groups()))
     tokenizer = _casual().TweetTokenizer(match_phone_numbers=False)
     return [token for at in range(0, len(run), LONGEST) for token in tokenizer.tokenize(run[at : at + LONGEST])]
+
+
+@lru_cache(1 << 16)
+def _split_articles(run: str) -> list[str]:
+    return [part for token in _split(run) for part in unelided(token)]
 
 
 @lru_cache(1 << 16)
@@ -36,13 +44,14 @@ def _fold_emoticons(token: str) -> str:
 
 
 @lru_cache(1 << 16)
-def fold_case(token: str) -> str:
+def _fold_links(token: str) -> str:
     """Lower case, except where `:D` would become `:d`, or a link would break."""
     return token if re.match(r"[\w.-]+\.[A-Za-z]{2,}/", token) else _fold_emoticons(token)
 
 
-def _runs(text: str) -> list[str]:
-    return split_runs(unicodedata.normalize("NFC", text).replace("\u2019", "'").replace("\ufeff", "").split(), _split)
+def _runs(text: str, split_run: Callable[[str], list[str]] = _split) -> list[str]:
+    runs = unicodedata.normalize("NFC", text).replace("\u2019", "'").replace("\ufeff", "").split()
+    return split_runs(runs, split_run)
 
 
 def _entity(found: re.Match[str]) -> str:
@@ -51,17 +60,53 @@ def _entity(found: re.Match[str]) -> str:
     return (html.unescape(found[0]) if known else found[0]).replace("&", "&amp;")
 
 
-def split(text: str, segment: bool) -> list[str]:
+def _unescaped(text: str) -> str:
+    return re.sub(r"&[^&;\s]{1,40};", _entity, text) if "&" in text else text
+
+
+def _segmented(text: str) -> str:
+    return spaced(unicodedata.normalize("NFC", text))
+
+
+def split(text: str, segment: bool = True) -> list[str]:
     """The tokens, in the case in which they were written."""
-    text = re.sub(r"&[^&;\s]{1,40};", _entity, text) if "&" in text else text
-    return _runs(spaced(unicodedata.normalize("NFC", text)) if segment else text)
+    text = plain(_unescaped(text))
+    return _runs(_segmented(text) if segment else text, _split_articles)
 
 
-# A classifier keeps the one that it was trained with, so none may change: each splits a text, and folds a token.
+def lower(tokens: list[str]) -> list[str]:
+    """Python lowers İ to an i and a combining dot, which no one types."""
+    return [token if token.isascii() else token.replace("i\u0307", "i") for token in folded(tokens, _fold_links)]
+
+
+# A classifier keeps the one that it was trained with, so none may change: each splits a text, and lowers its tokens.
 TOKENIZERS: dict[int, Any] = {
-    1: (_runs, _fold_emoticons),
-    2: (partial(split, segment=True), fold_case),
+    1: (_runs, lambda tokens: folded(tokens, _fold_emoticons)),
+    2: (lambda text: _runs(_segmented(_unescaped(text))), lambda tokens: folded(tokens, _fold_links)),
+    3: (split, lower),
 }
+
+
+@lru_cache(1 << 16)
+def _places(run: str) -> list[tuple[int, int]]:
+    """Where a run's tokens lie in it. One that was respelt takes what lies between its neighbours."""
+    starts, stops, at = list[int](), list[int | None](), 0
+    for token in split(run):
+        start = run.find(token, at)
+        starts.append(at if start < 0 else start)
+        stops.append(None if start < 0 else (at := start + len(token)))
+    ends = [*starts[1:], len(run)]
+    return [(start, end if stop is None else stop) for start, stop, end in zip(starts, stops, ends, strict=False)]
+
+
+def places(text: str) -> list[tuple[int, int]]:
+    """Where each token of `split` starts and stops in the text."""
+    runs = ((run.start(), _places(run[0].replace("\u2019", "'"))) for run in RUN.finditer(text))
+    return [(first + start, first + stop) for first, own in runs for start, stop in own]
+
+
+def is_punctuation(word: Any) -> bool:
+    return isinstance(word, str) and all(unicodedata.category(c)[0] in "PZC" or c in "$+<=>^`|~" for c in word)
 
 
 def encodable(token: str) -> str:

@@ -175,7 +175,7 @@ def test_random_labels_validate_at_chance():
 
 
 def test_that_test_fails_without_the_folds(monkeypatch):
-    def in_sample(grams, presence, targets, weights, tokens, rng):
+    def in_sample(grams, presence, targets, weights, tokens, rng, family):
         return Evidence.of(presence, targets, weights).at(grams, tokens)
 
     monkeypatch.setattr("gensim_classvec._classify.members.network.out_of_fold", in_sample)
@@ -193,7 +193,7 @@ def test_out_of_fold_evidence_never_counts_a_texts_own_label():
     presence = grams.presence()
     targets, tokens = np.eye(2)[np.arange(20) % 2], np.arange(40)
     assert Evidence.of(presence, targets, np.ones(20)).at(grams, tokens)[1::2, 0].all()
-    held = out_of_fold(grams, presence, targets, np.ones(20), tokens, np.random.default_rng(0))
+    held = out_of_fold(grams, presence, targets, np.ones(20), tokens, np.random.default_rng(0), np.arange(20))
     assert not held[1::2, :4].any() and held[0::2, 0, -1].all()
 
 

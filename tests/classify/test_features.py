@@ -14,9 +14,8 @@ from gensim_classvec._classify.features.evidence import PRIOR, Evidence
 from gensim_classvec._classify.features.hashes import Columns, hashes
 from gensim_classvec._classify.features.ngrams import CHAR_KEYS, LONGEST_WORD, Ngrams
 from gensim_classvec._classify.members import linear
-from gensim_classvec._text.tokenizer import TOKENIZERS
+from gensim_classvec._text import tokenizer
 from gensim_classvec._text.words import folded
-from gensim_classvec.tokens import tokenize
 
 seeded = settings(derandomize=True, deadline=None, max_examples=300, database=None)
 TEXTS = [["banana", "a", "banana"], [], ["水", "is", "a", "two words"], ["a"], ["", "nan"], ["is", "a", "banana"]]
@@ -77,6 +76,6 @@ def test_the_svm_is_liblinears_on_scaled_features(monkeypatch, index):
 @given(st.lists(st.sampled_from([*"aDPoO83'-_,.!?:)/éÉ", "com", "12", "www"]), min_size=1, max_size=6).map("".join))
 def test_the_shortcuts_split_and_fold_as_nltk_does(run):
     tokens = casual.TweetTokenizer(match_phone_numbers=False).tokenize(run)
-    assert tokenize(run, lowercase=False) == tokens
-    for _, fold in TOKENIZERS.values():
+    assert tokenizer._runs(run) == tokens
+    for fold in (tokenizer._fold_links, tokenizer._fold_emoticons):
         assert folded(tokens, fold) == list(map(fold, tokens))

@@ -8,7 +8,7 @@ import tracemalloc
 import warnings
 
 import pytest
-from conftest import labelled_rows, planted
+from conftest import labelled_rows, planted, written
 
 from gensim_classvec import ClassVecClassifier
 from gensim_classvec._command.main import run
@@ -155,7 +155,7 @@ def test_contrast(classvec, folder):
     ]
     assert 'id="method"' in (folder / "banks.html").read_text("utf-8")
     assert "1 of 2 words" in classvec(f"{command} --words Bank,t0w0 -o banks.parquet")[1]
-    assert read_table(folder / "banks.parquet")["word"].tolist() == ["bank", "t0w0"]
+    assert read_table(folder / "banks.parquet")["word"].tolist() == ["Bank", "t0w0"]
     assert "no row has the label '7'" in classvec(f"{command} --order 7,0")[2]
 
 
@@ -169,3 +169,32 @@ def test_a_bug_says_that_it_is_one(classvec, monkeypatch, fault):
     monkeypatch.setattr("gensim_classvec.ClassWord2Vec.compare", fault)
     code, _, err = classvec("compare model water")
     assert code == 70 and "Traceback" in err and "this is a bug in gensim-classvec" in err
+
+
+def test_contrast_along_a_number_with_concepts_and_an_axis(classvec, folder):
+    rows, groups = written([(None, int(at >= 12)) for at in range(24)])
+    lines = [
+        f"{' '.join(row).replace(',', '')},{at},{at % 2},{at % 3},{at * at % 7}\n"
+        for row, at in zip(rows, groups, strict=True)
+    ]
+    (folder / "years.csv").write_text("text,year,house,era,age\n" + "".join(lines))
+    command = "contrast years.csv --along year --group year --within house --within era --control age --vector-size 16"
+    command += " --words t4w0 --concept shore=ban*,t7w7 --axis t0w1,t0w2:t1w1 --exclude t5*"
+    found = json.loads(classvec(f"{command} --json")[1])
+    shore, axis = found["words"][0], found["axes"][0]
+    assert shore["word"] == "shore" and shore["stands_out"] and shore["low"] < shore["distance"] < shore["high"]
+    scores = [own["value"] for own in axis["scores"].values()]
+    assert axis["p"] < 0.01 and scores == sorted(scores, reverse=True) and "house and era, and age" in found["method"]
+    assert re.search(
+        "These stand out:.*shore.*These do not pass:.*t4w0.*score.*not show what caused",
+        classvec(command)[1],
+        re.DOTALL,
+    )
+
+
+def test_train_holds_out_groups_or_the_users_own_rows(classvec, folder):
+    (folder / "own.csv").write_text("text,label\nflood levee,007\nsalt oven,NA\n")
+    assert json.loads(classvec("train a.csv -o m --recipe fast --validation own.csv --json")[1])["rows"] == 2
+    assert "too few to hold any out" in classvec("train a.csv -o m --recipe fast --group Label")[2]
+    assert "cannot use vector_size" in classvec("train a.csv -o m --recipe fast --vector-size 9")[2]
+    assert "--balanced is for a classifier" in classvec("train a.csv -o m --embeddings-only --balanced")[2]

@@ -1,28 +1,16 @@
-import itertools
 import math
 import pickle
 import tracemalloc
 
 import numpy as np
 import pytest
+from conftest import written
 
 from gensim_classvec import ClassWord2Vec, TaggedSentence
-from gensim_classvec._contrast.design import Design
-from gensim_classvec._contrast.uses import shuffles
-from gensim_classvec.contrast import binned, contrast_file
+from gensim_classvec.contrast import contrast_file
 
 SMALL = {"vector_size": 24, "workers": 1, "min_count": 1, "sample": 0, "epochs": 2, "sg": 1}
 pytestmark = pytest.mark.filterwarnings("ignore:without groups")
-
-
-def written(plan, seed=0):
-    """Rows on eight themes, and the run that each is in. `plan` has (label, theme of "bank") for each run of 40."""
-    rng, rows = np.random.default_rng(seed), []
-    for label, sense in plan:
-        for theme in rng.integers(8, size=40):
-            words = [f"t{theme}w{word}" for word in range(8)] + ["bank", "bank"] * int(theme == sense) + [","]
-            rows.append(TaggedSentence(rng.choice(words, 10).tolist(), label))
-    return rows, np.repeat(range(len(plan)), 40)
 
 
 ROWS, GROUPS = written([("river", 0), ("money", 1)] * 15)
@@ -63,7 +51,8 @@ def test_examples_are_real_rows_of_the_sense_from_different_groups(study):
 def test_a_distance_does_not_depend_on_the_other_words_nor_a_result_on_the_threads(model, study, monkeypatch):
     assert model.contrast(ROWS, groups=GROUPS, words=["t3w0", "bank"])["bank"].distance == study["bank"].distance
     monkeypatch.setattr(model, "workers", 3)
-    monkeypatch.setattr("gensim_classvec._contrast.study.PASS_BYTES", 20_000)
+    monkeypatch.setattr("gensim_classvec._contrast.text.CHUNK", 500)
+    monkeypatch.setattr("gensim_classvec._text.repeats.MOST_BITS", 10)
     assert dict(model.contrast(ROWS, groups=GROUPS)) == dict(study)
 
 
@@ -77,7 +66,8 @@ def test_any_word_may_be_asked_for(model):
 def test_groups_keep_a_few_authors_habits_from_passing(model):
     """Most authors of one class happen to use one sense."""
     rows, groups = written([("a", 0)] * 3 + [("a", 1), ("b", 0)] + [("b", 1)] * 3, seed=1)
-    rows, groups = rows * 10, np.tile(groups, 10)
+    more = [written([("a", 0)] * 3 + [("a", 1), ("b", 0)] + [("b", 1)] * 3, seed)[0] for seed in range(2, 11)]
+    rows, groups = sum(more, rows), np.tile(groups, 10)
     with pytest.warns(UserWarning, match="each row counts as independent"):
         assert model.contrast(rows)["bank"].q < 0.05
     with pytest.warns(UserWarning, match="8 groups are too few: the smallest possible p is 0.029"):
@@ -89,8 +79,8 @@ def test_within_takes_away_what_the_era_explains(model):
     rows, groups = written(plan)
     alone, within = (model.contrast(rows, groups=groups, within=era)["bank"] for era in (None, groups // 20))
     assert alone.q < 0.05 < within.p and within.distance < alone.distance / 10
-    with pytest.warns(UserWarning, match="nothing can be compared"):
-        assert not model.contrast(rows, groups=groups, within=[row.label for row in rows]).top()
+    with pytest.raises(ValueError, match="nothing can be compared"):
+        model.contrast(rows, groups=groups, within=[row.label for row in rows])
 
 
 def test_an_author_in_both_classes_is_compared_with_herself(model):
@@ -115,30 +105,9 @@ def test_p_values_are_uniform_where_nothing_differs(model, design):
     assert len(p) > 250 and np.mean(np.array(p) < 0.05) < 0.1 and 0.4 < np.mean(p) < 0.6
 
 
-def test_the_shuffles_agree_with_counting_every_one():
-    rng = np.random.default_rng(0)
-    x, w, labels = rng.normal(size=(8, 11)).astype("f4"), rng.uniform(1, 3, 8), np.array([0, 0, 1, 2, 0, 1, 1, 2])
-
-    def spread(labels):
-        products, weights = x @ x.T, np.outer(w, w) * (1 - np.eye(8))
-        mean = [
-            [np.average(products, weights=weights * np.outer(labels == a, labels == b)) for b in range(3)]
-            for a in range(3)
-        ]
-        total = np.bincount(labels, w)
-        return sum(
-            total[a] * total[b] * (mean[a][a] + mean[b][b] - 2 * mean[a][b]) for a, b in ((0, 1), (0, 2), (1, 2))
-        )
-
-    every = itertools.product(*(set(itertools.permutations(half)) for half in labels.reshape(2, 4)))
-    exact = np.mean([spread(np.concatenate(each)) >= spread(labels) - 1e-6 for each in every])
-    as_far, made = shuffles(x, w, labels, np.repeat([0, 4], 4), 1, 40_000, 10**9)
-    assert made == 40_000 and as_far / made == pytest.approx(exact, abs=0.01) and 0.02 < exact < 0.98
-
-
 @pytest.mark.parametrize("count", [5, 200])
 def test_a_trajectory_names_its_largest_step(model, count):
-    rows, groups = written([(at, int(at >= 3)) for at in range(count) for _ in range(6 if count == 5 else 2)])
+    rows, groups = written([(at, int(at >= 3)) for at in range(count) for _ in range(6 if at < 5 else 2)])
     study = model.contrast(rows, classes=range(count - 1, -1, -1), groups=groups, words=["bank"])
     path = study.trajectory("bank")
     assert [point.label for point in path] == study.classes and path.largest_step == (3, 2) and path[0].distance == 0
@@ -171,7 +140,7 @@ def test_the_test_never_reads_vectors_that_have_seen_the_labels(how):
         (ROWS, {"classes": ["river"]}, "two classes"),
         (ROWS, {"words": ["unheard"]}, "'unheard'"),
         ([], {}, "two classes"),
-        (["a string"], {}, "tokenize"),
+        ([3.5], {}, "row 0 is a float"),
     ],
 )
 def test_bad_input_names_its_cause(model, rows, options, message):
@@ -180,8 +149,10 @@ def test_bad_input_names_its_cause(model, rows, options, message):
 
 
 def test_memory_does_not_follow_the_tokens(model, monkeypatch):
-    monkeypatch.setattr("gensim_classvec._train.engine.chunks.CHUNK_TOKENS", 10_000)
-    monkeypatch.setattr("gensim_classvec._train.engine.spool.IN_MEMORY_BYTES", 1000)
+    monkeypatch.setattr("gensim_classvec._contrast.given.CHUNK", 10_000)
+    monkeypatch.setattr("gensim_classvec._contrast.text.CHUNK", 10_000)
+    monkeypatch.setattr("gensim_classvec._text.repeats.MOST_BITS", 14)
+    monkeypatch.setattr("gensim_classvec._support.spool.IN_MEMORY_BYTES", 1000)
     peaks = []
     for times in (3, 30):
         tracemalloc.start()
@@ -191,26 +162,9 @@ def test_memory_does_not_follow_the_tokens(model, monkeypatch):
     assert peaks[1] < 1.2 * peaks[0]
 
 
-def test_many_groups_are_bundled_within_their_class_and_stratum():
-    label, stratum = np.arange(10_000) % 2, np.arange(10_000) % 3
-    design = Design(label, None, stratum)
-    assert 200 < len(design.unit_label) <= 256 and design.groups == 10_000
-    assert np.array_equal(design.unit_label[design.cell_unit[design.cell]], label)
-    assert np.array_equal(design.cell_stratum[design.cell], stratum)
-
-
 def test_a_study_pickles(study):
     other = pickle.loads(pickle.dumps(study))
     assert dict(other) == dict(study) and other.examples("bank") == study.examples("bank")
-
-
-def test_bins():
-    cells = ["1790", "1849-12-31", "3/4/1850", "19010203", ""]
-    assert binned(cells, 50) == ["1790-1799", "1800-1849", "1850-1899", "1900-1901", None]
-    assert binned(cells, [1850]) == ["1790-1849"] * 2 + ["1850-1901"] * 2 + [None]
-    assert binned(["2020-3-01 10:00"], "month") == ["2020-03"]
-    with pytest.raises(ValueError, match="'3/4/50' cannot be put in a bin"):
-        binned(["3/4/50"], 10)
 
 
 def test_from_a_file_with_phrases_and_gaps(tmp_path):
@@ -220,6 +174,6 @@ def test_from_a_file_with_phrases_and_gaps(tmp_path):
         for at, row in enumerate(ROWS)
     ]
     (tmp_path / "a.csv").write_text("text,year,by\n" + "".join(lines))
-    with pytest.warns(UserWarning, match="1 rows have nothing in the column of --group"):
+    with pytest.warns(UserWarning, match="1 rows have no value in groups"):
         study = contrast_file(tmp_path / "a.csv", label="year", bins=50, group="by", phrases=True, vector_size=16)
     assert study.classes == ["1900-1949", "1950-1966"] and study.top(1)[0].word == "left_bank"

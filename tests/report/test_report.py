@@ -1,13 +1,15 @@
 """The report, in a real browser."""
 
 import shutil
+from pathlib import Path
 
 import pandas as pd
 import pytest
-from conftest import planted
+from conftest import planted, written
 from playwright.sync_api import sync_playwright
 
 from gensim_classvec import ClassWord2Vec, TaggedSentence, Word2Vec
+from gensim_classvec.contrast import contrast
 from gensim_classvec.report import render
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
@@ -85,12 +87,26 @@ def test_a_study_opens_on_its_evidence(visit, tmp_path):
     page = visit(render(study))
     assert page.locator("#findings td .word").all_text_contents() == [shift.word for shift in study.top(None)]
     page.fill("#search", "t9w0")
-    assert "not used here" in page.inner_text("#neighbours") and "not tested" in page.inner_text("#verdict")
+    assert "was not tested" in page.inner_text("#suggestions") and not page.is_visible("#evidence")
     page.click("#findings td .word")
-    assert f"Distance {study[WORD].distance:.2f} between {LABEL} and =1+1" in page.inner_text("#verdict")
-    assert page.locator("mark").all_text_contents() == [WORD] * 8 and page.locator("#neighbours ul li").count() == 12
-    assert page.locator("#neighbours cite").first.inner_text().startswith("<b>")
-    assert LABEL in page.locator("#plot-trajectory").text_content() and "30 groups" in page.inner_text("#method")
+    shift = study[WORD]
+    assert f"Distance {shift.distance:.2f} between {LABEL} and =1+1 (95% interval {shift.low:.2f}" in page.inner_text(
+        "#verdict"
+    )
+    assert (
+        page.locator("#neighbours mark").all_text_contents() == [WORD] * 6
+        and page.locator("#neighbours .chips").count() == 2
+    )
+    assert page.locator("#neighbours cite").first.inner_text().startswith("<b>") and "30 groups" in page.inner_text(
+        "#method"
+    )
+    assert "=1+1" in page.locator("#plot-senses").text_content() and page.locator("#sense-cards .card").count() == 2
+    assert not page.is_visible("#trajectory"), "these classes have no order"
+    with page.expect_download() as download:
+        page.click("[data-save=senses]")
+    assert "share of its uses" in Path(download.value.path()).read_text(
+        "utf-8"
+    ) and download.value.suggested_filename.endswith(".svg")
     with page.expect_download() as download:
         page.click("#download")
     table = pd.read_csv(download.value.path())
@@ -104,3 +120,26 @@ def test_a_study_that_finds_nothing_says_so(visit, labelled):
         study = ClassWord2Vec(labelled).contrast(labelled, groups=[at % 4 for at in range(400)])
     text = visit(render(study)).inner_text("#findings")
     assert "None of 5 words" in text and "4 groups are too few" in text
+
+
+@pytest.mark.parametrize("along", [False, True])
+def test_nine_classes_or_a_number_read_well_and_every_word_is_quoted(visit, monkeypatch, along):
+    monkeypatch.setattr("gensim_classvec._report.findings.OPENED", 3)
+    rows, groups = written([(f"Newspaper {'ABCDEFGHI'[at // 4]}", at // 18) for at in range(36)])
+    texts, design = (
+        [" ".join(row).upper() for row in rows],
+        {"along": groups} if along else {"labels": [r.label for r in rows]},
+    )
+    study = contrast(texts, groups=groups, vector_size=16, **design)
+    page = visit(render(study))
+    lefts = page.eval_on_selector_all("#neighbours .class-row", "rows => rows.map(row => row.offsetLeft)")
+    assert len(lefts) == len(study.classes) and len(set(lefts)) == 1 and page.is_visible("#trajectory") == along
+    assert page.evaluate("(own => own.scrollWidth <= own.clientWidth)(document.querySelector('.scroll'))")
+    page.fill("#search", word := study.ranked()[-1].word)
+    assert page.locator("#neighbours mark").all_text_contents() == [word.upper()] * 2 and not page.is_visible("#senses")
+
+
+def test_a_figure_saves_as_svg(tmp_path):
+    rows, groups = written([("a", 0), ("b", 1)] * 8)
+    contrast(rows, groups=groups, vector_size=8).plot("bank").write_image(tmp_path / "bank.svg")
+    assert "share of its uses" in (tmp_path / "bank.svg").read_text("utf-8")

@@ -9,7 +9,6 @@ from scipy import sparse
 from ..._support.notices import warn
 from ..._support.values import as_list, is_several
 from ..._text.tokenizer import TOKENIZERS
-from ..._text.words import folded
 from .hashes import Columns
 from .ngrams import Ngrams
 
@@ -44,11 +43,11 @@ class Reading(NamedTuple):
             raise TypeError(f"pass a list of texts, not one {type(texts).__name__}")
         if getattr(texts, "ndim", 1) == 2 and texts.shape[1] == 1:
             texts = texts[:, 0]
-        (split, fold), result = TOKENIZERS[self.tokenizer], []
+        (split, lower), result = TOKENIZERS[self.tokenizer], []
         for at, text in enumerate(texts):
             if isinstance(text, str):
                 written = split(text)
-                result.append(Tokenized(folded(written, fold) if self.lowercase else written, written, text))
+                result.append(Tokenized(lower(written) if self.lowercase else written, written, text))
             elif is_several(text) and not isinstance(text, Mapping) and str(getattr(text, "dtype", "")) not in FLOATS:
                 words = list(map(str, as_list(getattr(text, "words", text))))
                 result.append(Tokenized(words, words))

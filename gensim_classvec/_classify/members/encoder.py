@@ -1,14 +1,14 @@
 """Logistic regression on the vectors of a pretrained sentence encoder."""
 
-import os
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from ..._support.vectors import unit
-from ..._text.encoder import OnnxEncoder
+from ..._text.encoder import SentenceEncoder
+from ..._text.hub import Files
+from ..._text.onnx import Recipe
 from ..features.texts import Texts
 from ..lesson import Lesson
 from . import Member
@@ -16,19 +16,9 @@ from . import Member
 PROBE = ["The water is rising, 7 feet."]
 
 
-def _encoded(encoder: Any, texts: list[str]) -> np.ndarray:
-    vectors = np.asarray(encoder.encode(texts), np.float32)
-    if vectors.ndim != 2 or len(vectors) != len(texts) or not np.isfinite(vectors).all():
-        raise ValueError(f"the encoder must give a finite vector for each of {len(texts)} texts, not {vectors.shape}")
-    return unit(vectors)
-
-
-def _opened(given: Any, revision: str | None, download: bool) -> Any:
-    if isinstance(given, str | os.PathLike):
-        return OnnxEncoder(os.fspath(given), revision, download)
-    if not hasattr(given, "encode"):
-        raise TypeError(f"encoder must be a name, a folder, or an object with `encode`, not a {type(given).__name__}")
-    return given
+def _guessed(files: Files) -> Recipe:
+    """How release 0.2.0 ran every encoder. A classifier that it trained must go on getting those vectors."""
+    return Recipe("cls" if files.settings("1_Pooling/config.json").get("pooling_mode_cls_token") else "mean", 256)
 
 
 def _regression(x: np.ndarray, targets: np.ndarray, weights: np.ndarray, several: bool) -> np.ndarray:
@@ -51,6 +41,7 @@ class Encoder(Member):
     revision: str | None
     probe: np.ndarray  # its vector for PROBE, by which another encoder is told from it
     coefficients: np.ndarray
+    guessed: bool = False  # see `_guessed`
 
     @staticmethod
     def wanted(params: Any) -> bool:
@@ -58,16 +49,14 @@ class Encoder(Member):
 
     @classmethod
     def fit(cls, lesson: Lesson) -> tuple["Encoder", np.ndarray]:
-        given = lesson.params.encoder
-        encoder = _opened(given, None, download=True)
-        x = _encoded(encoder, [text.whole() for text in lesson.texts.rows])
+        encoder = SentenceEncoder(lesson.params.encoder)
+        x = encoder([text.whole() for text in lesson.texts.rows])
 
         def fit(known: np.ndarray) -> np.ndarray:
             return _regression(x[known], lesson.targets[known], lesson.weights[known], lesson.labels.several)
 
         scores = lesson.judge(lambda held: np.c_[x[held], np.ones(held.sum())] @ fit(~held))
-        name, revision = (None, None) if encoder is given else (os.fspath(given), encoder.revision)
-        self = cls(lesson.labels, name, revision, _encoded(encoder, PROBE)[0], fit(lesson.everything))
+        self = cls(lesson.labels, encoder.name, encoder.revision, encoder(PROBE)[0], fit(lesson.everything))
         self._encoder = encoder
         return self, scores
 
@@ -75,13 +64,14 @@ class Encoder(Member):
         given = self.name if params.encoder is None else params.encoder
         if given is None:
             raise ValueError("this classifier was trained with an encoder object: pass it to load, as encoder=")
-        self._encoder = _opened(given, self.revision if given == self.name else None, download=supplied)
-        probe = _encoded(self._encoder, PROBE)[0]
+        revision = self.revision if given == self.name else None
+        self._encoder = SentenceEncoder(given, revision, supplied, _guessed if self.guessed else Recipe.of)
+        probe = self._encoder(PROBE)[0]
         if probe.shape != self.probe.shape or np.linalg.norm(probe - self.probe) > 0.2:
             raise ValueError(
                 f"this is not the encoder that the classifier was trained with, {self.name or 'an object'}"
             )
 
     def scores(self, texts: Texts) -> np.ndarray:
-        x = _encoded(self._encoder, [text.whole() for text in texts.rows])
+        x = self._encoder([text.whole() for text in texts.rows])
         return x @ self.coefficients[:-1] + self.coefficients[-1]

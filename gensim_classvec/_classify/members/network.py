@@ -121,7 +121,7 @@ class Network(Member):
             positions = Positions(lesson.texts.rows, member._tables.index, self.max_length)
             counted, new = lesson.counted * known, ~known.repeat(positions.lengths)
             member.counts = Evidence.of(presence, lesson.targets, counted).counts
-            seen = out_of_fold(grams, presence, lesson.targets, counted, positions.tokens, lesson.rng)
+            seen = out_of_fold(grams, presence, lesson.targets, counted, positions.tokens, lesson.rng, lesson.family)
             seen[new] = Evidence(member.counts).at(grams, positions.tokens[new])
 
             def evidence(at: np.ndarray) -> np.ndarray:
@@ -144,11 +144,11 @@ class Network(Member):
             return score(member.weights, np.flatnonzero(hidden))
 
         scores = lesson.judge(without)
-        if lesson.held.any():  # their work done, the held-out rows teach too
+        if (lesson.held & lesson.everything).any():  # their work done, the held-out rows teach too
             network.set_weights(self.weights)
             batch, _, lengths = inputs(self, lesson.everything)
             self.weights = epochs.once(network, batch, lengths, lesson, lesson.everything)
-        else:
+        elif not lesson.held.any():
             without(lesson.held)
         return self, scores
 

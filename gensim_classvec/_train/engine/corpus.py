@@ -2,7 +2,8 @@
 
 import inspect
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,10 +12,10 @@ from gensim.models import doc2vec, word2vec
 from ..._support.files import FilePath
 from ..._support.notices import warn
 from ..._support.numbering import ids_in, renumber
+from ..._support.spool import Spool
 from ..kernel.arrays import Text
 from .census import Census
 from .chunks import CHUNK_TOKENS, Chunk, Schema, read_file, read_rows
-from .spool import Spool
 
 FILE_READERS = (
     word2vec.LineSentence,
@@ -139,9 +140,22 @@ def no_rows_error(rows: Any) -> TypeError:
     )
 
 
+def _is_plain(kind: Any) -> bool:
+    """Whether iterating over one gives just what it holds."""
+    own = getattr(kind, "__iter__", None)
+    is_series = kind.__module__.startswith("pandas") and kind.__name__ == "Series"
+    return is_series or any(own is plain.__iter__ for plain in (list, tuple, str, deque, np.ndarray))
+
+
 def cannot_change(rows: Any) -> bool:
-    is_array = hasattr(rows, "dtype") and hasattr(rows, "__len__")
-    return isinstance(rows, Sequence) or is_array or type(rows) in FILE_READERS or getattr(rows, "repeatable", False)
+    """Whether every pass is sure to give the same sentences, so long as nobody edits them."""
+    if not _is_plain(type(rows)):
+        return type(rows) in FILE_READERS or getattr(rows, "repeatable", False) is True
+    kinds = set(map(type, rows))
+    if kinds <= {list, tuple, str, np.ndarray}:
+        return True
+    computed = any(isinstance(getattr(kind, name, None), property) for kind in kinds for name in ("words", "tags"))
+    return not computed and all(map(_is_plain, {type(getattr(row, "words", row)) for row in rows}))
 
 
 class Corpus:
@@ -153,6 +167,8 @@ class Corpus:
         check_source(rows, path)
         self.rows, self.path, self.schema, self.workers, self.folder = rows, path, schema, workers, folder
         self.cache = (path is not None or cannot_change(rows)) if cache is None else cache
+        self._may_be_edited = cache is None and not getattr(rows, "one_shot", False)
+        self._stamp = self._file_stamp()
         self._store = Store(folder)
         self._census: Census | None = None  # whose ids the store holds, until the model's rows are known
         self._encoded: Encoded | None = None
@@ -161,6 +177,15 @@ class Corpus:
         """Refuse, before any work, a corpus that cannot be read this often."""
         if passes > 1 and is_one_shot(self.rows):
             raise second_pass_error(self.rows)
+
+    def _file_stamp(self) -> tuple[int, int] | None:
+        return None if self.path is None else ((status := os.stat(self.path)).st_size, status.st_mtime_ns)
+
+    def forget_if_edited(self) -> None:
+        """After a user's code has run. Only a file can show that it is still the same."""
+        if self._may_be_edited and (self.path is None or self._stamp != self._file_stamp()):
+            self._stamp = self._file_stamp()
+            self.close()
 
     def _chunks(self, running: bool = False) -> Iterator[Chunk]:
         if self.path is None:

@@ -11,7 +11,7 @@ from libc.stdint cimport int32_t, int64_t, intptr_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from .arrays cimport Classes, Noise, Paths, Subwords, Table, Text
-from .random cimport GOLDEN, below, mix
+from ..._support.random cimport GOLDEN, below, mix
 
 
 cdef extern from "block.h" nogil:

@@ -7,8 +7,12 @@ from ..engine.threads import Epoch, RunEpoch, Totals
 from .run import Run
 
 
-def on_engine(run: Run, corpus: Corpus, want_loss: bool) -> RunEpoch:
+def on_engine(run: Run, corpus: Corpus, want_loss: bool, callbacks: bool) -> RunEpoch:
+    """Callbacks may edit the corpus between epochs."""
+
     def run_epoch(epoch: Epoch, tick: Callable[[float], None]) -> Totals:
+        if callbacks:
+            corpus.forget_if_edited()
         goals = run.goals(want_loss)
         if corpus.path is not None:
             epoch = run.from_file(epoch)

@@ -3,7 +3,11 @@
 import os
 import pickle
 import re
+import shutil
 import struct
+import tempfile
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,13 +17,13 @@ from gensim.models.fasttext import load_facebook_vectors
 
 from ..._support.notices import logger, warn
 from ..._support.numbering import ids_in
+from ..._support.packing import SUFFIXES, compression_of, unpacked
 from ..._support.vectors import keyed
 from ..._text.tokenizer import encodable
 from ..engine.tables import locks_of
 from . import saving
 
 FACEBOOK = struct.pack("<i", 793712314)  # the first bytes of fastText's .bin
-COMPRESSIONS = {b"\x1f\x8b": ".gz", b"BZh9": ".bz2", b"\xfd7zXZ": ".xz"}
 
 
 def _split(line: bytes, size: int) -> tuple[bytes, np.ndarray]:
@@ -51,17 +55,26 @@ def _text(lines: Any, size: int, count: int | None) -> KeyedVectors:
     return keyed(list(rows), np.array(list(rows.values()), np.float32).reshape(len(rows), size))
 
 
+def _by_gensim(load: Callable[[str], KeyedVectors], path: str) -> KeyedVectors:
+    """gensim's loaders unpack a file by its name, so one whose name misleads them is read from a plain copy."""
+    with smart_open.open(path, "rb", compression="disable") as packed:
+        suffix = os.path.splitext(path)[1]
+        if compression_of(packed) == (suffix if suffix in SUFFIXES else None):
+            return load(path)
+        with tempfile.TemporaryDirectory() as folder:
+            with open(os.path.join(folder, "vectors"), "wb") as copy:
+                shutil.copyfileobj(unpacked(packed), copy)
+            return load(copy.name)
+
+
 def _read(path: str) -> Any:
     """By what the file holds, whatever its name."""
-    with smart_open.open(path, "rb", compression="disable") as file:
-        start = file.read(5)
-    compression = next((suffix for magic, suffix in COMPRESSIONS.items() if start.startswith(magic)), "disable")
-    with smart_open.open(path, "rb", compression=compression) as file:
+    with smart_open.open(path, "rb", compression="disable") as packed, unpacked(packed) as file:
         first = file.readline(1 << 20).removeprefix(b"\xef\xbb\xbf")
         if first.startswith(pickle.PROTO):
             return saving.load(path)
         if first.startswith(FACEBOOK):
-            return load_facebook_vectors(path)
+            return _by_gensim(load_facebook_vectors, path)
         if not (header := re.fullmatch(rb"\s*(\d+)\s+(\d+)\s*", first)):
             if len(first.split()) < 2 or not _is_text(first, len(first.split()) - 1):
                 raise ValueError("its first line is neither 'count size' nor a word and its numbers")
@@ -71,7 +84,7 @@ def _read(path: str) -> Any:
         # Raw floats are never all printable for long, so a line of text is text, if perhaps a damaged one.
         if _is_text(second, size) or re.fullmatch(rb"\S+([ \t]+[-+.,0-9eE]+){2,}\s*", second):
             return _text((line for part in ([second], file) for line in part), size, count)
-    return KeyedVectors.load_word2vec_format(path, binary=True)
+    return _by_gensim(partial(KeyedVectors.load_word2vec_format, binary=True), path)
 
 
 def load_vectors(source: Any) -> KeyedVectors:

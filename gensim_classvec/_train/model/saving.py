@@ -11,14 +11,15 @@ import os
 import pickle
 import secrets
 from collections.abc import Callable, Collection
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import smart_open
-from gensim.utils import SaveLoad, unpickle
+from gensim.utils import SaveLoad
 
-from ..._support.files import digest, is_at, replacing
+from ..._support.files import commit, digest, is_at, prepare, replacing
+from ..._support.packing import unpacked
 
 STAMP = b"\nclassvec save "  # and the token, after the array, where NumPy does not look
 TOKEN_LENGTH = 24
@@ -62,28 +63,25 @@ def _detached(saveable: SaveLoad) -> SaveLoad:
 def save(
     model: Any, path: str, separately: list[str] | None, sep_limit: int, ignore: Collection[str], protocol: int
 ) -> None:
-    given, path = path, os.path.expanduser(path)
+    path = os.path.expanduser(path)
+    path = os.path.realpath(path) if os.path.islink(path) else path  # the side files belong beside the file itself
     compress, subname = SaveLoad._adapt_by_suffix(path)
     model, token = _detached(model), digest(path) + secrets.token_hex(6)
     sides: set[str] = set()
-    written = None
 
     def stage(*parts: str) -> str:
-        sides.add(subname(*parts))
-        return _staged(subname(*parts), token)
+        sides.add(name := subname(*parts))
+        prepare(_staged(name, token), name, path)
+        return _staged(name, token)
 
-    def settle() -> None:
-        """Even after an interruption, which may come just after the commit."""
-        committed = written is not None and is_at(written, path)
+    def settle(committed: bool) -> None:
         for name in sides if committed else ():
-            os.replace(_staged(name, token), name)
+            commit(_staged(name, token), name)
         # Until a commit, what a killed save left may be the only copy of the side files.
         for name in glob.glob(f"{glob.escape(path)}.*.staged-{digest(path) if committed else token}*"):
             os.unlink(name)
 
-    afterwards = ExitStack()
-    afterwards.callback(settle)
-    with replacing(given, afterwards) as staged:
+    with replacing(path, settle) as staged:
         model._side_token = token
         model._save_specials(path, separately and list(separately), sep_limit, ignore, protocol, compress, stage)
         vars(model)["__ignoreds"] += ONE_SAVE  # gensim alone then blanks them, and never saves stale ones
@@ -94,12 +92,20 @@ def save(
                 os.fsync(side.fileno())
         with smart_open.open(os.fspath(staged), "wb") as file:
             pickle.dump(model, file, protocol)
-        written = staged.stat()
+
+
+def _home(path: str, token: str | None) -> str:
+    """The name that the side files start with. Through a link, we save them beside its file, and gensim beside it."""
+    if not os.path.islink(path):
+        return path
+    beside_link = (_stamp(name) == token for name in glob.glob(f"{glob.escape(path)}.*.np[yz]"))
+    return path if any(beside_link) else os.path.realpath(path)
 
 
 def _read(path: str, mmap: str | None) -> Any:
     try:
-        saved = unpickle(path)
+        with smart_open.open(path, "rb", compression="disable") as packed:
+            saved = pickle.load(unpacked(packed), encoding="latin1")  # as gensim does, for Python 2's files
     except (pickle.UnpicklingError, EOFError) as error:
         raise pickle.UnpicklingError(
             f"{path} is not a saved model, or is cut short ({error}); gensim_classvec.embeddings.load opens what "
@@ -107,7 +113,8 @@ def _read(path: str, mmap: str | None) -> Any:
         ) from error
     if isinstance(saved, SaveLoad):
         try:
-            saved._load_specials(path, mmap, *saved._adapt_by_suffix(path))
+            home = _home(path, vars(saved).get(ONE_SAVE[0]))
+            saved._load_specials(home, mmap, *saved._adapt_by_suffix(home))
         except (ValueError, EOFError) as error:
             raise ValueError(f"{path} and its side files are not one whole save: {error}") from error
         saved.add_lifecycle_event("loaded", fname=path)

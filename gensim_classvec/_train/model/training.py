@@ -88,7 +88,7 @@ class Training(Goals):
                 run_epoch = overrides.in_gensim(self, corpus, compute_loss, **options)
             else:
                 corpus.require(1 if corpus.cache else self.epochs * len(self._phases()))
-                run_epoch = on_engine(run, corpus, compute_loss)
+                run_epoch = on_engine(run, corpus, compute_loss, bool(callbacks))
             shared_out = corpus.path is not None and thread_count(self.workers) > 1
             totals = run.train(run_epoch, shared_out, total_examples, total_words, callbacks, report_delay)
         return totals.trained, totals.tokens

@@ -18,6 +18,7 @@ from ..kernel.arrays import Subwords
 from ..model import ngrams, objective, stock
 from ..model.base import Model
 from ..model.building import TrimRule
+from ..model.overrides import overridden
 from ..model.settings import checked_size, refuse_unknown
 
 
@@ -85,6 +86,10 @@ class FastText(Model, stock.FastText):
 
     # The rows. gensim's own loops over the words would take longer than training does.
 
+    def _overrides(self, name: str) -> bool:
+        """Whether the user's `wv` has a method of its own for this, which must then do the work."""
+        return bool(overridden(self.wv, (name,), FastTextKeyedVectors))
+
     def _forget(self) -> None:
         super()._forget()
         self.wv.vectors_vocab, self.wv.vectors_ngrams = self.wv.vectors, None
@@ -94,16 +99,21 @@ class FastText(Model, stock.FastText):
         wv, old = self.wv, len(self.wv.vectors_vocab)
         if len(wv.vectors_vocab_lockf) == old > 1:
             wv.vectors_vocab_lockf = padded(np.asarray(wv.vectors_vocab_lockf), len(wv), 1)
+        if self._overrides("resize_vectors"):
+            return wv.resize_vectors(seed=self.seed)
         wv.vectors_vocab = prep_vectors((len(wv), self.vector_size), wv.vectors_vocab, self.seed)
         wv.vectors_ngrams = prep_vectors((wv.bucket, self.vector_size), wv.vectors_ngrams, self.seed + 1)
         wv.allocate_vecattrs()
-        start, rows = ngrams.buckets(wv.index_to_key, wv.min_n, wv.max_n, wv.bucket)
-        wv.buckets_word = [rows.view(np.uint32)[lo:hi] for lo, hi in pairwise(start.tolist())]
+        if self._overrides("recalc_char_ngram_buckets"):
+            wv.recalc_char_ngram_buckets()
+        else:
+            start, rows = ngrams.buckets(wv.index_to_key, wv.min_n, wv.max_n, wv.bucket)
+            wv.buckets_word = [rows.view(np.uint32)[lo:hi] for lo, hi in pairwise(start.tolist())]
         self._compose()
 
     def _subwords(self, learn: bool) -> Subwords:
         wv = self.wv
-        if len(wv.buckets_word or ()) != len(wv):
+        if wv.buckets_word is None or len(wv.buckets_word) != len(wv):
             raise ValueError("wv.buckets_word does not match the vocabulary: add words with build_vocab(update=True)")
         locks = tables.locks_of(wv, "wv", "vectors_ngrams") if learn else None
         table = tables.table("wv.vectors_ngrams", wv.vectors_ngrams, (wv.bucket, self.vector_size), locks)
@@ -113,7 +123,9 @@ class FastText(Model, stock.FastText):
     def _compose(self) -> None:
         """Bring `wv.vectors`, which queries read, up to date with the rows that train."""
         wv, self.wv.norms = self.wv, None
-        if wv.bucket and len(wv):
+        if self._overrides("adjust_vectors"):
+            wv.adjust_vectors()
+        elif wv.bucket and len(wv):
             words = tables.keyed_table("wv", wv, self.vector_size, learn=False, rows="vectors_vocab")
             wv.vectors = ngrams.means(words, self._subwords(learn=False))
         else:

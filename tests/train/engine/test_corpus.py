@@ -5,17 +5,20 @@ import gzip
 import io
 import tempfile
 from collections import Counter
+from collections.abc import Sequence
 
 import gensim
 import numpy as np
 import pandas as pd
 import pytest
+from gensim.models.callbacks import CallbackAny2Vec
 from gensim.models.word2vec import LineSentence
 from hypothesis import given
 from hypothesis import strategies as st
 
 from gensim_classvec import TaggedSentence, Word2Vec
-from gensim_classvec._train.engine import chunks, spool, threads
+from gensim_classvec._support import spool
+from gensim_classvec._train.engine import chunks, threads
 from gensim_classvec._train.engine.chunks import Schema, read_rows
 
 SMALL = {"vector_size": 8, "workers": 1, "epochs": 2}
@@ -188,3 +191,46 @@ def test_only_a_file_with_several_workers_is_interleaved(tmp_path, workers, as_f
     moved = np.linalg.norm(model.wv.vectors - before, axis=1)
     first, last = (moved[model.wv.get_index(f"{topic}-10")] for topic in (0, 15))
     assert (last > first / 2) == mixed
+
+
+class Baskets(list):
+    passes = 0
+
+    def __iter__(self):
+        Baskets.passes += 1
+        return super().__iter__()
+
+
+class Walks(Sequence):
+    def __len__(self):
+        return 1
+
+    def __getitem__(self, at):
+        walk = [list("abcde")][at]
+        Baskets.passes += 1
+        return walk
+
+
+@pytest.mark.parametrize(
+    "rows", [Baskets([list("abcde")]), Walks(), [Baskets("abcde")], [TaggedSentence(Baskets("abcde"))]]
+)
+def test_what_may_give_new_sentences_is_read_each_epoch(rows):
+    Baskets.passes = 0
+    Word2Vec(rows, min_count=1, sample=0, **SMALL)
+    assert Baskets.passes == 3
+
+
+@pytest.mark.parametrize("as_file", [False, True])
+def test_a_callback_may_edit_the_corpus(sentences, tmp_path, as_file):
+    class Cut(CallbackAny2Vec):
+        def on_epoch_end(self, model):
+            del sentences[100:]
+            (tmp_path / "a.txt").write_text("\n".join(map(" ".join, sentences)))
+
+    (tmp_path / "a.txt").write_text("\n".join(map(" ".join, sentences)))
+    model, corpus = (
+        Word2Vec(**SMALL),
+        {"corpus_file": tmp_path / "a.txt"} if as_file else {"corpus_iterable": sentences},
+    )
+    model.build_vocab(sentences)
+    assert model.train(**corpus, total_examples=400, epochs=2, callbacks=[Cut()])[1] == 4000 + 1000

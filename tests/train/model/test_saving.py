@@ -197,3 +197,49 @@ def test_a_released_model_refuses_such_a_file_too(tmp_path):
 def test_a_folder_that_cannot_be_written_is_named(labelled):
     with pytest.raises(OSError, match="/proc/model cannot be written"):
         Word2Vec(labelled, **SMALL).save("/proc/model")
+
+
+@pytest.mark.parametrize("interrupted", [False, True])
+def test_a_rename_that_copies_loses_nothing(labelled, tmp_path, monkeypatch, interrupted):
+    def copying(source, target, replace=os.replace):
+        replace(shutil.copy(source, tmp_path / "in flight"), target)
+        if interrupted and Path(target).name == "m":
+            raise KeyboardInterrupt
+        os.unlink(source)
+
+    Word2Vec(labelled, seed=1, **SMALL).save(tmp_path / "m", sep_limit=1)
+    model = Word2Vec(labelled, seed=2, **SMALL)
+    monkeypatch.setattr(os, "replace", copying)
+    with suppress(KeyboardInterrupt):
+        model.save(tmp_path / "m", sep_limit=1)
+    assert same(Word2Vec.load(tmp_path / "m"), model)
+
+
+def test_a_save_through_a_link_opens_by_both_names(labelled, tmp_path):
+    (tmp_path / "store").mkdir()
+    (tmp_path / "latest").symlink_to("store/v1")
+    Word2Vec(labelled, seed=1, **SMALL).to_gensim().save(str(tmp_path / "latest"), sep_limit=1)
+    assert len(Word2Vec.load(tmp_path / "latest").wv) == 17  # gensim leaves its side files beside the link
+    (model := Word2Vec(labelled, seed=2, **SMALL)).save(tmp_path / "latest", sep_limit=1)
+    assert (tmp_path / "latest").is_symlink() and all(
+        same(Word2Vec.load(tmp_path / n), model) for n in ("latest", "store/v1")
+    )
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs modes")
+def test_a_private_model_stays_private_even_while_it_is_written(labelled, tmp_path, monkeypatch):
+    def modes():
+        return {
+            path.stat().st_mode & 0o777 for path in tmp_path.rglob("*") if path.is_file() and "lock" not in path.name
+        }
+
+    model, seen = ClassWord2Vec(labelled, **SMALL), set()
+    model.save(tmp_path / "m")
+    model.export(tmp_path / "tables")
+    for path in filter(Path.is_file, tmp_path.rglob("*")):
+        path.chmod(0o600)
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", lambda _: seen.update(modes()))
+        model.save(tmp_path / "m", sep_limit=1)
+    model.export(tmp_path / "tables")
+    assert seen == modes() == {0o600} and (tmp_path / "m.syn1neg.npy").exists()

@@ -170,7 +170,11 @@ def test_one_epoch_from_a_generator(sentences):
 
 
 def test_all_cores_are_as_many_as_the_process_may_use(kind, labelled, monkeypatch, tmp_path):
-    (tmp_path / "cpu.max").write_text("250000 100000\n")
+    (tmp_path / "system.slice/ours.service").mkdir(parents=True)
+    for name, quota in {".": "max", "system.slice": 250000, "system.slice/ours.service": 800000}.items():
+        (tmp_path / name / "cpu.max").write_text(f"{quota} 100000\n")
+    (tmp_path / "own").write_text("0::/system.slice/ours.service\n")
+    monkeypatch.setattr("gensim_classvec._support.cores.OWN_GROUPS", tmp_path / "own")
     monkeypatch.setattr("gensim_classvec._support.cores.CGROUP", tmp_path)
     monkeypatch.setattr(os, "sched_getaffinity", lambda pid: range(64), raising=False)
     threads, start = [], threading.Thread.start

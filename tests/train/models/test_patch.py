@@ -3,10 +3,12 @@ import pickle
 import subprocess
 import sys
 
+import cloudpickle
 import gensim
 import numpy as np
 import pytest
 from gensim.models.doc2vec import TaggedDocument
+from gensim.models.fasttext import FastTextKeyedVectors
 from gensim.test.utils import datapath
 
 import gensim_classvec
@@ -102,3 +104,45 @@ def test_an_unedited_program_on_node2vec(tmp_path):
     )
     module, right, argument = done.stdout.decode().split()
     assert (done.returncode, module, argument) == (7, "gensim_classvec.word2vec", "-x") and int(right) > 90
+
+
+PROGRAM = """
+import atexit, pickle, sys, threading
+def own(): pass
+def late(): print(pickle.loads(pickle.dumps(own)) is own, sys.argv, sys.path[0], __file__, __spec__ and __spec__.name)
+atexit.register(late)
+threading.Timer(0.2, late).start()
+1 / 0
+"""
+
+
+@pytest.mark.parametrize("how", [["app/job.py"], ["-m", "app.job"], ["-m", "app"], ["app"]])
+def test_the_runner_treats_a_program_as_python_does(tmp_path, how):
+    (tmp_path / "app").mkdir()
+    for name in ("job.py", "__main__.py"):
+        (tmp_path / "app" / name).write_text(PROGRAM)
+    plain, patched = (
+        subprocess.run([sys.executable, *runner, *how, "-x"], cwd=tmp_path, capture_output=True, text=True)
+        for runner in ([], ["-m", "gensim_classvec.patch"])
+    )
+    assert (patched.returncode, patched.stdout) == (plain.returncode, plain.stdout) and plain.stdout.count("True") == 2
+    assert "ZeroDivisionError" in patched.stderr and "gensim_classvec" not in patched.stderr
+
+
+def test_patched_modules_pickle(patched):
+    for module in (gensim.models.word2vec, gensim.models.doc2vec, gensim.models.fasttext):
+        assert pickle.loads(cloudpickle.dumps(lambda module=module: module))() is module
+
+
+@pytest.mark.parametrize("name", ["recalc_char_ngram_buckets", "adjust_vectors", "resize_vectors"])
+def test_an_overridden_method_of_wv_is_honoured(sentences, name):
+    def marked(self, *args, **options):
+        getattr(FastTextKeyedVectors, name)(self, *args, **options)
+        self.buckets_word = [np.array([7], np.uint32) for _ in self.index_to_key]
+
+    model = gensim_classvec.FastText(vector_size=8, bucket=50, sample=0, workers=1)
+    model.wv.__class__ = type("Mine", (FastTextKeyedVectors,), {name: marked})
+    model.build_vocab(sentences)
+    before = model.wv.vectors_ngrams.copy()
+    model.train(sentences, total_examples=400, epochs=1)
+    assert np.flatnonzero((model.wv.vectors_ngrams != before).any(axis=1)).tolist() == [7]

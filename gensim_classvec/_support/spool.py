@@ -1,11 +1,12 @@
 """An array that grows in memory, and then in a temporary file."""
 
 import tempfile
+from contextlib import closing
 from typing import IO
 
 import numpy as np
 
-from ..._support.files import FilePath
+from .files import FilePath
 
 IN_MEMORY_BYTES = 1 << 22
 
@@ -35,6 +36,13 @@ class Spool:
                 f"cannot keep the encoded corpus in {folder} ({error.strerror}): choose another "
                 "folder with cache_dir=, or pass cache_corpus=False",
             ) from error
+
+    @classmethod
+    def filled(cls, dtype: type, length: int, folder: FilePath | None) -> np.ndarray:
+        """An array of -1, which is on disk if it is large."""
+        with closing(cls(dtype, folder)) as spool:
+            spool.pad(length)
+            return spool.array()
 
     def pad(self, length: int) -> None:
         """Fill with -1 up to `length`."""

@@ -1,0 +1,32 @@
+"""Which rows are held out. `family` numbers the rows from 0, and those of one family stay on one side."""
+
+import numpy as np
+
+
+def _strata(targets: np.ndarray, family: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
+    """The families, shuffled, by their rarest class."""
+    has = np.zeros((family.max() + 1, targets.shape[1]), bool)
+    rows, classes = np.nonzero(targets)
+    has[family[rows], classes] = True
+    strata = np.where(has.any(axis=1), np.where(has, targets.sum(axis=0), np.inf).argmin(axis=1), -1)
+    return [rng.permutation(np.flatnonzero(strata == stratum)) for stratum in np.unique(strata)]
+
+
+def held_out(targets: np.ndarray, family: np.ndarray, share: float, rng: np.random.Generator) -> np.ndarray:
+    """A stratified choice of about that share of the rows. A class always keeps a family to train on."""
+    sizes = np.bincount(family)
+    chosen = np.zeros(len(sizes), bool)
+    for own in _strata(targets, family, rng):
+        wanted = round(share * sizes[own].sum())
+        small = own[:-1][sizes[own[:-1]] <= 2 * wanted]  # one large family must not take most of a class away
+        chosen[small[sizes[small].cumsum() - sizes[small] / 2 < wanted]] = True
+    return chosen[family]
+
+
+def folds(targets: np.ndarray, family: np.ndarray, count: int, rng: np.random.Generator) -> list[np.ndarray]:
+    """Up to so many stratified masks. A class's only family is in none."""
+    fold, dealt = np.full(family.max() + 1, -1), [own for own in _strata(targets, family, rng) if len(own) > 1]
+    count = min(count, max(map(len, dealt), default=0))  # so that classes of one size lose a row each
+    if dealt:
+        fold[np.concatenate(dealt)] = np.arange(sum(map(len, dealt))) % count
+    return [fold[family] == at for at in range(count)]

@@ -1,0 +1,39 @@
+"""Choosing the uses that show a reader how a class uses a word."""
+
+from typing import Any
+
+import numpy as np
+
+from .._support.vectors import unit
+from .analysis import Compared
+from .text import Spans
+
+MOST_USES = 2000  # among which examples are sought
+
+
+def typical(x: np.ndarray, kinds: np.ndarray, groups: np.ndarray, n: int) -> dict[int, list[int]]:
+    """For each kind of use, up to n that are near its mean and far from the others', each from another group."""
+    if not len(present := np.unique(kinds)):
+        return {}
+    means = unit(np.array([x[kinds == kind].mean(axis=0) for kind in present]))
+    found = {}
+    for kind, mean in zip(present.tolist(), means, strict=True):
+        others, own = (means.sum(axis=0) - mean) / max(len(means) - 1, 1), np.flatnonzero(kinds == kind)
+        own = own[np.argsort(-x[own] @ (mean - others / 2), kind="stable")]
+        found[kind] = own[np.sort(np.unique(groups[own], return_index=True)[1])[:n]].tolist()
+    return found
+
+
+def quoted(compared: Compared, spans: Spans, width: int) -> list[dict[str, Any]]:
+    """See `Study.quotations`."""
+    text, names, found = compared.text, compared.design.group_names, []
+    for start, stop, row, group in np.stack([*spans, compared.groups(spans)], axis=1).tolist():
+        first, end = text.offsets[row : row + 2].tolist()
+        lo, hi, number = max(start - width, first), min(stop + width, end), int(text.numbers[row])
+        words, (before, word, after) = text.given.words(number, lo - first, hi - first), text.parts(lo, start, stop, hi)
+        before = before.lstrip(",.;:!? ")
+        found.append(
+            {"row": number, "group": names and names[group], "before": words[: start - lo], "after": words[stop - lo :]}
+            | {"text": before + word + after, "start": len(before), "stop": len(before + word)}
+        )
+    return found

@@ -1,0 +1,72 @@
+"""Grouping a word's uses into senses. The labels play no part.
+
+Many clusterings are made, each from half of the uses. Uses that keep falling together are a sense (Fred and Jain 2005),
+so the arbitrary cuts that any one clustering makes through a large sense cancel out.
+"""
+
+from typing import Any
+
+import numpy as np
+from scipy.cluster.hierarchy import linkage, to_tree
+from scipy.spatial.distance import squareform
+
+from .._support.vectors import unit
+from .analysis import evenly
+from .tails import quadratic_p
+from .text import Spans
+
+SIZES, ROUNDS, STEPS = (3, 4, 5, 6), 10, 8  # each size of clustering is made so often, in so many steps
+MOST_USES = 600  # from which the senses are found. The others then join the nearest
+FEWEST_USES, SMALLEST, SMALLEST_SHARE = 12, 3, 0.02  # of a word that is split, and of a sense
+SAME_CONTEXT = 10  # tokens between two uses
+# Groups are apart if their uses fall together less often than this, as a share of how often any two uses do.
+APART, PLAINLY_APART = 0.8, 0.25
+
+
+def _centres(x: np.ndarray, k: int, rng: np.random.Generator) -> np.ndarray:
+    """Spherical k-means."""
+    centres = x[rng.choice(len(x), k, replace=False)]
+    for _ in range(STEPS):
+        centres = unit(((x @ centres.T).argmax(axis=1) == np.arange(k)[:, None]) @ x)
+    return centres
+
+
+def _has_themes(first: np.ndarray, second: np.ndarray) -> bool:
+    """Whether one half of a use's context tells anything of the other, as it must if there are senses."""
+    first, second = first - first.mean(axis=0), second - second.mean(axis=0)
+    products = first @ first.T, second @ second.T
+    pairs = ~np.eye(len(first), dtype=bool)
+    statistic = float((products[0][pairs] - products[0][pairs].mean()) @ products[1][pairs])
+    return quadratic_p(statistic, first * np.linalg.norm(second, axis=1, keepdims=True), second) < 0.02
+
+
+def _split(node: Any, usual: float, halves: list[np.ndarray]) -> list[list[int]]:
+    """The uses under a node of the tree, in groups. Any two uses fall together as often as `usual`."""
+    uses = node.pre_order()
+    if node.dist > 1 - APART * usual and (
+        node.dist > 1 - PLAINLY_APART * usual or _has_themes(halves[0][uses], halves[1][uses])
+    ):
+        return _split(node.left, usual, halves) + _split(node.right, usual, halves)
+    return [uses]
+
+
+def grouped(x: np.ndarray, halves: tuple[np.ndarray, np.ndarray], spans: Spans) -> np.ndarray:
+    """Each use's sense, from 0 for the largest. `halves` are vectors of two halves of each context."""
+    # Uses that share their context are alike whatever their sense.
+    apart = (np.diff(spans.rows, prepend=-1) > 0) | (np.diff(spans.starts, prepend=0) > SAME_CONTEXT)
+    one, known = np.zeros(len(x), np.int64), np.flatnonzero(x.any(axis=1) & apart)
+    if len(known) < FEWEST_USES:
+        return one
+    some, rng, members = known[evenly(len(known), MOST_USES)], np.random.default_rng(0), []
+    for k in SIZES * ROUNDS:
+        centres = _centres(x[rng.permutation(some)[: len(some) // 2]], k, rng)
+        members.append((x @ centres.T).argmax(axis=1)[:, None] == np.arange(k))
+    member = np.hstack(members, dtype=np.float32)
+    together = member[some] @ member[some].T / len(members)
+    tree = to_tree(linkage(squareform(1 - together, checks=False), "average"))
+    found = _split(tree, together.mean(), [half[some] for half in halves])
+    large = [own for own in found if len(own) >= max(SMALLEST, SMALLEST_SHARE * len(some))]
+    if len(large) < 2:
+        return one
+    senses = (member @ np.array([member[some[own]].mean(axis=0) for own in large]).T).argmax(axis=1)
+    return np.argsort(np.argsort(-np.bincount(senses), kind="stable"))[senses]

@@ -1,0 +1,6 @@
+import numpy as np
+
+def row_hashes(words: np.ndarray, offsets: np.ndarray, seed: int) -> np.ndarray: ...
+def mark(
+    words: np.ndarray, offsets: np.ndarray, sizes: np.ndarray, run: int, least: int, bits: int, sources: np.ndarray
+) -> None: ...

@@ -1,0 +1,129 @@
+"""Dates, numbers and gaps, as researchers keep them."""
+
+import csv
+from datetime import datetime, timedelta, timezone
+
+import pytest
+from conftest import written
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from gensim_classvec._tables.order import natural
+from gensim_classvec.contrast import binned, contrast_file
+
+FORMS = (
+    *("%Y-%m-%d", "%Y/%m/%d %H:%M", "%Y-%m-%dT%H:%M:%S.%fZ", "%Y-%m-%d %H:%M:%S-05:00", "%Y%m%d", "%d%m%Y", "%Y-%m"),
+    *(
+        "%d/%m/%Y",
+        "%m/%d/%Y %I:%M %p",
+        "%d.%m.%Y",
+        "%d-%b-%Y",
+        "%B %d, %Y",
+        "%d %B %Y",
+        "%d%b%Y",
+        "%b %Y",
+        "%Y年%m月%d日",
+    ),
+    *("%a %b %d %H:%M:%S +0000 %Y", "%a, %d %b %Y %H:%M:%S -0500", "speech_%Y-%m-%d.txt"),
+)
+SPELLINGS = [lambda time, form=form: time.strftime(form) for form in FORMS] + [
+    lambda time, unit=unit: str(int(time.replace(tzinfo=timezone.utc).timestamp()) * unit) for unit in (1, 1000, 1.0)
+]
+TIMES = st.lists(st.datetimes(datetime(1985, 1, 1), datetime(2025, 1, 1)), min_size=1, max_size=6)
+
+
+@given(TIMES, st.sampled_from([1, 10, "month"]))
+def test_every_spelling_gives_the_same_bins(times, bins):
+    times = [*times, datetime(2012, 10, 29, 22, 15)]  # which settles whether the day comes first
+    expected = binned([time.date().isoformat() for time in times], bins)
+    assert bins == 10 or expected == [time.strftime("%Y" if bins == 1 else "%Y-%m") for time in times]
+    for spell in SPELLINGS:
+        assert binned([*map(spell, times), "NA"], bins) == [*expected, None], spell(times[-1])
+
+
+@settings(max_examples=2)
+@given(st.dates(datetime(1990, 1, 1).date(), datetime(2015, 1, 1).date()))
+@pytest.mark.filterwarnings("ignore")
+def test_one_table_with_its_dates_spelt_in_each_way_gives_one_study(tmp_path_factory, first):
+    rows, path = written([("a", 0)] * 3 + [("b", 1)] * 3)[0], tmp_path_factory.mktemp("dates") / "a.csv"
+    start, studies = datetime(first.year, first.month, 20, 9), []
+    for spell in SPELLINGS:
+        lines = [
+            (" ".join(row), spell(start + timedelta(366 * (row.label == "b") + at % 4))) for at, row in enumerate(rows)
+        ]
+        with path.open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerows([("text", "date"), *lines])
+        studies.append(contrast_file(path, label="date", bins=1, words=["bank"], vector_size=8)["bank"])
+    assert all(shift == studies[0] for shift in studies) and studies[0].between == (
+        str(first.year),
+        str(first.year + 1),
+    )
+
+
+@pytest.mark.parametrize(
+    "cells, bins, expected",
+    [
+        (
+            ["1790", "1849-12-31", "3/4/1850", "19010203", ""],
+            50,
+            ["1790-1799", "1800-1849", "1850-1899", "1900-1901", None],
+        ),
+        (["1790", "1849-12-31", "3/4/1850", "19010203"], [1850], ["1790-1849"] * 2 + ["1850-1901"] * 2),
+        (["2020-3-01 10:00", "2012-12-31T23:30-05:00"], "month", ["2020-03", "2012-12"]),
+        (
+            ["2012Q3", "Q1 2013", "1990s", "1914-1918", "2012-13", "labour_1997.txt"],
+            1,
+            ["2012", "2013", "1990", "1914", "2012", "1997"],
+        ),
+        (["18", "25", "64", "NA", "."], 20, ["18-19", "20-39", "60-64", None, None]),
+        (["-44", "14"], 50, ["-44--1", "0-14"]),
+        (["0.3", "0.25", "1.5"], 0.1, ["0.3 to <0.4", "0.25 to <0.3", "1.5 to 1.5"]),
+        (["$1,200.50", "$99"], [1000], ["1000 to 1200.5", "99 to <1000"]),
+        (["1,5", "20,25"], [10], ["1.5 to <10", "10 to 20.25"]),
+        (["500000000", "1400000000"], 10**9, ["500000000-999999999", "1000000000-1400000000"]),
+        (["1890", "1950"], "1900", ["1890-1899", "1900-1950"]),
+        (["500", "4100"], "2000", ["500-1999", "4000-4100"]),
+    ],
+)
+def test_bins(cells, bins, expected):
+    assert binned(cells, bins) == expected
+
+
+def test_day_or_month_first_is_asked_only_where_it_matters():
+    cells = ["01/02/2020", "03/04/2021"]
+    assert binned(cells, 1) == ["2020", "2021"]
+    assert [binned(cells, "month", first)[0] for first in (True, False)] == ["2020-02", "2020-01"]
+    with pytest.raises(ValueError, match="--day-first or --month-first"):
+        binned(cells, "month")
+    with pytest.warns(UserWarning, match="century.*2012"):
+        assert binned(["10/29/12"], "month") == ["2012-10"]
+
+
+@pytest.mark.parametrize(
+    "cells, bins, message",
+    [
+        (["3/4/50"], 10, "'3/4/50' cannot be put in a bin"),
+        (["29/10/2012", "10/29/2012"], 1, "not all day first"),
+        (["2012"], "month", "names none"),
+        (["2012-10-29", "soon"], 1, "'soon'"),
+        (["1,200", "3,400"], 10, "thousands or decimals"),
+        (["1"], 0, "wider than 0"),
+    ],
+)
+def test_what_cannot_be_read_is_named(cells, bins, message):
+    with pytest.raises(ValueError, match=message):
+        binned(cells, bins)
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ["-1", "2", "10"],
+        ["Jan", "February", "Sept."],
+        ["Mon", "Friday"],
+        ["wave 2", "wave 10"],
+        ["-44--1", "0-14", "15"],
+    ],
+)
+def test_classes_take_their_natural_order(labels):
+    assert natural(labels[::-1]) == (labels, True) and natural(["Times", "Guardian"]) == (["Guardian", "Times"], False)
