@@ -76,12 +76,10 @@ def method(analysis: Analysis, tested: int, seed: int, steps: list[str], sampled
         + f", with weights that assume a correlation of {ALIKE} within a {'group' if design.group_names else 'row'}."
     )
     if design.spanning_groups:
-        sentences.append(
-            f"The {design.spanning_groups:,} groups with rows in several classes were compared with themselves."
-        )
+        sentences.append(f"The {design.spanning_groups:,} groups that span classes were compared with themselves.")
     ends = "two classes that differ most" if design.along is None else "lowest and highest ranges of the number"
     sentences += [
-        "The p-value is from a score test with one score for each independent unit, and a three-cumulant approximation.",
+        "The p-value is from a score test with one score for each independent unit, and a three-cumulant tail.",
         f"The distance is the bias-corrected cosine distance between the fitted mean uses in the {ends}, less the "
         "difference that all words share, with a cluster-robust 95% interval.",
         f"The false discovery rate q is Benjamini and Hochberg's, over {tested:,} words. A word stands out if q is at "

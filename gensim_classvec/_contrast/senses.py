@@ -20,7 +20,7 @@ MOST_USES = 600  # from which the senses are found. The others then join the nea
 FEWEST_USES, SMALLEST, SMALLEST_SHARE = 12, 3, 0.02  # of a word that is split, and of a sense
 SAME_CONTEXT = 10  # tokens between two uses
 # Groups are apart if their uses fall together less often than this, as a share of how often any two uses do.
-APART, PLAINLY_APART = 0.8, 0.25
+APART = 0.8
 
 
 def _centres(x: np.ndarray, k: int, rng: np.random.Generator) -> np.ndarray:
@@ -33,6 +33,8 @@ def _centres(x: np.ndarray, k: int, rng: np.random.Generator) -> np.ndarray:
 
 def _has_themes(first: np.ndarray, second: np.ndarray) -> bool:
     """Whether one half of a use's context tells anything of the other, as it must if there are senses."""
+    if not (first.any() and second.any()):  # the contexts are too short to tell
+        return True
     first, second = first - first.mean(axis=0), second - second.mean(axis=0)
     products = first @ first.T, second @ second.T
     pairs = ~np.eye(len(first), dtype=bool)
@@ -43,9 +45,7 @@ def _has_themes(first: np.ndarray, second: np.ndarray) -> bool:
 def _split(node: Any, usual: float, halves: list[np.ndarray]) -> list[list[int]]:
     """The uses under a node of the tree, in groups. Any two uses fall together as often as `usual`."""
     uses = node.pre_order()
-    if node.dist > 1 - APART * usual and (
-        node.dist > 1 - PLAINLY_APART * usual or _has_themes(halves[0][uses], halves[1][uses])
-    ):
+    if node.dist > 1 - APART * usual and _has_themes(halves[0][uses], halves[1][uses]):
         return _split(node.left, usual, halves) + _split(node.right, usual, halves)
     return [uses]
 
