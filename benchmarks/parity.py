@@ -4,8 +4,11 @@ Each corpus has words in known groups. The score: the share of a word's or docum
 """
 
 import argparse
+import itertools
 import random
+import sys
 import warnings
+from concurrent.futures import ProcessPoolExecutor
 from functools import cache
 
 import gensim
@@ -14,7 +17,7 @@ from gensim.models.doc2vec import TaggedDocument
 
 import gensim_classvec
 
-MARGIN = 0.04
+MARGIN, MOST_SEEDS = 0.04, 40
 
 
 def _zipf(rng, n, size):
@@ -68,6 +71,13 @@ CORPORA = {
     "3-mers": lambda rng: kmers(rng, 3, 300),
     "6-mers": lambda rng: kmers(rng, 6, 1000),
 }
+# Three epochs of these are long enough for all that the engine shares. They train on two workers.
+LONG = {
+    "long, 20,000 words": lambda rng: topics(rng, 130_000, 25, 40, 500, 0.15),
+    "long runs": lambda rng: topics(rng, 55_000, 15, 8, 1000, 0.3, repeat=4),
+    "long walks": lambda rng: walks(rng, 20_000, 4),
+}
+LONG_SETTINGS = "defaults", "alpha=0.1, sample=0"
 SETTINGS = {
     "defaults": {},
     "alpha=0.1": {"alpha": 0.1, "window": 10},
@@ -91,8 +101,8 @@ MODELS = {
 
 @cache
 def corpus(name):
-    rows, group = CORPORA[name](np.random.default_rng(0))
-    return [[str(word) for word in row] for row in rows], group
+    rows, group = (CORPORA | LONG)[name](np.random.default_rng(0))
+    return [[sys.intern(str(word)) for word in row] for row in rows], group
 
 
 def purity(vectors, groups):
@@ -105,7 +115,8 @@ def purity(vectors, groups):
 def score(library, model, name, setting, seed):
     """The score, and what chance would give."""
     (kind, options), (rows, group) = MODELS[model], corpus(name)
-    options = {"vector_size": 32, "min_count": 1, "epochs": 3, "workers": 1, "seed": seed} | options | SETTINGS[setting]
+    usual = {"vector_size": 32, "min_count": 1, "epochs": 3, "workers": 2 if name in LONG else 1, "seed": seed}
+    options = usual | options | SETTINGS[setting]
     if kind == "Doc2Vec":
         vectors = library.Doc2Vec([TaggedDocument(row, [at]) for at, row in enumerate(rows)], **options).dv.vectors[
             :1000
@@ -126,27 +137,34 @@ def cell(model, name, setting, seeds=5):
     return np.mean(theirs), np.mean([score(gensim_classvec, model, name, setting, seed)[0] for seed in range(seeds)])
 
 
+def quiet_cell(model, name, setting, tokens):
+    """With as many seeds as make up so many tokens, since a small corpus's score varies the most."""
+    warnings.simplefilter("ignore")
+    return cell(model, name, setting, int(np.clip(tokens // sum(map(len, corpus(name)[0])), 1, MOST_SEEDS)))
+
+
 def main():
     import harness
 
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=5)
-    for name, choices in (("models", MODELS), ("corpora", CORPORA), ("settings", SETTINGS)):
+    parser.add_argument("--tokens", type=int, default=1_000_000, help="of all the seeds of a cell together")
+    for name, choices in (("models", MODELS), ("corpora", CORPORA | LONG), ("settings", SETTINGS)):
         parser.add_argument(f"--{name}", nargs="*", choices=choices, default=list(choices))
     args, rows = parser.parse_args(), []
-    warnings.simplefilter("ignore")
-    for model in args.models:
-        gaps = {}
-        for name in args.corpora:
-            for setting in args.settings:
-                if scores := cell(model, name, setting, args.seeds):
+    for model, (length, names) in itertools.product(args.models, {"short": CORPORA, "long": LONG}.items()):
+        settings, gaps = [own for own in args.settings if names is CORPORA or own in LONG_SETTINGS], {}
+        with ProcessPoolExecutor(1 if names is LONG else None) as pool:
+            cells = itertools.product([name for name in args.corpora if name in names], settings)
+            futures = {own: pool.submit(quiet_cell, model, *own, args.tokens) for own in cells}
+            for (name, setting), future in futures.items():
+                if scores := future.result():
                     harness.note(f"{model} | {name} | {setting} |", *np.round(scores, 3))
                     gaps[f"{name}; {setting}"] = scores[1] - scores[0]
-        worst, within = min(gaps, key=gaps.get), sum(gap >= -MARGIN for gap in gaps.values())
-        rows.append(
-            [model, f"{within} of {len(gaps)}", f"{np.mean(list(gaps.values())):+.3f}", f"{gaps[worst]:+.3f} ({worst})"]
-        )
-    harness.table(["Model", f"Cells within {MARGIN}", "Mean gap", "Worst"], rows)
+        if gaps:
+            worst, within = min(gaps, key=gaps.get), sum(gap >= -MARGIN for gap in gaps.values())
+            mean = f"{np.mean(list(gaps.values())):+.3f}"
+            rows.append([model, length, f"{within} of {len(gaps)}", mean, f"{gaps[worst]:+.3f} ({worst})"])
+    harness.table(["Model", "Runs", f"Cells within {MARGIN}", "Mean gap", "Worst"], rows)
 
 
 if __name__ == "__main__":

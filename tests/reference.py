@@ -30,17 +30,15 @@ def mix(z):
     return z ^ z >> 31
 
 
-def contrast(table, row, slots, negative, key, lo=0, hi=None):
-    """A target and its noise as (vector, label), and the next key."""
-    outputs, count = [(table[row], 1)], (len(table) if hi is None else hi) - lo
-    for _ in range(negative):
+def noise(slots, draws, key, lo=0, hi=None):
+    """So many rows from lo to hi, and the next key."""
+    rows, count = [], (len(slots) if hi is None else hi) - lo
+    for _ in range(draws):
         key += GOLDEN
         r = mix(key)
         slot = lo + ((r >> 32) * count >> 32)
-        drawn = int(slots[slot, 1]) if r & 0xFFFFFFFF >= slots[slot, 0] else slot
-        if drawn != row:
-            outputs.append((table[drawn], 0))
-    return outputs, key
+        rows.append(int(slots[slot, 1]) if r & 0xFFFFFFFF >= slots[slot, 0] else slot)
+    return rows, key
 
 
 def add(rows, changes, masses=None):
@@ -58,7 +56,9 @@ class Reference:
     def __init__(self, model):
         self.model = copy.deepcopy(model)
         self.weights = {name: array.astype(float) for name, array in model._weights().items()}
-        self.shifts, self.cache, self.sharing, self.paths = None, {}, sharing(model, True), set()
+        self.shifts, self.cache, self.sharing, self.paths = None, {}, sharing(model), set()
+        self.recent = {}  # for each table, the first row of the last prediction's class, and the noise drawn there
+        self.limit = 8 if isinstance(model, FastText) else 6
         self.losses, self.loss, self.predictions = [], 0.0, 0
         self.dw = getattr(model, "objective", None) == "dw"
         counts = {f"av[{name!r}]": av.expandos["count"] for name, av in model.av.items()}
@@ -73,9 +73,30 @@ class Reference:
         rows, labels = np.array([row for row, _ in outputs]), np.array([label for _, label in outputs])
         scores = hidden @ rows.T
         self.loss += (w * np.logaddexp(0, scores * (1 - 2 * labels))).sum()
-        g = alpha * w * (labels - 1 / (1 + np.exp(-scores))) * (np.abs(scores) < 6)
+        g = alpha * w * (labels - 1 / (1 + np.exp(-scores))) * (np.abs(scores) < self.limit)
+        if isinstance(self.model, FastText) and not self.model.sg and self.model.negative:
+            g += alpha * w * (2 * labels - 1) * (scores * (2 * labels - 1) < -self.limit)
         add([(row, 1) for row, _ in outputs], g.T @ hidden, np.abs(g).sum(axis=0) if damped else None)
         return g @ rows, np.abs(g).sum(axis=1) if damped else None
+
+    @property
+    def windowed(self):
+        """Whether it is skip-gram with a window, in which a token makes many predictions."""
+        return self.model.sg and (not isinstance(self.model, Doc2Vec) or self.model.dbow_words or self.dw)
+
+    @property
+    def reused(self):
+        return 0 if self.windowed else self.sharing.reused
+
+    def contrast(self, name, row, slots, key, lo=0, hi=None):
+        """A target and its noise as (vector, label), and the next key. Noise is kept from two predictions before."""
+        if self.recent.get(name, (None,))[0] != lo:
+            self.recent[name] = lo, []
+        negative, before, table = self.model.negative or 5, self.recent[name][1], self.weights[name]
+        kept = before[-2][negative - self.reused :] if len(before) >= 2 else []
+        fresh, key = noise(slots, negative - len(kept), key, lo, hi)
+        before.append(kept + fresh)
+        return [(table[row], 1), *((table[drawn], 0) for drawn in before[-1] if drawn != row)], key
 
     def word_outputs(self, target, key, label):
         model, weights, outputs = self.model, self.weights, []
@@ -88,15 +109,15 @@ class Reference:
             if not model.negative:
                 return outputs, key
             slots = Noise(model.pair_count**model.ns_exponent, model.pair_start).slots
-            noise, key = contrast(weights["pair_syn1neg"], target, slots, model.negative, key, lo, hi)
-            return outputs + noise, key
+            more, key = self.contrast("pair_syn1neg", target, slots, key, lo, hi)
+            return outputs + more, key
         if model.hs:
             path = zip(model.wv.expandos["point"][target], model.wv.expandos["code"][target], strict=True)
             outputs = [(weights["syn1"][node], 1 - int(code)) for node, code in path]
         if not model.negative:
             return outputs, key
-        noise, key = contrast(weights["syn1neg"], target, self.slots["syn1neg"], model.negative, key)
-        return outputs + noise, key
+        more, key = self.contrast("syn1neg", target, self.slots["syn1neg"], key)
+        return outputs + more, key
 
     def tokens(self, sentence, start, seed, label):
         """The words that are known and survive subsampling."""
@@ -148,129 +169,103 @@ class Reference:
         return [j for j in near if j != i and tokens[j].sentence is tokens[i].sentence]
 
     def tile(self, tokens, centres, seed, alpha):
-        """Several tokens, in one damped step with shared noise."""
-        model, weights, count, first = self.model, self.weights, self.sharing.noise, tokens[centres[0]]
+        """Several tokens of skip-gram, in one damped step with shared noise."""
+        model, weights, count, first = self.model, self.weights, self.sharing.tile_noise, tokens[centres[0]]
         alone = first.label is not None and model.method == "split"
         layer = weights["pair_syn1neg" if alone else "syn1neg"]
         slots, among = (self.slots["syn1neg"], ())
         if alone:
             slots = Noise(model.pair_count**model.ns_exponent, model.pair_start).slots
             among = model.pair_start[first.label : first.label + 2].tolist()
-        outputs, key = contrast(layer, None, slots, count, mix(seed + first.position * GOLDEN), *among)
-        outputs, tables = outputs[1:], ["words"] * count
-        for name, _ in () if model.sg or alone else self.values(first.sentence, first.at):
-            more, key = contrast(weights[name], None, self.slots[name], count, key)
-            outputs, tables = outputs + more[1:], tables + [name] * count
-        windows = {i: self.window(tokens, i, seed, not model.sg) for i in centres}
+        drawn, _ = noise(slots, count, mix(seed + first.position * GOLDEN), *among)
+        windows = {i: self.window(tokens, i, seed, False) for i in centres}
         span = list(range(min(min([i, *windows[i]]) for i in centres), max(max([i, *windows[i]]) for i in centres) + 1))
-        inputs, hidden, shares, targets = [], [], [], []  # a hidden row's targets are (table, output, weight)
-        if model.sg:
-            outputs += [(layer[tokens[j].target], 1) for j in span]
-        else:
-            inputs = [tokens[j][3:5] for j in span]
+        inputs, w = [], []
         for i in filter(windows.get, centres):
-            token = tokens[i]
-            values = [
-                (name, weights[name][row])
-                for name, row in self.values(token.sentence, token.at)
-                if row is not None and not alone
-            ]
-            if model.sg:
-                nearness = {j: 1 - (abs(j - i) - 1) / model.window * model.shrink_windows for j in windows[i]}
-                for row in [token[3:5], *((vector, 1) for _, vector in values)]:
-                    inputs.append(row)
-                    hidden.append(row[0].copy())
-                    targets.append([("words", count + span.index(j), weight) for j, weight in nearness.items()])
-                self.predictions += sum(nearness.values()) * (1 + len(values))
-                continue
-            parts = sum(tokens[j].parts for j in windows[i])
-            pooled = sum(tokens[j].vector * tokens[j].parts for j in windows[i]) / (parts if model.cbow_mean else 1)
-            hidden.append(pooled + (0 if token.label is None or alone else self.shifts[token.label]))
-            shares.append(np.isin(span, windows[i]) / (1 if model.cbow_mean else parts))
-            predicted = [("words", layer[token.target]), *values]
-            targets.append([(name, len(outputs) + at, 1) for at, (name, _) in enumerate(predicted)])
-            outputs += [(row, 1) for _, row in predicted]
-            self.predictions += 1
-        w = np.zeros((len(hidden), len(outputs)))
-        for at, own in enumerate(targets):
-            for name, j, weight in own:
-                w[at, j] = weight
-                for k, table in enumerate(tables):
-                    spared = table != name or outputs[k][0].ctypes.data == outputs[j][0].ctypes.data
-                    w[at, k] += 0 if spared else weight * model.negative / count
-        if hidden:
-            errors, masses = self.step(np.array(hidden), outputs, alpha, w, damped=True)
-            shares = np.eye(len(hidden)) if model.sg else np.array(shares)
-            add(inputs, shares.T @ errors, shares.T**2 @ masses)
+            token, own = tokens[i], np.zeros(count + len(span))
+            for j in windows[i]:
+                nearness = own[count + span.index(j)] = 1 - (abs(j - i) - 1) / model.window * model.shrink_windows
+                own[:count] += nearness * model.negative / count * (np.array(drawn) != tokens[j].target)
+            values = [] if alone else self.values(token.sentence, token.at)
+            for row in [token[3:5], *((weights[name][row], 1) for name, row in values if row is not None)]:
+                inputs.append(row)
+                w.append(own)
+                self.predictions += own[count:].sum()
+        outputs = [(layer[row], 0) for row in drawn] + [(layer[tokens[j].target], 1) for j in span]
+        if inputs:
+            add(inputs, *self.step(np.array([row for row, _ in inputs]), outputs, alpha, np.array(w), damped=True))
 
     def piece(self, sentences, seed, rate):
         """Each of `sentences` is (sentence, start, label)."""
-        kept = [self.tokens(sentence, start, seed, label) for sentence, start, label in sentences]
-        tokens, model = sum(kept, []), self.model
-        repeats = sum(any(t.target == tokens[i].target for t in tokens[i - 8 : i]) for i in range(8, len(tokens)))
-        varied = repeats <= 0.12 * (len(tokens) - 8)
-        if varied and self.sharing.tile and not model.hs and not isinstance(model, Doc2Vec):
+        model = self.model
+        tokens = [token for sentence, start, label in sentences for token in self.tokens(sentence, start, seed, label)]
+        repeats = sum(tokens[i].target in (tokens[i - 1].target, tokens[i - 2].target) for i in range(2, len(tokens)))
+        shares = max(int((0.14 * len(tokens) / max(repeats, 1e-3)) ** 2), 1)
+        shares = shares if self.windowed else 16
+        size = min(shares, self.sharing.tile)
+        if size > 1 and model.sg and not model.hs and not isinstance(model, Doc2Vec):
             self.paths.add("tiles")
-            apart = getattr(model, "method", "") == "split" or not model.sg
+            apart = getattr(model, "method", "") == "split"
             for _, run in itertools.groupby(range(len(tokens)), lambda i: apart and (tokens[i].label,)):
                 run = list(run)
-                for at in range(0, len(run), self.sharing.tile):
-                    self.tile(tokens, run[at : at + self.sharing.tile], seed, rate(tokens[run[at]].position))
+                for at in range(0, len(run), size):
+                    self.tile(tokens, run[at : at + size], seed, rate(tokens[run[at]].position))
         else:
-            most = min(16 if varied else 4 if 2 * repeats < len(tokens) - 8 else 1, self.sharing.most_inputs)
-            self.paths.add(most)
-            for own in filter(None, kept):
-                self.sentence(own, seed, rate, most)
+            self.paths.add("tokens")
+            length = -(-len(tokens) // (5 if self.reused and isinstance(model, Doc2Vec) else 1))
+            for i in sorted(range(len(tokens)), key=lambda i: i % length):
+                self.token(tokens, i, seed, rate, min(shares, self.sharing.most_shared))
         while self.cache:
             word, (now, before, gain) = self.cache.popitem()
             add(self.parts(word), [(now - before) / (gain or 1)] * len(self.parts(word)))
 
-    def sentence(self, tokens, seed, rate, most):
-        """A token at a time, with `most` inputs to a step of skip-gram."""
-        model, weights, sentence, label = self.model, self.weights, tokens[0].sentence, tokens[0].label
+    def token(self, tokens, i, seed, rate, most):
+        """One token, with `most` inputs to a step of skip-gram."""
+        model, weights, token = self.model, self.weights, tokens[i]
+        sentence, label = token.sentence, token.label
         tags = [model.dv.get_index(tag) for tag in sentence.tags] if isinstance(model, Doc2Vec) else []
         alone = label is not None and model.method == "split"
-        for i, token in enumerate(tokens):
-            key = mix(seed + token.position * GOLDEN)
-            window = [tokens[j] for j in self.window(tokens, i, seed, True)]
-            words, documents = [(t.vector, t.lock) for t in window], [(weights["dv"][tag], 1) for tag in tags]
-            alpha = rate(token.position)
-            if model.sg:
-                inputs = words if not isinstance(model, Doc2Vec) or model.dbow_words or self.dw else []
-                for column in zip(*(self.values(sentence, t.at) for t in window if not alone), strict=True):
-                    inputs += [(weights[name][row], 1) for name, row in column if row is not None]
-                if self.dw:
-                    documents = [(vector, 1 / (2 * model.window)) for vector, _ in documents for _ in window]
-                inputs += documents
-                for block in (inputs[at : at + most] for at in range(0, len(inputs), most)):
-                    outputs, key = self.word_outputs(token.target, key, label)
-                    runs = [list(run) for _, run in itertools.groupby(block, lambda row: row[0].ctypes.data)]
-                    rows, w = [run[0] for run in runs], np.array([[len(run)] for run in runs])
-                    damped = len(block) > 4 and len(block) * np.float32(alpha) > 0.25
-                    add(rows, *self.step(np.array([vector for vector, _ in rows]), outputs, alpha, w, damped))
-                    self.predictions += len(block)
-                continue
+        key = mix(seed + token.position * GOLDEN)
+        window = [tokens[j] for j in self.window(tokens, i, seed, True)]
+        words, documents = [(t.vector, t.lock) for t in window], [(weights["dv"][tag], 1) for tag in tags]
+        alpha = rate(token.position)
+        if model.sg:
+            inputs = words if not isinstance(model, Doc2Vec) or model.dbow_words or self.dw else []
+            for column in zip(*(self.values(sentence, t.at) for t in window if not alone), strict=True):
+                inputs += [(weights[name][row], 1) for name, row in column if row is not None]
+            if self.dw:
+                documents = [(vector, 1 / (2 * model.window)) for vector, _ in documents for _ in window]
+            inputs += documents
+            for block in (inputs[at : at + most] for at in range(0, len(inputs), most)):
+                outputs, key = self.word_outputs(token.target, key, label)
+                runs = [list(run) for _, run in itertools.groupby(block, lambda row: row[0].ctypes.data)]
+                rows, w = [run[0] for run in runs], np.array([[len(run)] for run in runs])
+                damped = len(block) > 1 and len(block) * np.float32(alpha) > 0.25
+                add(rows, *self.step(np.array([vector for vector, _ in rows]), outputs, alpha, w, damped))
+                self.predictions += len(block)
+            return
 
-            outputs, key = self.word_outputs(token.target, key, label)
-            predicted = [] if alone else list(self.values(sentence, token.at))
-            for name, row in predicted + [("dv", tag) for tag in tags if self.dw]:
-                if row is not None:
-                    more, key = contrast(weights[name], row, self.slots[name], model.negative or 5, key)
-                    outputs += more
-            if getattr(model, "dm_concat", 0):
-                null = weights["wv"][model.wv.key_to_index["\0"]], 1
-                around = [j for j in range(i - model.window, i + model.window + 1) if j != i]
-                inputs = documents + [tokens[j][3:5] if 0 <= j < len(tokens) else null for j in around]
-                error = self.step(np.concatenate([vector for vector, _ in inputs])[None], outputs, alpha)[0]
-                add(inputs, error.reshape(len(inputs), -1))
-            elif inputs := words + ([] if self.dw else documents):
-                parts = np.array([t.parts for t in window] + [1] * (len(inputs) - len(window)))
-                hidden = parts @ [vector for vector, _ in inputs] / (parts.sum() if model.cbow_mean else 1)
-                if label is not None and not alone:
-                    hidden = hidden + self.shifts[label]
-                error = self.step(hidden[None], outputs, alpha)[0][0] / (1 if model.cbow_mean else parts.sum())
-                add(inputs, [error] * len(inputs))
-            self.predictions += bool(inputs)
+        outputs, key = self.word_outputs(token.target, key, label)
+        predicted = [] if alone else list(self.values(sentence, token.at))
+        for name, row in predicted + [("dv", tag) for tag in tags if self.dw]:
+            if row is not None:
+                more, key = self.contrast(name, row, self.slots[name], key)
+                outputs += more
+        if getattr(model, "dm_concat", 0):
+            null = weights["wv"][model.wv.key_to_index["\0"]], 1
+            near = self.window(tokens, i, seed, False)
+            around = [j for j in range(i - model.window, i + model.window + 1) if j != i]
+            inputs = documents + [tokens[j][3:5] if j in near else null for j in around]
+            error = self.step(np.concatenate([vector for vector, _ in inputs])[None], outputs, alpha)[0]
+            add(inputs, error.reshape(len(inputs), -1))
+        elif inputs := words + ([] if self.dw else documents):
+            parts = np.array([t.parts for t in window] + [1] * (len(inputs) - len(window)))
+            hidden = parts @ [vector for vector, _ in inputs] / (parts.sum() if model.cbow_mean else 1)
+            if label is not None and not alone:
+                hidden = hidden + self.shifts[label]
+            error = self.step(hidden[None], outputs, alpha)[0][0] / (1 if model.cbow_mean else parts.sum())
+            add(inputs, [error] * len(inputs))
+        self.predictions += bool(inputs)
 
     def start_classes(self):
         """Kuang's V(class), and the rows that start from it."""
@@ -296,6 +291,7 @@ class Reference:
 
         self.loss, self.predictions = 0.0, 0
         for by_class in passes:
+            self.recent.clear()
             for layer in range(max(len(sentence.labels) for sentence in corpus) if by_class else 1):
                 sentences = []
                 for sentence, start in zip(corpus, starts, strict=False):

@@ -30,3 +30,9 @@ def folds(targets: np.ndarray, family: np.ndarray, count: int, rng: np.random.Ge
     if dealt:
         fold[np.concatenate(dealt)] = np.arange(sum(map(len, dealt))) % count
     return [fold[family] == at for at in range(count)]
+
+
+def with_lone_apart(targets: np.ndarray, family: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """The families, but with a class's only one broken into its rows: they can learn that class only from each other."""
+    lone = np.isin(family, [own[0] for own in _strata(targets, family, rng) if len(own) == 1])
+    return np.where(lone, family.max() + lone.cumsum(), family)

@@ -24,11 +24,11 @@ class Pool:
         return future
 
     def map(self, function: Callable[..., Any], *columns: Iterable[Any]) -> Iterator[Any]:
-        """The results in order. The arguments are taken only a few ahead of them."""
+        """The results in order. The arguments are taken only one for each thread ahead of them."""
         pending: deque[Future[Any]] = deque()
         for args in zip(*columns, strict=True):
             pending.append(self.submit(function, *args))
-            if len(pending) >= min(self.size, 8) + 1:
+            if len(pending) > self.size:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

@@ -211,8 +211,10 @@ def test_the_wrong_kind_of_text_and_weights_for_an_absent_class():
             model.predict(texts)
 
 
-@pytest.mark.parametrize("module, name", [("onnxruntime", "ORT"), ("huggingface_hub", "HF_HUB")])
-def test_telemetry_is_off_before_a_library_is_imported(module, name):
+@pytest.mark.parametrize(
+    "module, name, encoder", [("onnxruntime", "ORT", "encoder-2"), ("huggingface_hub", "HF_HUB", "no/folder")]
+)
+def test_telemetry_is_off_before_a_library_is_imported(module, name, encoder):
     """The hook ends the process at the import, so nothing could be sent even if the test failed."""
     code = f"""if True:
         import os, sys
@@ -223,5 +225,5 @@ def test_telemetry_is_off_before_a_library_is_imported(module, name):
                 os._exit(0)
         sys.addaudithook(stop)
         from gensim_classvec import ClassVecClassifier
-        ClassVecClassifier(recipe="fast", encoder="encoder-2").fit(["wet", "dry"], [0, 1])"""
+        ClassVecClassifier(recipe="fast", encoder="{encoder}").fit(["wet", "dry"], [0, 1])"""
     assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT / "tests/released", text=True) == "1\n"

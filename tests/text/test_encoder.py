@@ -92,7 +92,8 @@ def test_a_forked_worker_exits_and_threads_keep_to_the_cores(name):
         expected = encoder(texts)
         if not (child := os.fork()):
             signal.alarm(60)
-            os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+            for own in os.listdir("/proc/self/task"):  # as taskset -a does
+                os.sched_setaffinity(int(own), {min(os.sched_getaffinity(0))})
             same = abs(encoder(texts) - expected).max() < 1e-5
             encoder = SentenceEncoder(sys.argv[1])
             encoder(texts)

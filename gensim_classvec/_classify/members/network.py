@@ -18,6 +18,7 @@ from ..features.positions import SHAPES, Positions, Tables
 from ..features.texts import Texts
 from ..framework import start_keras
 from ..lesson import Lesson
+from ..splits import with_lone_apart
 from . import Member
 
 Seen = Callable[[np.ndarray], np.ndarray]  # the evidence at some positions
@@ -115,13 +116,13 @@ class Network(Member):
         rest = grams.keys, min(WIDEST_CLUES / (5 * len(lesson.labels.classes)), 1)
         self = cls(lesson.labels, *shape, copy.deepcopy(lesson.embeddings[0]), lesson.embeddings[1], *rest)
         network = self._build(lesson.seed)
-        first = network.get_weights()
+        first, family = network.get_weights(), with_lone_apart(lesson.targets, lesson.family, lesson.rng)
 
         def inputs(member: Network, known: np.ndarray) -> tuple[epochs.Batch, epochs.Score, np.ndarray]:
             positions = Positions(lesson.texts.rows, member._tables.index, self.max_length)
             counted, new = lesson.counted * known, ~known.repeat(positions.lengths)
             member.counts = Evidence.of(presence, lesson.targets, counted).counts
-            seen = out_of_fold(grams, presence, lesson.targets, counted, positions.tokens, lesson.rng, lesson.family)
+            seen = out_of_fold(grams, presence, lesson.targets, counted, positions.tokens, lesson.rng, family)
             seen[new] = Evidence(member.counts).at(grams, positions.tokens[new])
 
             def evidence(at: np.ndarray) -> np.ndarray:

@@ -11,6 +11,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 import smart_open
 
+from ..._support.files import FilePath
 from ..._support.keys import number
 from ..._support.notices import logger
 from ..._support.numbering import renumber
@@ -172,7 +173,13 @@ def _words(path: str, whole_lines: bool, workers: int, running: bool) -> Iterato
         raise ValueError(f"{path} is not UTF-8 text: it holds {found!r}") from error
 
 
-def read_file(path: str | os.PathLike[str], schema: Schema, workers: int, running: bool = False) -> Iterator[Chunk]:
+def _cut(offsets: np.ndarray, longest: int) -> np.ndarray:
+    """The offsets, with sentences cut after every `longest` words."""
+    long = np.flatnonzero(np.diff(offsets) > longest)
+    return np.unique(np.concatenate([offsets, *(np.arange(offsets[at], offsets[at + 1], longest) for at in long)]))
+
+
+def read_file(path: FilePath, schema: Schema, workers: int, running: bool = False, longest: int = 0) -> Iterator[Chunk]:
     """One pass over a file in LineSentence's format. A document's tag is its line's number.
 
     With `running`, words are numbered on from chunk to chunk, and a chunk's keys are only those that are new.
@@ -180,13 +187,13 @@ def read_file(path: str | os.PathLike[str], schema: Schema, workers: int, runnin
     documents, lines = schema.tags == "documents", 0
     if documents and schema.tag_count not in (None, 1):
         raise ValueError(f"a line of corpus_file has one tag, but dm_tag_count={schema.tag_count}")
-    for words, ends in _words(os.fspath(path), documents, workers, running):
+    for words, ends in _words(os.fspath(path), documents or longest > 0, workers, running):
         offsets = np.concatenate([[0], ends], dtype=np.int64)
         if documents:
             tag_offsets = np.arange(len(offsets), dtype=np.int64)
             tags = Column(list(range(lines, lines + len(ends))), np.arange(len(ends), dtype=np.int32))
             lines += len(ends)
         else:
-            offsets = offsets[np.diff(offsets, prepend=-1) > 0]  # a blank line is no sentence
+            offsets = _cut(offsets, longest or len(words.ids))  # which also drops blank lines
             tag_offsets, tags = np.zeros_like(offsets), _Builder().column()
         yield Chunk(words, offsets, tags, tag_offsets, {})

@@ -12,6 +12,7 @@ from gensim.models import doc2vec, word2vec
 from ..._support.files import FilePath
 from ..._support.notices import warn
 from ..._support.numbering import ids_in, renumber
+from ..._support.pool import Pool
 from ..._support.spool import Spool
 from ..kernel.arrays import Text
 from .census import Census
@@ -158,6 +159,13 @@ def cannot_change(rows: Any) -> bool:
     return not computed and all(map(_is_plain, {type(getattr(row, "words", row)) for row in rows}))
 
 
+def _file_of(rows: Any, schema: Schema) -> FilePath | None:
+    """The file whose lines a plain `LineSentence` gives."""
+    if type(rows) is not word2vec.LineSentence or rows.limit is not None or schema.tags is not None:
+        return None
+    return rows.source if isinstance(rows.source, str | os.PathLike) and os.path.isfile(rows.source) else None
+
+
 class Corpus:
     """The corpus of one call. Close it, to free its temporary files."""
 
@@ -167,6 +175,7 @@ class Corpus:
         check_source(rows, path)
         self.rows, self.path, self.schema, self.workers, self.folder = rows, path, schema, workers, folder
         self.cache = (path is not None or cannot_change(rows)) if cache is None else cache
+        self._lines = _file_of(rows, schema) if path is None else path  # which all the workers can read
         self._may_be_edited = cache is None and not getattr(rows, "one_shot", False)
         self._stamp = self._file_stamp()
         self._store = Store(folder)
@@ -188,15 +197,16 @@ class Corpus:
             self.close()
 
     def _chunks(self, running: bool = False) -> Iterator[Chunk]:
-        if self.path is None:
+        if self._lines is None:
             return read_rows(self.rows, self.schema)
-        return read_file(self.path, self.schema, self.workers, running)
+        longest = 0 if self.rows is None else self.rows.max_sentence_length
+        return read_file(self._lines, self.schema, self.workers, running, longest)
 
     def count(self, census: Census, keep: bool, tick: Callable[[int], Any]) -> None:
         """Take a census. With `keep`, this pass serves to encode the corpus too."""
         self.close()
         self._census = census if keep and self.cache and not census.max_words else None
-        running = self.path is not None and not census.max_words  # which spares a look-up for each word of each chunk
+        running = self._lines is not None and not census.max_words  # which spares a look-up for each word of a chunk
         for chunk in (census.add(chunk, running) for chunk in self._chunks(running)):
             if self._census:
                 values = {name: column.ids for name, column in chunk.values.items()}
@@ -226,9 +236,10 @@ class Corpus:
         ]
         for (name, rows), ids in zip(index.values.items(), encoded.values, strict=True):
             columns.append((ids, ids_in(rows, list(census.values[name].index) if name in census.values else [])))
-        for ids, new in columns:
-            for part in np.array_split(ids, len(ids) // CHUNK_TOKENS + 1):
-                part[:] = renumber(part, new)
+        parts = [(part, new) for ids, new in columns for part in np.array_split(ids, len(ids) // CHUNK_TOKENS + 1)]
+        with Pool(self.workers) as pool:
+            each = pool.map if len(parts) > len(columns) else map  # a small corpus is not worth threads
+            deque(each(lambda part, new: np.copyto(part, renumber(part, new)), *zip(*parts, strict=True)), 0)
         return encoded
 
     def close(self) -> None:

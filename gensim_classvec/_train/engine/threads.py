@@ -9,7 +9,6 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from ..._support.cores import cores
 from ..._support.pool import Pool
 from ..kernel.arrays import Text
 from ..kernel.train import Jobs, Objective, Worker
@@ -43,8 +42,8 @@ class Totals:
         return Totals(*(mine + theirs for mine, theirs in zip(vars(self).values(), vars(other).values(), strict=True)))
 
 
-def _work(task: Task, threads: int = 1, at_once: int = 1) -> Totals:
-    worker = Worker(task.goal, task.text, task.jobs, threads, at_once)
+def _work(task: Task, threads: int = 1) -> Totals:
+    worker = Worker(task.goal, task.text, task.jobs, threads)
     task.work(worker)
     return Totals(trained=worker.trained, predictions=worker.predictions, loss=worker.loss)
 
@@ -52,7 +51,7 @@ def _work(task: Task, threads: int = 1, at_once: int = 1) -> Totals:
 def run(tasks: Iterable[Task], workers: int, tick: Callable[[float], Any] = lambda done: None) -> Totals:
     """Run the tasks in order. The caller's thread prepares the next one while the others train."""
     running: deque[tuple[Task, list[Future[Totals]]]] = deque()
-    totals, done, at_once = Totals(), 0.0, cores()
+    totals, done = Totals(), 0.0
 
     def finish_oldest() -> None:
         nonlocal totals, done
@@ -70,7 +69,7 @@ def run(tasks: Iterable[Task], workers: int, tick: Callable[[float], Any] = lamb
                     finish_oldest()
                 running.append((task, []))  # before any thread starts, so that an interruption finds it
                 threads = min(workers, task.jobs.count)
-                running[-1][1].extend(pool.submit(_work, task, threads, at_once) for _ in range(threads))
+                running[-1][1].extend(pool.submit(_work, task, threads) for _ in range(threads))
             while running:
                 finish_oldest()
         finally:
@@ -97,6 +96,7 @@ class Epoch:
     tokens: int | None
     job_words: int
     order: Order
+    bend: float = 1  # above 1, the rate stays high for longer, and then falls faster
 
     def train(
         self,
@@ -111,7 +111,7 @@ class Epoch:
 
     def rate(self, fraction: float) -> float:
         """The learning rate that far through the pass."""
-        return self.alpha + (self.end_alpha - self.alpha) * fraction
+        return self.alpha + (self.end_alpha - self.alpha) * fraction**self.bend
 
     def _fraction(self, seen: Totals) -> float:
         return min(seen.sentences / self.sentences if self.sentences else seen.tokens / (self.tokens or np.inf), 1)
@@ -133,11 +133,14 @@ class Epoch:
                 Worker.train,
                 seed=self.seed,
                 origin=origin,
-                alpha=self.rate(start),
-                end_alpha=self.rate(stop),
+                alpha=self.alpha,
+                end_alpha=self.end_alpha,
                 job_words=job_words,
                 order=self._sequence(count, origin),
                 batch_words=int(np.clip(self.job_words, 64, 2**40)),
+                start=start,
+                stop=stop,
+                bend=self.bend,
             )
             for goal in goals:
                 yield Task(goal, text, Jobs(count), work, (stop - start) / len(goals))

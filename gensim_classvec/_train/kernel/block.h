@@ -27,10 +27,10 @@ typedef struct {
 
 /* m input rows x make t hidden rows h, which predict n output rows o:
  *
- *   h_i = x_i, or, if pooled, sum_k pool_ik x_k
+ *   h_i = x_i; or, with a pool, the one h = sum_k pool_k x_k
  *   g_ij = alpha w_ij (label_j - sigmoid(h_i . o_j))
  *   e_i = sum_j g_ij o_j
- *   dx_k += lock_k e_k, or, if pooled, lock_k sum_i share_ik e_i        o_j += sum_i g_ij h_i
+ *   dx_k += lock_k e_k, or lock_k e        o_j += sum_i g_ij h_i
  *
  * Every right-hand side has the values from before the step, so a row that occurs twice gets
  * both updates. A row whose lock is 0 is never written, and may be read-only memory.
@@ -43,19 +43,20 @@ typedef struct {
  * With t = 0 the caller gives one row of g, and only dx_k += lock_k sum_j g_j o_j is done. */
 typedef struct {
     int size, m, t, n, n_ahead;
-    int pooled, damped, learn_outputs, want_loss;
+    int damped, learn_outputs, want_loss;
     float alpha;
+    float limit;    /* a score beyond it, which is 8 at most, has no gradient; */
+    int saturates;  /* unless this is set, and the score is on the wrong side: then it has all of it */
     float **x, **dx, **o;
     float **ahead;  /* rows of a later step, to prefetch */
     float *lock;    /* m */
     float *label;   /* SCORES(n) */
     Band w;         /* t x n. With a stride of 0, it has one value for each row, and is dense */
-    Band pool;      /* t x m */
-    float *share;   /* laid out as pool, in rows of PADDED(m). A block that pools is damped, or has one hidden row and no share */
+    float *pool;    /* m, or NULL. A block that pools is not damped: nothing in it is summed */
     double loss;    /* grows by -w log p of the labels, if want_loss */
     float *g;       /* scratch: t rows of SCORES(n) */
-    float *mass;    /* scratch: SCORES(n) + t + PADDED(m) */
-    float **h, **o_copy, **d; /* scratch rows of PADDED(size): t; n, unless t is 1 and not damped; t + 3 if damped */
+    float *mass;    /* scratch: SCORES(n) + t */
+    float **h, **o_copy, **d; /* scratch rows of PADDED(size): t; and without a pool, n and 3 */
 } Block;
 
 typedef void (*Step)(Block *);

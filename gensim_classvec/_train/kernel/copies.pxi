@@ -2,6 +2,12 @@
 #
 # Otherwise their cache lines would pass between the cores at every step.
 
+cdef enum:
+    BETWEEN = 8192      # tokens between two of a thread's exchanges
+    COMMON_WORDS = 512  # at most so many words have copies
+    COMMON_USES = 4     # of a word between two exchanges; with fewer, a copy saves nothing
+    TOP_NODES = 128     # of a tree
+
 
 @cython.final
 cdef class Copies:
@@ -9,16 +15,15 @@ cdef class Copies:
     cdef float[:, :, ::1] own  # each row's copy, and that as it was at the last exchange
     cdef const int64_t[::1] chosen
     cdef intptr_t[::1] moved
-    cdef float share  # of a copy's change that its row gets
 
     @staticmethod
-    cdef Copies of(Rows* table, const int64_t[::1] chosen, float share):
+    cdef Copies of(Rows* table, const int64_t[::1] chosen):
         """Send `row_at` to copies of these rows, which are few, in order, and near one another."""
         if not len(chosen):
             return None
         cdef Copies self = Copies()
         cdef int64_t i
-        self.shared, self.chosen, self.share = <float[:table.count, :table.size]>table.data, chosen, share
+        self.shared, self.chosen = <float[:table.count, :table.size]>table.data, chosen
         self.own = np.asarray(self.shared)[np.asarray(chosen), None].repeat(2, axis=1)
         self.moved = np.zeros(chosen[len(chosen) - 1] - chosen[0] + 2, np.intp)
         for i in range(len(chosen)):
@@ -27,14 +32,37 @@ cdef class Copies:
         return self
 
     cdef void exchange(self) noexcept nogil:
+        """Add each copy's change to its row, less the part of it that the other threads have made meanwhile."""
         cdef int64_t i, k, size = self.shared.shape[1]
-        cdef float share = self.share
+        cdef float done
         cdef float* shared
         cdef float* own
+        cdef float* old
         for i in range(self.chosen.shape[0]):
-            shared, own = &self.shared[self.chosen[i], 0], &self.own[i, 0, 0]
+            shared, own, old = &self.shared[self.chosen[i], 0], &self.own[i, 0, 0], &self.own[i, 1, 0]
+            for k in range(0, size if i + 2 < self.chosen.shape[0] else 0, 16):
+                prefetch_to_write(&self.shared[self.chosen[i + 2], k])
+            done = overlap(own, shared, old, size)
             for k in range(size):
-                shared[k] = own[k] = own[size + k] = shared[k] + share * (own[k] - own[size + k])
+                shared[k] = own[k] = old[k] = shared[k] + (own[k] - old[k]) - done * (shared[k] - old[k])
+
+
+cdef inline float overlap(const float* own, const float* shared, const float* old, int64_t size) noexcept nogil:
+    """The share of the others' change, shared - old, that is also in this thread's."""
+    cdef float both[8]  # sums by lane, which a compiler can keep in vectors
+    cdef float theirs[8]
+    cdef int64_t at, k
+    for k in range(8):
+        both[k] = theirs[k] = 0
+    for at in range(size // 8):
+        for k in range(8):
+            both[k] += (own[k] - old[k]) * (shared[k] - old[k])
+            theirs[k] += (shared[k] - old[k]) * (shared[k] - old[k])
+        own, shared, old = own + 8, shared + 8, old + 8
+    for k in range(size % 8):
+        both[k] += (own[k] - old[k]) * (shared[k] - old[k])
+        theirs[k] += (shared[k] - old[k]) * (shared[k] - old[k])
+    return min(max(total(both, 8), 0) / max(total(theirs, 8), 1e-30), 1)
 
 
 cdef inline void exchange(Copies copies) noexcept nogil:
@@ -42,10 +70,10 @@ cdef inline void exchange(Copies copies) noexcept nogil:
         copies.exchange()
 
 
-cdef common_rows(Objective goal, Text text, int64_t tokens):
-    """Those of the first words that this text trains several times in so many tokens."""
+cdef common_rows(Objective goal, Text text):
+    """Those of the first words that this text trains several times between two exchanges."""
     count, sample = min(goal.words.count // 16, COMMON_WORDS), np.asarray(text.words)[::len(text.words) // 2**16 + 1]
     share = np.bincount(sample[(sample >= 0) & (sample < count)], minlength=count) / max(len(sample), 1)
     if goal.keep is not None:
         share *= np.asarray(goal.keep)[:count] / 2**32
-    return np.flatnonzero((share * tokens >= COMMON_USES) & (share <= COMMONEST)).astype(np.int64)
+    return np.flatnonzero(share * BETWEEN >= COMMON_USES).astype(np.int64)

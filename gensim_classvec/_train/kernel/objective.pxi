@@ -14,13 +14,14 @@ cdef class Objective:
     cdef tuple attributes
     cdef const uint32_t[::1] keep
     cdef int64_t window, negative, attribute_negative, targets, size, null_word, tag_count, tile, tile_noise, most_shared
+    cdef int reused  # of a prediction's negatives, that an earlier one drew
     cdef bint shrink, words_predict, tags_as_attribute, learn_outputs, want_loss, copies
 
     def __cinit__(self, *, str form, str hidden, Table words not None, int window, bint shrink=True, keep=None,
                   Table outputs=None, int negative=0, Table nodes=None, Paths paths=None, int most_shared=MAX_SHARED,
                   attributes=(), Table tags=None, bint tags_as_attribute=False, bint words_predict=True,
                   int null_word=0, Table contexts=None, Classes classes=None, bint want_loss=False,
-                  Subwords subwords=None, int tile=0, int tile_noise=0, bint copies=False):
+                  Subwords subwords=None, int tile=0, int tile_noise=0, int reused=0, bint copies=False):
         self.hidden = <Hidden><int>("skip-gram", "mean", "sum", "concat").index(hidden)
         self.words, self.outputs, self.nodes, self.paths, self.tags = words, outputs, nodes, paths, tags
         self.window, self.shrink, self.negative, self.most_shared = window, shrink, negative, max(most_shared, 1)
@@ -28,10 +29,10 @@ cdef class Objective:
         self.tags_as_attribute, self.words_predict, self.null_word = tags_as_attribute, words_predict, null_word
         self.attribute_negative, self.want_loss = negative or 5, want_loss
         self.targets = classes.rows.count if classes is not None and classes.apart else words.count
-        self.subwords, self.copies = subwords, copies and tile
+        self.subwords, self.copies, self.reused = subwords, copies, reused
         self.keep, self.tile, self.tile_noise = keep, tile, tile_noise
         layer = [table for table in (outputs, nodes) if table is not None]
-        if not layer or window < 0 or not 0 <= negative < 2**16:
+        if not layer or window < 0 or not 0 <= negative < 2**16 or not 0 <= reused < self.attribute_negative:
             raise ValueError("an objective needs an output layer, a window and a sound number of negatives")
         self.size, self.learn_outputs = (<Table>layer[0]).size, (<Table>layer[0]).learns
         self.tag_count = self.size // words.size - 2 * self.window
@@ -76,9 +77,9 @@ cdef class Objective:
         if not fits:
             raise ValueError("the output layer's width does not fit the inputs")
         if self.tile and not (0 < self.tile < 2**10 and 0 < self.tile_noise < 2**10 and self.outputs is not None
-                              and self.nodes is None and self.contexts is None and self.hidden != CONCAT
+                              and self.nodes is None and self.contexts is None and self.hidden == SKIP_GRAM
                               and self.tags is None and self.words_predict):
-            raise ValueError("only negative sampling without documents can share its noise across a tile")
+            raise ValueError("only skip-gram with negative sampling and without documents can share its noise across a tile")
         if self.classes is not None and self.tags is not None:
             raise ValueError("a sentence's tags are either classes or documents")
         if (self.keep is not None and len(self.keep) != self.targets

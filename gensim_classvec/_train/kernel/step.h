@@ -23,7 +23,7 @@
 
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) < (b) ? (b) : (a))
-#define MAX_SCORE 6.0f /* gensim's convention: a score beyond this has no gradient */
+#define ROW_VECS 13    /* of one row, that stay in sixteen registers */
 #define FETCHED 112    /* floats prefetched at a time: seven cache lines */
 
 static const float ZEROS_ONES[2 * LANES] = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
@@ -74,7 +74,7 @@ INLINE Span down(const Band *band, int rows, int j, const int R)
     return span;
 }
 
-/* to_i = sum_j c_ij from_j, where c has the shape of `band` or of its transpose: pooling, and each gradient. */
+/* to_i = sum_j c_ij from_j, where c has the shape of `band` or of its transpose: each gradient. */
 typedef struct {
     float **to, **from;
     int n_to, n_from, to_last, from_last; /* the last two are where each side keeps a row's last vector */
@@ -87,16 +87,21 @@ typedef struct {
     Ahead *ahead;
 } Product;
 
-/* Each sum replaces a scratch row; is added to its row; is damped first; or the one sum is added to every row. */
-enum { STORE, ADD, DAMP, ADD_TO_ALL };
+/* Each sum replaces a scratch row; is added to its row; or is damped first. */
+enum { STORE, ADD, DAMP };
 
 INLINE void add_to_row(const int K, float *row, float scale, const vec *sum, ptrdiff_t at, ptrdiff_t last)
 {
-    vec old[TILE_VECS], s = v_set(scale);
+    const vec s = v_set(scale);
     if (scale == 0) return;
-    for (int k = 0; k < K; k++) old[k] = v_load(row + (k < K - 1 ? at + k * W : last));
-    /* The last vector goes first: its overlapping lanes are stale, and the next store mends them. */
-    for (int k = K - 1; k >= 0; k--) v_store(row + (k < K - 1 ? at + k * W : last), v_fma(s, sum[k], old[k]));
+    /* The last vector is stored first: its overlapping lanes are stale, and the next store mends them. */
+    const vec end = v_fma(s, sum[K - 1], v_load(row + last));
+    if (K == 1) v_store(row + last, end);
+    for (int k = K - 2; k >= 0; k--) {
+        const vec v = v_fma(s, sum[k], v_load(row + at + k * W));
+        if (k == K - 2) v_store(row + last, end);
+        v_store(row + at + k * W, v);
+    }
 }
 
 INLINE float damped_scale(const Product *p, ptrdiff_t i, float square)
@@ -133,11 +138,6 @@ INLINE void tile(const int kind, const int transposed, const int R, const int K,
             for (int k = 0; k < K; k++) squares[r] = v_fma(sum[r][k], sum[r][k], squares[r]);
         v_store_sums(lengths, squares[0], squares[1], squares[2], squares[3]);
     }
-    if (kind == ADD_TO_ALL)
-        for (int all = 0; all < p->n_to; all++) {
-            add_to_row(K, to[all], p->scale[all], sum[0], at, to_last);
-            if (all % 2) fetch_some(p->ahead);
-        }
 #define PUT(r) \
     if (r < R && kind == STORE) for (int k = 0; k < K; k++) v_store(to[r] + at + k * W, sum[r][k]); \
     if (r < R && kind == ADD) add_to_row(K, to[r], p->scale ? p->scale[i + r] : 1, sum[r], at, to_last); \
@@ -189,16 +189,37 @@ INLINE void some_rows(const int kind, const int transposed, const int R, const P
 INLINE void multiply(const int kind, const int transposed, const Product p, int vecs, vec fresh)
 {
     int i = 0;
-    if (kind != ADD_TO_ALL)
-        for (; i + TILE_ROWS <= p.n_to; i += TILE_ROWS) some_rows(kind, transposed, TILE_ROWS, &p, i, vecs, fresh);
-    if (kind != ADD_TO_ALL && p.n_to - i == 2) some_rows(kind, transposed, 2, &p, i, vecs, fresh);
-    if (kind == ADD_TO_ALL || p.n_to - i == 1) some_rows(kind, transposed, 1, &p, i, vecs, fresh);
+    for (; i + TILE_ROWS <= p.n_to; i += TILE_ROWS) some_rows(kind, transposed, TILE_ROWS, &p, i, vecs, fresh);
+    if (p.n_to - i == 2) some_rows(kind, transposed, 2, &p, i, vecs, fresh);
+    if (p.n_to - i == 1) some_rows(kind, transposed, 1, &p, i, vecs, fresh);
 }
 
-/* Each is used more than once, and is large. */
-static void store_product(const Product *p, int vecs, vec fresh) { multiply(STORE, 0, *p, vecs, fresh); }
-static void add_to_all(const Product *p, int vecs, vec fresh) { multiply(ADD_TO_ALL, 0, *p, vecs, fresh); }
-static void damp_transposed(const Product *p, int vecs, vec fresh) { multiply(DAMP, 1, *p, vecs, fresh); }
+/* K vectors from `at` on of the one sum_j c_j from_j: added to each row of `to` at its scale, or else stored in the first. */
+INLINE void one_sum(const int kind, const int K, const Product *p, ptrdiff_t at, int ends, vec fresh)
+{
+    const ptrdiff_t from_last = ends ? p->from_last - at : (K - 1) * W, to_last = ends ? p->to_last : at + (K - 1) * W;
+    vec sum[ROW_VECS];
+    for (int k = 0; k < K; k++) sum[k] = v_set(0);
+    fetch_some(p->ahead);
+    for (ptrdiff_t j = 0; j < p->n_from; j++) {
+        const float *from = p->from[j] + at;
+        const vec c = v_set(p->c[j]);
+        for (int k = 0; k < K; k++) sum[k] = v_fma(c, v_load(from + (k < K - 1 ? k * W : from_last)), sum[k]);
+    }
+    if (ends) sum[K - 1] = v_mul(sum[K - 1], fresh);
+    for (int k = 0; kind == STORE && k < K; k++) v_store(p->to[0] + at + k * W, sum[k]);
+    for (ptrdiff_t i = 0; kind == ADD && i < p->n_to; i++) add_to_row(K, p->to[i], p->scale[i], sum, at, to_last);
+}
+
+INLINE void combine(const int kind, const Product p, int vecs, vec fresh)
+{
+    for (int at = 0, K; vecs; vecs -= K, at += K * W) {
+        K = vecs <= ROW_VECS ? vecs : vecs < 2 * ROW_VECS ? (vecs + 1) / 2 : ROW_VECS;
+#undef CASE
+#define CASE(k) case k: one_sum(kind, k, &p, at, k == vecs, fresh); break;
+        switch (K) { CASE(1) CASE(2) CASE(3) CASE(4) CASE(5) CASE(6) CASE(7) CASE(8) CASE(9) CASE(10) CASE(11) CASE(12) CASE(13) }
+    }
+}
 
 INLINE void copy_rows(float **to, float **from, int count, int slot, int last, vec fresh)
 {
@@ -278,21 +299,22 @@ INLINE float sum_of(vec v)
 }
 
 /* Turns the scores into g, and finds the masses of the outputs and the hidden rows. Where w is 0, a score is stale. */
-INLINE void gradients(const int damped, Block *block)
+INLINE void gradients(const int damped, const int t, Block *block)
 {
     const Block copy = *block, *b = &copy; /* which no store of a score can change */
     const ptrdiff_t stride = SCORES(b->n);
     vec loss = v_set(0);
     if (damped) memset(b->mass, 0, stride * sizeof(float));
-    for (int i = 0; i < b->t; i++) {
+    for (int i = 0; i < t; i++) {
         float *s = b->g + i * stride;
         vec mass = v_set(0);
         for (ptrdiff_t j = 0; j < b->n; j += W) {
             vec w = b->w.stride ? v_load(b->w.value + i * b->w.stride + j)
                                 : v_if_less(v_load(COUNTING), v_set(b->n - j), v_set(b->w.value[i]));
             vec v = v_load(s + j), truth = v_load(b->label + j), error = v_fma(sigmoid(v), v_set(-1), truth);
-            vec g = v_if_less(v_mul(v, v), v_set(MAX_SCORE * MAX_SCORE), v_mul(error, v_mul(w, v_set(b->alpha))));
-            vec sign = v_fma(truth, v_set(2), v_set(-1));
+            vec sign = v_fma(truth, v_set(2), v_set(-1)), rate = v_mul(w, v_set(b->alpha));
+            vec g = v_if_less(v_mul(v, v), v_set(b->limit * b->limit), v_mul(error, rate));
+            if (b->saturates) g = v_fma(v_if_less(v_mul(v, sign), v_set(-b->limit), sign), rate, g);
             v_store(s + j, g);
             if (damped) mass = v_fma(g, sign, mass), v_store(b->mass + j, v_fma(g, sign, v_load(b->mass + j)));
             if (b->want_loss) loss = v_fma(w, v_if_less(v_set(0), w, softplus(v_mul(v_mul(v, sign), v_set(-1)))), loss);
@@ -316,65 +338,59 @@ INLINE void share_out(float **rows, float *mass, int count)
     }
 }
 
-void STEP(Block *b)
-{
-    const int m = b->m, t = b->t, n = b->n, stride = SCORES(n);
-    const int vecs = (b->size + W - 1) / W, last = b->size - W, slot = (vecs - 1) * W;
-    const vec fresh = v_load(ZEROS_ONES + LANES - (slot - last));
-    float **h = b->h, **d = b->d, *g = b->g;
-    Ahead ahead = {b->ahead, b->ahead + b->n_ahead, 0, b->size};
+/* What follows from the width of a row. */
+#define GEOMETRY \
+    const int m = b->m, n = b->n, vecs = (b->size + W - 1) / W, last = b->size - W, slot = (vecs - 1) * W; \
+    const vec fresh = v_load(ZEROS_ONES + LANES - (slot - last)); \
+    Ahead ahead = {b->ahead, b->ahead + b->n_ahead, 0, b->size}
 
-    if (!t) {
-        const Band all = {.dense = n};
-        add_to_all(&(Product){b->dx, b->o, m, n, last, last, g, 0, &all, b->lock, NULL, NULL, &ahead}, vecs, fresh);
-        while (ahead.row != ahead.stop) fetch_some(&ahead);
-        return;
+/* One hidden row: each product is a single sum, which stays in registers. */
+static void step_pooled(Block *b)
+{
+    GEOMETRY;
+    static const float one = 1;
+    if (b->t) {
+        combine(STORE, (Product){b->h, b->x, 1, m, slot, last, b->pool, .ahead = &ahead}, vecs, fresh);
+        score_rows(1, b, 0, b->o, slot, last, &ahead);
+        gradients(0, 1, b);
     }
-    if (b->pooled)
-        store_product(&(Product){h, b->x, t, m, slot, last, b->pool.value, b->pool.stride, &b->pool, NULL, NULL, NULL, &ahead}, vecs, fresh);
-    else
-        copy_rows(h, b->x, m, slot, last, fresh);
+    combine(ADD, (Product){b->dx, b->o, m, n, last, last, b->g, .scale = b->lock, .ahead = &ahead}, vecs, fresh);
+    if (b->learn_outputs)
+        combine(ADD, (Product){b->o, b->h, n, 1, last, slot, &one, .scale = b->g, .ahead = &ahead}, vecs, fresh);
+    while (ahead.row != ahead.stop) fetch_some(&ahead);
+}
+
+/* A hidden row for each input: the products are tiled. */
+static void step_apart(Block *b)
+{
+    GEOMETRY;
+    const int stride = SCORES(n);
+    copy_rows(b->h, b->x, m, slot, last, fresh);
 
     /* A vector as wide as a cache line straddles two, unless aligned: copy the outputs if they are read often. */
-    const int copied = b->damped || (W == LANES && last != slot && t > 2), o_last = copied ? slot : last;
+    const int copied = b->damped || (W == LANES && last != slot && m > 2), o_last = copied ? slot : last;
     float **outputs = copied ? b->o_copy : b->o;
     if (copied) copy_rows(outputs, b->o, n, slot, last, fresh);
     int i = 0;
-    for (; i + TILE_ROWS <= t; i += TILE_ROWS) score_rows(TILE_ROWS, b, i, outputs, slot, o_last, &ahead);
-    if (t - i == 2) score_rows(2, b, i, outputs, slot, o_last, &ahead);
-    if (t - i == 1) score_rows(1, b, i, outputs, slot, o_last, &ahead);
+    for (; i + TILE_ROWS <= m; i += TILE_ROWS) score_rows(TILE_ROWS, b, i, outputs, slot, o_last, &ahead);
+    if (m - i == 2) score_rows(2, b, i, outputs, slot, o_last, &ahead);
+    if (m - i == 1) score_rows(1, b, i, outputs, slot, o_last, &ahead);
     fetch_some(&ahead);
 
-    Product errors = {b->dx, outputs, m, n, last, o_last, g, stride, &b->w, b->lock, b->mass + stride, d + t, &ahead};
-    Product changes = {b->o, h, n, t, last, slot, g, stride, &b->w, NULL, b->mass, d + t, &ahead};
-    if (!b->damped) {
-        gradients(0, b);
-        if (t == 1)
-            add_to_all(&errors, vecs, fresh);
-        else
-            multiply(ADD, 0, errors, vecs, fresh);
-        if (b->learn_outputs) multiply(ADD, 1, changes, vecs, fresh);
-    } else {
-        gradients(1, b);
-        float *mass = b->mass + stride + t * b->pooled;
-        if (b->pooled) { /* the hidden rows' errors, and then the inputs' shares of those */
-            errors.to = d, errors.n_to = t;
-            store_product(&errors, vecs, fresh);
-            errors = (Product){b->dx, d, m, t, last, slot, b->share, b->pool.stride, &b->pool, b->lock, mass, d + t, &ahead};
-            memset(mass, 0, PADDED(m) * sizeof(float));
-            for (ptrdiff_t k = 0; k < m; k += W)
-                for (i = 0; i < t; i++) {
-                    const vec share = v_load(b->share + i * b->pool.stride + k);
-                    v_store(mass + k, v_fma(v_mul(share, share), v_set(b->mass[stride + i]), v_load(mass + k)));
-                }
-        }
-        share_out(b->dx, mass, m);
-        if (b->pooled)
-            damp_transposed(&errors, vecs, fresh);
-        else
-            multiply(DAMP, 0, errors, vecs, fresh);
+    const Product errors = {b->dx, outputs, m, n, last, o_last, b->g, stride, &b->w, b->lock, b->mass + stride, b->d, &ahead};
+    const Product changes = {b->o, b->h, n, m, last, slot, b->g, stride, &b->w, NULL, b->mass, b->d, &ahead};
+    if (b->damped) {
+        gradients(1, m, b);
+        share_out(b->dx, b->mass + stride, m);
+        multiply(DAMP, 0, errors, vecs, fresh);
         share_out(b->o, b->mass, n);
-        if (b->learn_outputs) damp_transposed(&changes, vecs, fresh);
+        if (b->learn_outputs) multiply(DAMP, 1, changes, vecs, fresh);
+    } else {
+        gradients(0, m, b);
+        multiply(ADD, 0, errors, vecs, fresh);
+        if (b->learn_outputs) multiply(ADD, 1, changes, vecs, fresh);
     }
     while (ahead.row != ahead.stop) fetch_some(&ahead);
 }
+
+void STEP(Block *b) { (b->pool || !b->t ? step_pooled : step_apart)(b); }

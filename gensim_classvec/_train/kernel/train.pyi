@@ -33,6 +33,7 @@ class Objective:
         subwords: Subwords | None = None,
         tile: int = 0,
         tile_noise: int = 0,
+        reused: int = 0,
     ) -> None: ...
 
 class Jobs:
@@ -45,7 +46,7 @@ class Worker:
     trained: int
     predictions: float
     loss: float
-    def __init__(self, goal: Objective, text: Text, jobs: Jobs, threads: int = ..., cores: int = ...) -> None: ...
+    def __init__(self, goal: Objective, text: Text, jobs: Jobs, threads: int = ...) -> None: ...
     def train(
         self,
         seed: int,
@@ -55,5 +56,8 @@ class Worker:
         job_words: int,
         order: np.ndarray | None = None,
         batch_words: int = 1,
+        start: float = 0,
+        stop: float = 1,
+        bend: float = 1,
     ) -> None: ...
     def each_sentence(self, seed: int, alpha: float, end_alpha: float, epochs: int, losses: np.ndarray) -> None: ...

@@ -1,10 +1,15 @@
 """The driver for the threads of this process."""
 
 from collections.abc import Callable, Sized
+from dataclasses import replace
 
 from ..engine.corpus import Corpus, no_rows_error
 from ..engine.threads import Epoch, RunEpoch, Totals
 from .run import Run
+
+# When gensim's workers share a file, each lowers the rate by its own share of the words only, so short runs learn more.
+# This gives the mean rate of gensim's eight workers at any count, and still ends each epoch where it should.
+SHARED_FILE_BEND = 15
 
 
 def on_engine(run: Run, corpus: Corpus, want_loss: bool, callbacks: bool) -> RunEpoch:
@@ -14,8 +19,8 @@ def on_engine(run: Run, corpus: Corpus, want_loss: bool, callbacks: bool) -> Run
         if callbacks:
             corpus.forget_if_edited()
         goals = run.goals(want_loss)
-        if corpus.path is not None:
-            epoch = run.from_file(epoch)
+        if corpus.path is not None and run.workers > 1:
+            epoch = replace(epoch, bend=SHARED_FILE_BEND)
         totals = epoch.train(goals, corpus.parts(run.index), run.workers, tick)
         if not totals.sentences and corpus.path is None and not isinstance(corpus.rows, Sized):
             raise no_rows_error(corpus.rows)

@@ -12,7 +12,7 @@ from ..engine import tables
 from ..engine.vocabulary import ALWAYS
 from ..kernel.arrays import Classes, Paths, Subwords, Table
 from ..kernel.train import Objective
-from .sharing import Sharing, sharing
+from .sharing import Sharing
 from .state import State
 
 # What is costly to derive, kept off the model so that no pickle holds it.
@@ -29,7 +29,6 @@ class Terms:
     shrink: bool
     keep: np.ndarray | None  # each target's chance to survive subsampling
     negative: int
-    sharing: Sharing
     outputs: Table | None  # for negative sampling
     nodes: Table | None  # for hierarchical softmax, with `paths`
     paths: Paths | None
@@ -42,12 +41,14 @@ class Terms:
     classes: Classes | None = None
     subwords: Subwords | None = None
 
-    def objective(self, want_loss: bool = False) -> Objective:
-        terms = {name: value for name, value in vars(self).items() if name != "sharing"}
-        tile, noise, most, copies = self.sharing
-        tile *= self.outputs is not None and self.nodes is None and self.tags is None
-        terms |= {"tile": tile, "tile_noise": noise, "most_shared": most, "copies": copies}
-        return Objective(form=tables.instruction_set(), want_loss=want_loss, **terms)
+    def objective(self, sharing: Sharing | None = None, want_loss: bool = False) -> Objective:
+        """Without `sharing`, each prediction has noise of its own."""
+        shared = (sharing or Sharing())._asdict()
+        if pairs := self.hidden == "skip-gram" and self.window > 0:  # a token makes many predictions
+            shared["reused"] = 0
+        if not pairs or self.outputs is None or self.nodes is not None or self.tags is not None:
+            shared["tile"] = 0
+        return Objective(form=tables.instruction_set(), want_loss=want_loss, **vars(self), **shared)
 
 
 def derived(model: State, name: str, source: Any, make: Callable[[], Any]) -> Any:
@@ -103,7 +104,6 @@ def word_terms(model: State, learn: bool) -> Terms:
         shrink=model.shrink_windows,
         keep=np.ascontiguousarray(wv.expandos["sample_int"], np.uint32) if model.sample else None,
         negative=model.negative,
-        sharing=sharing(model, learn),
         outputs=outputs,
         nodes=nodes,
         paths=paths,

@@ -3,7 +3,6 @@
 import copy
 import time
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -19,6 +18,7 @@ from ..kernel.train import Objective
 from .building import TrimRule
 from .goals import Goals
 from .objective import follow_vocabulary, forget_derived
+from .sharing import sharing
 
 HIGH_ALPHA = 0.5
 
@@ -33,6 +33,7 @@ class Run:
         self._model, self.schema = model, model._schema()
         self.phases: list[str] = []
         self.done = 0  # epochs; a phase that was cut short counts as whole
+        self._tokens = 0.0  # of an epoch, roughly; 0 if unknown
 
     @property
     def index(self) -> Index:
@@ -64,13 +65,10 @@ class Run:
     def record(self, event: str, **details: Any) -> None:
         self._model.add_lifecycle_event(event, **details)
 
-    def from_file(self, epoch: Epoch) -> Epoch:
-        """The epoch, where the corpus is a `corpus_file`."""
-        return replace(epoch, end_alpha=epoch.rate(1 / self.workers)) if self._model._slow_fall else epoch
-
     def goals(self, want_loss: bool) -> list[Objective]:
         """What an epoch of the current phase trains."""
-        return [terms.objective(want_loss or self._model.compute_loss) for terms in self._model._phase_terms()]
+        phase, shared = self._model._phase_terms(), sharing(self._model, self._tokens)
+        return [terms.objective(shared, want_loss or self._model.compute_loss) for terms in phase]
 
     def build(self, census: Census, trim_rule: TrimRule) -> None:
         """Make the vocabulary and the weights from counts that were taken elsewhere."""
@@ -103,6 +101,7 @@ class Run:
     ) -> Totals:
         """The epochs that are left. `shared_out` says that workers divide the corpus, so that it has no order."""
         model, callbacks, resumed = self._model, list(callbacks), self.done > 0
+        self._tokens = tokens or (sentences or 0) * (model.corpus_total_words or 0) / (model.corpus_count or 1)
 
         def notify(event: str) -> None:
             for callback in callbacks:

@@ -32,7 +32,6 @@ class State(stock.Word2Vec, metaclass=stock.StandIn):
 
     _stock: type = stock.Word2Vec  # the class that it stands in for
     _word_rows = "vectors"  # the array of `wv` that has a trained row for each word
-    _slow_fall = False  # whether, as with gensim's corpus_file, the rate falls only 1 / workers of its way in an epoch
 
     def _configure(
         self,

@@ -31,7 +31,6 @@ class FastText(Model, stock.FastText):
     __module__ = "gensim_classvec.fasttext"  # where users and pickles find it
     _stock = stock.FastText
     _word_rows = "vectors_vocab"
-    _slow_fall = True  # n-grams learn slowly, so a short run would fall behind gensim's
     wv: FastTextKeyedVectors
 
     def __init__(

@@ -93,6 +93,15 @@ def test_a_stream_is_read_each_epoch_unless_cached(sentences, cache, passes):
     assert stream.passes == passes
 
 
+@pytest.mark.parametrize("cache", [None, False])
+def test_a_line_sentence_read_by_all_workers_gives_what_iterating_over_it_gives(sentences, cache, tmp_path):
+    (tmp_path / "lines").write_text("\n \n".join(" ".join(words * (at % 4)) for at, words in enumerate(sentences)))
+    lines = LineSentence(str(tmp_path / "lines"), max_sentence_length=7)
+    ours, listed = (Word2Vec(rows, cache_corpus=cache, **SMALL) for rows in (lines, list(lines)))
+    assert ours.corpus_count == listed.corpus_count > len(sentences)
+    np.testing.assert_array_equal(ours.wv.vectors, listed.wv.vectors)
+
+
 def test_small_chunks_and_a_spilled_corpus_change_nothing(sentences, tmp_path, monkeypatch):
     plain = Word2Vec(sentences, **SMALL).wv.vectors
     monkeypatch.setattr(chunks, "CHUNK_TOKENS", 300)

@@ -15,16 +15,15 @@ static float *floats(int count)
 
 int main(int argc, char **argv)
 {
-    int head[5]; /* size, m, n, t if pooled, damped */
+    int head[5]; /* size, m, n, pooled, damped */
     while (fread(head, sizeof(int), 5, stdin) == 5) {
-        int size = head[0], m = head[1], n = head[2], t = head[3] ? head[3] : m;
+        int size = head[0], m = head[1], n = head[2], t = head[3] ? 1 : m;
         float *x[MOST], *o[MOST], *scratch[3 * MOST], *table = floats(2 * ROWS * size), *rows = floats(m + n);
-        Block b = {.size = size, .m = m, .t = t, .n = n, .pooled = head[3] > 0, .damped = head[4], .learn_outputs = 1,
+        Block b = {.size = size, .m = m, .t = t, .n = n, .limit = 6, .damped = head[4], .learn_outputs = 1,
                    .want_loss = 1, .alpha = 0.1f, .x = x, .dx = x, .o = o, .h = scratch, .o_copy = scratch + MOST,
                    .d = scratch + 2 * MOST, .g = calloc(t * SCORES(n), sizeof(float)), .mass = calloc(200, sizeof(float))};
         b.w = (Band){floats(t * SCORES(n)), NULL, NULL, n, SCORES(n)};
-        b.pool = (Band){floats(t * PADDED(m)), NULL, NULL, m, PADDED(m)};
-        b.share = floats(t * PADDED(m)), b.lock = floats(m), b.label = floats(n);
+        b.pool = head[3] ? floats(m) : NULL, b.lock = floats(m), b.label = floats(n);
         for (int i = 0; i < 3 * MOST; i++) scratch[i] = calloc(PADDED(size), sizeof(float));
         for (int i = 0; i < m; i++) x[i] = table + (int)rows[i] * size;
         for (int j = 0; j < n; j++) o[j] = table + (int)rows[m + j] * size;

@@ -40,20 +40,18 @@ def emulate(tmp_path_factory):
 def blocks():
     """Each block as the driver reads it, and the table and loss that NumPy gets. Rows repeat."""
     rng = np.random.default_rng(0)
-    kinds = (0, 0), (1, 0), (0, 1), (5, 1)  # the rows that are pooled, and whether it is damped
+    kinds = (0, 0), (1, 0), (0, 1)  # whether the rows are pooled, and whether the step is damped
     for size, m, n, (pooled, damped) in itertools.product([1, 7, 50, 100, 301], [1, 2, 7, 16], [1, 6, 23], kinds):
         table, t = rng.normal(size=(16, size)) * 0.8 / size**0.25, pooled or m
         x, o, label = rng.integers(8, size=m), rng.integers(8, 16, size=n), rng.integers(2, size=n)
         w, pool, lock = rng.uniform(0.5, 1, (t, n)), rng.uniform(0.5, 1, (t, m)) / m, rng.choice([0, 0.5, 1], m)
-        share = rng.uniform(0.5, 1, (t, m)) if pooled > 1 else np.ones((1, m)) if pooled else np.eye(m)
-        wide = [
-            np.pad(a, ((0, 0), (0, -(a.shape[1] + more) % 16 + more))) for a, more in ((w, 7), (pool, 0), (share, 0))
-        ]
-        floats = np.concatenate([table.ravel(), x, o, *map(np.ravel, wide), lock, label], dtype=np.float32)
+        share = np.ones((1, m)) if pooled else np.eye(m)
+        wide = np.pad(w, ((0, 0), (0, -(n + 7) % 16 + 7))).ravel()
+        floats = np.concatenate([table.ravel(), x, o, wide, pool[0, : m * pooled], lock, label], dtype=np.float32)
         hidden = pool @ table[x] if pooled else table[x]
         scores = hidden @ table[o].T
         g = 0.1 * w * (label - 1 / (1 + np.exp(-scores))) * (np.abs(scores) < 6)
-        masses = (share.T**2 @ np.abs(g).sum(axis=1), np.abs(g).sum(axis=0)) if damped else (None, None)
+        masses = (np.abs(g).sum(axis=1), np.abs(g).sum(axis=0)) if damped else (None, None)
         add([(table[row], own) for row, own in zip(x, lock, strict=True)], share.T @ g @ table[o], masses[0])
         add([(table[row], 1) for row in o], g.T @ hidden, masses[1])
         loss = (w * np.logaddexp(0, scores * (1 - 2 * label))).sum()

@@ -112,7 +112,7 @@ def test_any_ids_write_only_inside_the_tables(rows, size, hidden, tags, window, 
         terms = {"classes": Classes(starts, np.array([0, 2, 4, 1], np.int32), table(4), table(3), tags == "apart")}
     if tags == "subwords":
         terms = {"subwords": Subwords(np.r_[0, 3, 3, 4, [9] * 17], np.arange(9, dtype=np.int32) % 3, table(3))}
-    if tile and "tags" not in terms:  # words that seldom repeat, and no tree
+    if tile and hidden == "skip-gram" and "tags" not in terms:  # words that seldom repeat, and no tree
         rows = [
             ([word if word < 0 else 5 + at % 15 for at, word in enumerate(words)] + words[:2], own)
             for words, own in rows
@@ -126,6 +126,7 @@ def test_any_ids_write_only_inside_the_tables(rows, size, hidden, tags, window, 
         words=table(20),
         window=window,
         negative=negative,
+        reused=negative * 4 // 5,
         want_loss=True,
         outputs=table(targets, width, starts if tags == "apart" else None),
         attributes=[table(2, width)],
@@ -163,6 +164,7 @@ def test_offsets_that_do_not_fit_are_refused(offsets):
         {"attributes": [Table(np.zeros((3, 2), np.float32), ONE)]},
         {"window": -1},
         {"tile": 8},
+        {"reused": 2},
         {"form": "mmx"},
     ],
 )
@@ -190,41 +192,44 @@ def test_the_form_can_be_asked_for_and_overridden(monkeypatch):
         instruction_set()
 
 
-def zipf_training(hidden, locks, threads, meanwhile=0):
-    """The tables after one worker, of so many, has taken every job of a text with some very common words."""
+def zipf_training(hidden, threads, alpha, words_by_worker):
+    """The tables before and after workers have taken their texts in turn, all with copies made at the start."""
     rng, count = np.random.default_rng(0), 2000
     chances = 1 / np.arange(20, count + 20)
-    words = rng.choice(count, 10_000, p=chances / chances.sum()).astype(np.int32)
-    tables = rng.normal(0, 0.1, (2, count, 20)).astype(np.float32)
+    tables = rng.normal(0, 0.1, (2, count, 300)).astype(np.float32)
     first = tables.copy()
     goal = Objective(
         form=instruction_set(),
         hidden=hidden,
-        words=Table(tables[0], locks),
+        words=Table(tables[0], (np.arange(count) != 1).astype(np.float32)),
         outputs=Table(tables[1], ONE, Noise(chances)),
         window=5,
         negative=5,
-        tile=16,
-        tile_noise=12,
         copies=True,
+        **({"tile": 24, "tile_noise": 12} if hidden == "skip-gram" else {"reused": 4}),
     )
-    text = Text(words, np.arange(0, 10_001, 50), np.zeros(0, np.int32), np.zeros(201, np.int64))
-    worker = Worker(goal, text, Jobs(10), threads, threads)
-    tables[0, 1] += meanwhile  # as another thread would, once this one has its copies
-    worker.train(1, 0, 0.025, 0.025, 1000)
-    return first, tables
+    workers = []
+    for seed in words_by_worker:
+        words = np.random.default_rng(seed).choice(count, 4000, p=chances / chances.sum()).astype(np.int32)
+        text = Text(words, np.arange(0, 4001, 50), np.zeros(0, np.int32), np.zeros(81, np.int64))
+        workers.append(Worker(goal, text, Jobs(4), threads))
+    for seed, worker in zip(words_by_worker, workers, strict=True):
+        worker.train(seed, 0, alpha, alpha, 1000)
+    return (tables - first)[:, :30]
 
 
 @pytest.mark.parametrize("hidden", ["skip-gram", "mean"])
-@pytest.mark.parametrize("threads", [2, 3])
+@pytest.mark.parametrize("threads", [2, 64])
 def test_copies_of_common_words_lose_nobodys_changes_and_keep_locks(hidden, threads):
-    locks = (np.arange(2000) != 1).astype(np.float32)
-    (first, plain), (_, copied) = (zipf_training(hidden, locks, many) for many in (1, threads))
-    assert np.array_equal(copied[0, 1], first[0, 1])
-    assert np.abs(plain - first)[:, [0, 2, 3]].max(axis=2).min() > 0.01
-    np.testing.assert_allclose(copied, plain, atol=1e-4)
+    plain, copied = (zipf_training(hidden, many, 1e-3, [1, 2, 3]) for many in (1, threads))
+    assert not copied[0, 1].any() and not np.array_equal(copied, plain)
+    for seed in (1, 2, 3):  # how much of each worker's own change is there
+        own = zipf_training(hidden, 1, 1e-3, [seed])
+        assert (copied * own).sum() > 0.75 * (own**2).sum()
+    assert np.linalg.norm(copied - plain) < 0.5 * np.linalg.norm(plain)
 
-    (_, plain), (_, copied) = (zipf_training(hidden, locks, many, meanwhile=1) for many in (1, threads))
-    assert np.array_equal(copied[0, 1], first[0, 1] + 1)
-    assert not np.allclose(copied, plain, atol=1e-4), "the copy should not see that change until the exchange"
-    assert np.array_equal(zipf_training(hidden, locks, 4, meanwhile=1)[1], plain)
+
+@pytest.mark.parametrize("hidden", ["skip-gram", "mean"])
+def test_copies_that_all_make_one_change_do_not_add_it_up(hidden):
+    once, by_all = (zipf_training(hidden, 16, 1e-3, [1] * workers) for workers in (1, 16))
+    assert 0.9 < np.linalg.norm(by_all) / np.linalg.norm(once) < 1.5, "a plain sum would be 16 times as long"

@@ -39,18 +39,16 @@ MODES = {
 
 @pytest.fixture(autouse=True)
 def long_runs(monkeypatch):
-    """So that a tiny corpus shares as a large one does, in tiles that are a few to a sentence."""
+    """So that a tiny corpus shares as a large one does, in tiles of the size that ships."""
     monkeypatch.setattr(sharing, "TOKENS_A_SHARE", 1)
-    monkeypatch.setattr(sharing, "SKIP_GRAM", (8, 4))
-    monkeypatch.setattr(sharing, "CBOW", (7, 4))
 
 
 def corpus(varied):
     """Few words, so that rows repeat within a block; with unknown words, missing values and an empty row."""
     rng, rows = np.random.default_rng(0), []
     for at, length in enumerate([9, 1, 22, 0, 14, 12]):
-        words = [f"w{number}" for number in rng.geometric(0.2, length)]
-        if varied:  # words come back within a tile's reach, but seldom within eight
+        words = [f"w{number}" for number in rng.geometric(0.2, length).repeat(2)[:length]]
+        if varied:  # words come back within a tile's reach, but seldom at once
             first = sum(map(len, rows))
             words = [
                 f"w{(place - 2 * (place == 20)) % 15 + 20 * (place == 40)}" for place in range(first, first + length)
@@ -99,7 +97,7 @@ def expected(mode, loss, size, varied):
 @pytest.mark.parametrize("varied", [False, True])
 def test_the_kernel_agrees_with_numpy(varied, mode, loss, size, monkeypatch):
     reference = expected(mode, loss, size, varied)
-    if loss == "ns" and MODES[mode][0] is not Doc2Vec and "fresh" not in mode:
+    if loss == "ns" and MODES[mode][1].get("sg") and "fresh" not in mode:
         assert "tiles" in reference.paths if varied else reference.paths - {"tiles"}
     for form in instruction_sets():
         monkeypatch.setenv("CLASSVEC_SIMD", form)
@@ -121,6 +119,7 @@ def test_windows_cross_the_edges_of_jobs_and_pieces(sg, batch_words, monkeypatch
     rng = np.random.default_rng(2)
     rows = [TaggedSentence(rng.geometric(0.1, length).astype(str).tolist()) for length in (700, 3, 1500)]
     model = Word2Vec(vector_size=8, sg=sg, sample=0.01, epochs=1, workers=1, batch_words=batch_words)
+    model.shared_negatives = False
     model.build_vocab(rows)
     reference = Reference(model).train(rows)
     model.train(rows, total_examples=3, epochs=1)
@@ -128,7 +127,7 @@ def test_windows_cross_the_edges_of_jobs_and_pieces(sg, batch_words, monkeypatch
 
 
 @pytest.mark.parametrize("sg", [0, 1])
-def test_tiles_make_every_prediction_once_across_the_edges_of_jobs_and_pieces(sg):
+def test_every_prediction_is_made_once_across_the_edges_of_jobs_and_pieces(sg):
     """Every score starts at zero, so a prediction and each of its five negatives cost log 2."""
     rows = [[str(at) for at in range(length)] for length in (700, 3, 1, 2500)]
     options = {"sample": 0, "min_count": 1, "shrink_windows": False, "alpha": 1e-12, "min_alpha": 0, "epochs": 1}

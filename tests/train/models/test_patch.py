@@ -108,8 +108,9 @@ def test_an_unedited_program_on_node2vec(tmp_path):
 
 PROGRAM = """
 import atexit, pickle, sys, threading
+file = __file__
 def own(): pass
-def late(): print(pickle.loads(pickle.dumps(own)) is own, sys.argv, sys.path[0], __file__, __spec__ and __spec__.name)
+def late(): print(pickle.loads(pickle.dumps(own)) is own, sys.argv, sys.path[0], file, __spec__ and __spec__.name)
 atexit.register(late)
 threading.Timer(0.2, late).start()
 1 / 0

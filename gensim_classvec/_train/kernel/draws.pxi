@@ -1,0 +1,123 @@
+# Part of train.pyx: from a token to the output rows that are predicted at it, and their noise.
+#
+# Fetching a row costs more than training it. So where a token makes one prediction, most of its noise is that of the
+# step STRIDE before it: near enough to be in the cache, and far enough for that step's writes to have landed.
+
+cdef enum:
+    AHEAD = 2       # steps between drawing output rows and using them
+    RING = 4        # a power of two above AHEAD
+    STRIDE = 2
+    COLD_NODES = 6  # at the end of a path; those above them are in the cache, and are not prefetched
+
+
+cdef struct Outputs:
+    float** row
+    float* label
+    int n
+    uint64_t key  # where the token's random numbers have got to
+
+
+cdef inline void add_output(Outputs* out, float* row, float label) noexcept nogil:
+    out.row[out.n], out.label[out.n] = row, label
+    out.n += 1
+
+
+cdef class Drawer(Reader):
+    cdef Block block
+    cdef Outputs ring[RING]
+    cdef int64_t most_outputs
+
+    def __cinit__(self, Objective goal, Text text, *_):
+        cdef int64_t i, tables = 1 + self.n_attributes
+        cdef int64_t n = (1 + goal.attribute_negative) * (tables + goal.tags_as_attribute * text.most_tags)
+        n += 0 if goal.paths is None else goal.paths.longest
+        n = self.most_outputs = max(n, goal.tile_noise + goal.tile + 2 * self.window if goal.tile else 0)
+        if n > 2**24:
+            raise ValueError("the window or the number of tags is too large")
+        for i in range(RING):
+            self.ring[i].row = <float**>self.allocate(n, sizeof(void*))
+            self.ring[i].label = <float*>self.allocate(SCORES(n), sizeof(float))
+        self.block.ahead = <float**>self.allocate(n + (1 + goal.tile) * (1 + tables), sizeof(void*))
+        for i in range(-3, self.n_attributes):
+            self.predicted(i).recent = <float**>self.allocate(STRIDE * goal.attribute_negative, sizeof(void*))
+
+    cdef inline Rows* predicted(self, int i) noexcept nogil:
+        """Each table that may have noise, from -3 on."""
+        return &self.attributes[i] if i >= 0 else &self.outputs if i == -1 else &self.tags if i == -2 else &self.contexts
+
+    cdef inline void forget_noise(self) noexcept nogil:
+        cdef int i
+        for i in range(-3, self.n_attributes):
+            self.predicted(i).turn = 0
+
+    cdef inline float* fetch(self, float* row) noexcept nogil:
+        """Have the next step prefetch a row."""
+        self.block.ahead[self.block.n_ahead] = row
+        self.block.n_ahead += 1
+        return row
+
+    cdef inline float* noise(self, Outputs* out, Rows* table, int64_t lo, int64_t count) noexcept nogil:
+        """Draw one of the `count` rows that start at lo."""
+        out.key += GOLDEN
+        cdef uint64_t r = mix(out.key)
+        cdef int64_t slot = lo + below(count, r)
+        # Arithmetic, not a branch: the choice is a coin toss.
+        slot += (table.noise[2 * slot + 1] - slot) & -<int64_t>(<uint32_t>r >= table.noise[2 * slot])
+        return self.fetch(row_at(table, slot))
+
+    cdef inline void contrast(self, Outputs* out, float* row, Rows* table, int64_t lo, int64_t count) noexcept nogil:
+        """Add `row` as a target, and its noise. A draw of the row itself is dropped."""
+        if lo != table.lo:
+            table.lo, table.turn = lo, 0
+        cdef int k, negative = self.goal.attribute_negative, kept = self.goal.reused if table.turn >= STRIDE else 0
+        cdef float** recent = table.recent + table.turn % STRIDE * negative
+        cdef float* drawn
+        table.turn += 1
+        add_output(out, self.fetch(row), 1)
+        for k in range(negative):
+            drawn = recent[k] = recent[k + negative - kept] if k < kept else self.noise(out, table, lo, count)
+            add_output(out, drawn, 0)
+            out.n -= drawn == row
+
+    cdef inline void predict(self, Outputs* out, Rows* table, int64_t row) noexcept nogil:
+        if inside(row, table.count):
+            self.contrast(out, row_at(table, row), table, 0, table.count)
+
+    cdef inline int64_t noise_rows(self, Token* token, int64_t* lo) noexcept nogil:
+        """The number of output rows that this token's noise comes from, and in `lo` the first."""
+        lo[0] = self.goal.classes.start[token.label] if self.apart else 0
+        return self.goal.classes.start[token.label + 1] - lo[0] if self.apart else self.outputs.count
+
+    cdef inline void before_draw(self, Token* token, int64_t draws) noexcept nogil:
+        """Prefetch what `draw` will look up: the rows push those tables out of the cache."""
+        cdef int64_t at, lo, count, k
+        if self.nodes.data:
+            at = self.goal.paths.start[token.target]
+            prefetch_to_read(&self.goal.paths.node[at])
+            prefetch_to_read(&self.goal.paths.node[self.goal.paths.start[token.target + 1] - 1])
+            prefetch_to_read(&self.goal.paths.code[at])
+        if self.outputs.data:
+            count = self.noise_rows(token, &lo)
+            for k in range(1, 1 + draws):
+                prefetch_to_read(self.outputs.noise + 2 * (lo + below(count, mix(token.key + k * GOLDEN))))
+
+    cdef inline void draw(self, Outputs* out, Token* token) noexcept nogil:
+        """The rows that the context of this token predicts."""
+        cdef int64_t at, lo, count, stop, target = token.target
+        cdef int a
+        out.n = 0
+        if self.nodes.data:
+            stop = self.goal.paths.start[target + 1]
+            for at in range(self.goal.paths.start[target], stop):
+                add_output(out, row_at(&self.nodes, self.goal.paths.node[at]), 1 - self.goal.paths.code[at])
+            for at in range(max(out.n - COLD_NODES, 0), out.n):
+                self.fetch(out.row[at])
+        if self.outputs.data:
+            count = self.noise_rows(token, &lo)
+            self.contrast(out, row_at(&self.outputs, target), &self.outputs, lo, count)
+        if self.goal.hidden != SKIP_GRAM:
+            for a in range(self.n_attributes):
+                self.predict(out, &self.attributes[a], self.text.values[a][token.position])
+            if self.goal.tags_as_attribute:
+                for at in range(self.text.tag_offsets[token.sentence], self.text.tag_offsets[token.sentence + 1]):
+                    self.predict(out, &self.tags, self.text.tags[at])
