@@ -1,4 +1,4 @@
-"""What threads, classes and attributes cost beside plain training, and how near the machine's peaks the kernel is."""
+"""What classes and attributes cost beside plain training, and how near the machine's peaks the kernel is."""
 
 import statistics
 import time
@@ -34,14 +34,15 @@ def peaks():
 
 
 def reached(sentences, sg, size):
-    """FLOP/s and bytes/s of training, as if every token were in a full tile. Weights of 0 do not count."""
+    """FLOP/s and bytes/s of training, as if skip-gram's tiles were all full. Weights of 0 do not count."""
     model = Word2Vec(sg=sg, vector_size=size, workers=2, epochs=10)
     model.build_vocab(sentences)
     tokens, _ = model.train(sentences, total_examples=len(sentences), epochs=model.epochs)
-    (tile, noise, *_), window = sharing(model, learn=True), model.window
+    shared, window, negative = sharing(model), model.window, model.negative
     # Three products for each output, of 2 operations a dimension; and two for each input that CBOW pools.
-    operations = 3 * 2 * (2 * window + noise) if sg else 3 * 2 * (1 + noise) + 2 * 2 * (window + 1)
-    rows = (2 * tile + 2 * window + noise) / tile  # each is read and written once a tile
+    operations = 3 * 2 * (2 * window + shared.tile_noise) if sg else 3 * 2 * (1 + negative) + 2 * 2 * (window + 1)
+    # The rows that a token brings into the cache, each of which is read and written once.
+    rows = 2 + ((2 * window + shared.tile_noise) / shared.tile if sg else negative - shared.reused)
     return np.array([operations * size, 2 * rows * 4 * size]) * tokens / model.total_train_time
 
 
@@ -53,9 +54,7 @@ def main():
     tagged, rows = list(add_topics(add_lemmas(plain), iterations=10)), []
     for name, sg in (("skip-gram", 1), ("CBOW", 0)):
         cases = {
-            "2 workers": (Word2Vec, plain, {}),
-            "1 worker": (Word2Vec, plain, {"workers": 1}),
-            "32 workers": (Word2Vec, plain, {"workers": 32}),
+            "plain": (Word2Vec, plain, {}),
             "`ClassWord2Vec`": (ClassWord2Vec, labelled, {}),
             "lemmas": (Word2Vec, tagged, {"attributes": ["lemma"]}),
             "topics": (Word2Vec, tagged, {"attributes": ["topic"]}),
@@ -67,7 +66,7 @@ def main():
                 model, seconds = timed(kind, corpus, **{"sg": sg, "workers": 2, "seed": seed, **options})
                 runs[case].append((seconds, model.total_train_time, quality.similarity(model.wv, quality.wordsim())))
         for case, results in runs.items():
-            ratios = np.array(results) / runs["2 workers"]
+            ratios = np.array(results) / runs["plain"]
             rows.append(
                 [
                     name,

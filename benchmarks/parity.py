@@ -74,7 +74,8 @@ CORPORA = {
 # Three epochs of these are long enough for all that the engine shares. They train on two workers.
 LONG = {
     "long, 20,000 words": lambda rng: topics(rng, 130_000, 25, 40, 500, 0.15),
-    "long runs": lambda rng: topics(rng, 55_000, 15, 8, 1000, 0.3, repeat=4),
+    "long runs": lambda rng: topics(rng, 55_000, 15, 8, 1000, 0.45, repeat=4),
+    "long documents": lambda rng: topics(rng, 16_000, 200, 20, 500, 0.25),
     "long walks": lambda rng: walks(rng, 20_000, 4),
 }
 LONG_SETTINGS = "defaults", "alpha=0.1, sample=0"

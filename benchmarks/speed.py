@@ -63,23 +63,25 @@ def words_run(library, source, path, form="", workers=WORKERS, score=True, **opt
         kind = LIBRARIES[library].Word2Vec
         corpus = {"sentences": data.read_lines(path)} if source == "list" else {"corpus_file": path}
         with harness.measured() as run:
-            kv = kind(**corpus, workers=workers, **options).wv
+            model = kind(**corpus, workers=workers, **options)
+        run["epochs"], kv = model.total_train_time, model.wv
     if score:
         run |= {"google": quality.analogies(kv, quality.google()), "wordsim": quality.similarity(kv, quality.wordsim())}
     return run
 
 
-def documents_run(library, source, path, labels, test_labels, form="", **options):
+def documents_run(library, source, path, labels, test_labels, form="", workers=WORKERS, **options):
     """Vectors are learned for all posts, with no labels. Inference is timed on every tenth test post."""
     os.environ["CLASSVEC_SIMD"] = form
     kind, posts = LIBRARIES[library].Doc2Vec, data.read_lines(path)
     corpus = {"documents": [TaggedDocument(post, [at]) for at, post in enumerate(posts)]}
     with harness.measured() as run:
-        model = kind(**(corpus if source == "list" else {"corpus_file": path}), workers=WORKERS, epochs=5, **options)
+        model = kind(**(corpus if source == "list" else {"corpus_file": path}), workers=workers, epochs=5, **options)
     train, test = model.dv.vectors[: len(labels)], model.dv.vectors[len(labels) :]
     new, began = posts[len(labels) :: 10], time.perf_counter()
     inferred = model.infer_vectors(new) if library == "ours" else [model.infer_vector(post) for post in new]
     return run | {
+        "epochs": model.total_train_time,
         "inference": time.perf_counter() - began,
         "accuracy": quality.svm_accuracy(train, labels, test, test_labels),
         "inferred": quality.svm_accuracy(train, labels, inferred, test_labels[::10]),
@@ -170,13 +172,18 @@ def words(args, runs, folder):
         harness.table(["Mode", "Input", "Times gensim", *narrower, "Seconds", "Peak MB", "Google", "WordSim-353"], rows)
 
 
-def documents(args, runs, folder):
+def newsgroups(source, folder):
+    """A file of all the posts, shuffled, with the training ones first; and their labels."""
     from sklearn.utils import shuffle
 
-    texts, labels, test_texts, test_labels = data.newsgroups(args.data)
+    texts, labels, test_texts, test_labels = data.newsgroups(source)
     texts, labels = shuffle(texts, labels, random_state=0)
     test_texts, test_labels = shuffle(test_texts, test_labels, random_state=0)
-    inputs = [data.write_lines(map(data.words, texts + test_texts), folder / "posts.txt"), labels, test_labels]
+    return [data.write_lines(map(data.words, texts + test_texts), folder / "posts.txt"), labels, test_labels]
+
+
+def documents(args, runs, folder):
+    inputs = newsgroups(args.data, folder)
     rows, both, narrower = [], ("ours", "gensim"), gensim_classvec.instruction_sets()[1:2]
     for case, options in {"PV-DBOW": {"dm": 0}, "PV-DM": {"dm": 1}}.items():
         source = runs.compare(documents_run, case, inputs, options, args.seeds)

@@ -33,6 +33,6 @@ def folds(targets: np.ndarray, family: np.ndarray, count: int, rng: np.random.Ge
 
 
 def with_lone_apart(targets: np.ndarray, family: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """The families, but with a class's only one broken into its rows: they can learn that class only from each other."""
+    """The families, with a class's only one broken into its rows: they can learn that class only from each other."""
     lone = np.isin(family, [own[0] for own in _strata(targets, family, rng) if len(own) == 1])
     return np.where(lone, family.max() + lone.cumsum(), family)

@@ -16,8 +16,9 @@ from ..._support.pool import Pool
 from ..._support.spool import Spool
 from ..kernel.arrays import Text
 from .census import Census
-from .chunks import CHUNK_TOKENS, Chunk, Schema, read_file, read_rows
+from .chunks import Chunk, Schema, read_file, read_rows
 
+RENUMBERED = 1 << 16  # tokens at a time, by one thread
 FILE_READERS = (
     word2vec.LineSentence,
     word2vec.PathLineSentences,
@@ -236,10 +237,11 @@ class Corpus:
         ]
         for (name, rows), ids in zip(index.values.items(), encoded.values, strict=True):
             columns.append((ids, ids_in(rows, list(census.values[name].index) if name in census.values else [])))
-        parts = [(part, new) for ids, new in columns for part in np.array_split(ids, len(ids) // CHUNK_TOKENS + 1)]
         with Pool(self.workers) as pool:
-            each = pool.map if len(parts) > len(columns) else map  # a small corpus is not worth threads
-            deque(each(lambda part, new: np.copyto(part, renumber(part, new)), *zip(*parts, strict=True)), 0)
+            for ids, new in columns:
+                parts, rows = np.array_split(ids, len(ids) // RENUMBERED + 1), np.append(new, np.int32(-1))
+                each = pool.map if len(parts) > 1 else map
+                deque(each(lambda part, rows=rows: np.copyto(part, rows.take(part)), parts), 0)
         return encoded
 
     def close(self) -> None:

@@ -17,7 +17,7 @@ class Sharing(NamedTuple):
 
 
 def sharing(model: Any, tokens: float = 0) -> Sharing:
-    """For epochs of so many tokens, or else of the vocabulary's. Where words repeat, `shares` in train.pyx shares less."""
+    """For epochs of so many tokens, or else of the vocabulary's. Where words repeat, train.pyx shares less."""
     if not model.shared_negatives:
         return Sharing(most_shared=1)
     tokens = tokens or model.wv.expandos["count"].sum()
