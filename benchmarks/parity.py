@@ -71,14 +71,13 @@ CORPORA = {
     "3-mers": lambda rng: kmers(rng, 3, 300),
     "6-mers": lambda rng: kmers(rng, 6, 1000),
 }
-# Three epochs of these are long enough for all that the engine shares. They train on two workers.
+# Three epochs of these are long enough for all that the engine shares. They train on two workers, at the defaults.
 LONG = {
     "long, 20,000 words": lambda rng: topics(rng, 130_000, 25, 40, 500, 0.15),
     "long runs": lambda rng: topics(rng, 55_000, 15, 8, 1000, 0.45, repeat=4),
     "long documents": lambda rng: topics(rng, 16_000, 200, 20, 500, 0.25),
     "long walks": lambda rng: walks(rng, 20_000, 4),
 }
-LONG_SETTINGS = "defaults", "alpha=0.1, sample=0"
 SETTINGS = {
     "defaults": {},
     "alpha=0.1": {"alpha": 0.1, "window": 10},
@@ -148,12 +147,12 @@ def main():
     import harness
 
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tokens", type=int, default=1_000_000, help="of all the seeds of a cell together")
+    parser.add_argument("--tokens", type=int, default=300_000, help="of all the seeds of a cell together")
     for name, choices in (("models", MODELS), ("corpora", CORPORA | LONG), ("settings", SETTINGS)):
         parser.add_argument(f"--{name}", nargs="*", choices=choices, default=list(choices))
     args, rows = parser.parse_args(), []
     for model, (length, names) in itertools.product(args.models, {"short": CORPORA, "long": LONG}.items()):
-        settings, gaps = [own for own in args.settings if names is CORPORA or own in LONG_SETTINGS], {}
+        settings, gaps = [own for own in args.settings if names is CORPORA or own == "defaults"], {}
         with ProcessPoolExecutor(1 if names is LONG else None) as pool:
             cells = itertools.product([name for name in args.corpora if name in names], settings)
             futures = {own: pool.submit(quiet_cell, model, *own, args.tokens) for own in cells}
