@@ -18,7 +18,12 @@ print(f"{len(train)} training sentences. Polarity words: {model.polarity_words}\
 for word in ("kernel", "filter", "weights"):
     for label, neighbours in model.compare(word, topn=6).items():
         print(f"{word:>8} in {label}:", ", ".join(neighbour for neighbour, _ in neighbours))
-print("\nMost shifted:", ", ".join(word for word, _ in model.most_shifted(10)), "\n")
+
+study = model.contrast(train)
+print(f"\n{study}")
+for shift in study.top(8):
+    print(f"{shift.word:>12}: distance {shift.distance:.2f} ({shift.low:.2f} to {shift.high:.2f}), q = {shift.q:.1g}")
+print()
 
 with tempfile.TemporaryDirectory() as folder:
     files = model.export(folder)

@@ -8,19 +8,16 @@ from pathlib import Path
 
 from docstrings import labelled
 
-from gensim_classvec import ClassWord2Vec, TaggedSentence
-from gensim_classvec.annotate import tokenize
+from gensim_classvec.contrast import contrast
 from gensim_classvec.report import write_report
 
-rows = [
-    TaggedSentence(tokenize(line), label=name)
-    for name in sys.argv[1:]
-    for line in Path(name).read_text("utf-8").splitlines()
-]
-model = ClassWord2Vec(rows or labelled("numpy", "nltk")[0], sg=1, vector_size=50, epochs=10, compute_loss=True)
+rows = [(line, name) for name in sys.argv[1:] for line in Path(name).read_text("utf-8").splitlines()]
+texts, labels = zip(*rows or [(row.words, row.label) for row in labelled("numpy", "nltk")[0]], strict=True)
+study = contrast(texts, labels)  # pass groups= if you know each sentence's author or document
 
-for word, score in model.most_shifted(8):
-    print(f"{word} ({score:.2f})")
-    for label, neighbours in model.compare(word, topn=5).items():
+print(study)
+for shift in study.top(8):
+    print(f"{shift.word} ({shift.low:.2f} to {shift.high:.2f})")
+    for label, neighbours in study.neighbours(shift.word, topn=5).items():
         print(f"  {label}:", ", ".join(neighbour for neighbour, _ in neighbours))
-write_report(model, "two_corpora.html", "Two corpora")
+write_report(study, "two_corpora.html", "Two corpora")

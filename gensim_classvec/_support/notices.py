@@ -1,8 +1,10 @@
 """How the library speaks to its user: warnings, progress bars, and the extra that a feature needs."""
 
+import itertools
 import logging
 import sys
 import threading
+import traceback
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -15,9 +17,11 @@ logger.addHandler(logging.NullHandler())
 
 
 def warn(message: str) -> None:
-    """Warn where it will be seen, and in the log, which is where gensim's users look."""
+    """Warn at the user's own line, and in the log, which is where gensim's users look."""
     logger.warning("%s", message)
-    warnings.warn(message, stacklevel=3)
+    modules = (frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(sys._getframe()))
+    ours = itertools.takewhile(lambda name: name.partition(".")[0] == "gensim_classvec", modules)
+    warnings.warn(message, stacklevel=1 + len(list(ours)))
 
 
 @cache
