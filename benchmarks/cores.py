@@ -11,9 +11,8 @@ from pathlib import Path
 
 import data
 import harness
-from speed import MODES, documents_run, newsgroups, words_run
+from speed import DOCUMENTS, MODES, documents_run, newsgroups, words_run
 
-DOCUMENTS = {"PV-DBOW": {"dm": 0}, "PV-DM": {"dm": 1}}
 CORES = os.cpu_count()
 
 

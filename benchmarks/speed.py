@@ -1,12 +1,9 @@
-"""The whole constructor call beside gensim's and fastText's, with memory and quality.
+"""The whole constructor call beside gensim's and fastText's, with memory, quality, and the share of the machine's peak.
 
-The libraries take turns on one input. gensim gets `corpus_file`, then a list, then whichever was faster, and its time
-is the faster one's. Sizes after the first repeat only skip-gram and CBOW; their other modes run once, on the input that
-was faster at the first size. fastText and the next narrower form of our kernel run at the first size.
+The libraries take turns on one input, each in a process of its own. Words are from Wikipedia, and documents are all of
+20 Newsgroups. fastText runs at gensim's settings but its own learning rate, and with subwords only in their modes.
 """
 
-import json
-import os
 import statistics
 import tempfile
 import time
@@ -15,6 +12,7 @@ from pathlib import Path
 import data
 import gensim
 import harness
+import numpy as np
 import quality
 from gensim.models.doc2vec import TaggedDocument
 
@@ -28,51 +26,73 @@ MODES = {
     "CBOW-300": {"vector_size": 300},
     "skip-gram-hs": {"sg": 1, **HS},
     "CBOW-hs": HS,
+    "FastText skip-gram": {"sg": 1, "subwords": True},
+    "FastText CBOW": {"subwords": True},
 }
+DOCUMENTS = {"PV-DBOW": {"dm": 0}, "PV-DM": {"dm": 1}}
 LIBRARIES = {"ours": gensim_classvec, "gensim": gensim.models}
 WORKERS = 2
 
 
-def fasttext_vectors(path, sg=0, vector_size=100, hs=0, negative=5, epochs=5, seed=0):
-    """fastText without subwords, at gensim's settings but its own learning rate. It takes no seed."""
+def peak():
+    """The operations a second of a large float32 matrix product, on all cores."""
+    square, times = np.ones((3000, 3000), np.float32), []
+    for _ in range(8):
+        began = time.perf_counter()
+        square @ square
+        times.append(time.perf_counter() - began)
+    return 2 * 3000**3 / min(times)
+
+
+def operations(model):
+    """The useful arithmetic, as if windows were whole: 6 a dimension for an output, and 4 for a pooled input."""
+    from gensim_classvec._train.model.sharing import sharing
+
+    kept = model.wv.expandos["count"] * (model.wv.expandos["sample_int"] / 2**32)
+    outputs = np.average(list(map(len, model.wv.expandos["code"])), weights=kept) if model.hs else 1 + model.negative
+    window, documents = model.window + 1, hasattr(model, "dv")
+    if not model.sg:
+        each = 6 * outputs + 4 * (window + documents)
+    elif documents or model.hs:
+        each = 6 * outputs * (1 if documents else window)
+    else:
+        each = 6 * (2 * model.window + sharing(model).tile_noise)
+    return each * model.vector_size * kept.sum() * model.epochs
+
+
+def fasttext_vectors(path, subwords, workers, sg=0, vector_size=100, hs=0, negative=5, seed=0):
+    """It takes no seed."""
     import fasttext
 
+    options = {"model": "skipgram" if sg else "cbow", "dim": vector_size, "loss": "hs" if hs else "ns", "t": 1e-3}
     with harness.measured() as run:
         model = fasttext.train_unsupervised(
-            path,
-            model="skipgram" if sg else "cbow",
-            dim=vector_size,
-            epoch=epochs,
-            loss="hs" if hs else "ns",
-            maxn=0,
-            bucket=0,
-            t=1e-3,
-            thread=WORKERS,
-            verbose=0,
+            path, **options, **({} if subwords else {"maxn": 0, "bucket": 0}), thread=workers, verbose=0
         )
     kv = gensim.models.KeyedVectors(vector_size)
-    kv.add_vectors(model.words, model.get_input_matrix())
+    kv.add_vectors(model.words, [model.get_word_vector(word) for word in model.words])
     return run, kv
 
 
-def words_run(library, source, path, form="", workers=WORKERS, score=True, **options):
-    os.environ["CLASSVEC_SIMD"] = form
+def words_run(library, source, path, workers=WORKERS, subwords=False, **options):
     if library == "fastText":
-        run, kv = fasttext_vectors(path, **options)
+        run, kv = fasttext_vectors(path, subwords, workers, **options)
     else:
-        kind = LIBRARIES[library].Word2Vec
+        kind = getattr(LIBRARIES[library], "FastText" if subwords else "Word2Vec")
         corpus = {"sentences": data.read_lines(path)} if source == "list" else {"corpus_file": path}
         with harness.measured() as run:
             model = kind(**corpus, workers=workers, **options)
         run["epochs"], kv = model.total_train_time, model.wv
-    if score:
-        run |= {"google": quality.analogies(kv, quality.google()), "wordsim": quality.similarity(kv, quality.wordsim())}
-    return run
+        if library == "ours" and not subwords:
+            run["rate"] = operations(model) / run["epochs"]
+    return run | {
+        "google": quality.analogies(kv, quality.google()),
+        "wordsim": quality.similarity(kv, quality.wordsim()),
+    }
 
 
-def documents_run(library, source, path, labels, test_labels, form="", workers=WORKERS, **options):
+def documents_run(library, source, path, labels, test_labels, workers=WORKERS, **options):
     """Vectors are learned for all posts, with no labels. Inference is timed on every tenth test post."""
-    os.environ["CLASSVEC_SIMD"] = form
     kind, posts = LIBRARIES[library].Doc2Vec, data.read_lines(path)
     corpus = {"documents": [TaggedDocument(post, [at]) for at, post in enumerate(posts)]}
     with harness.measured() as run:
@@ -80,96 +100,13 @@ def documents_run(library, source, path, labels, test_labels, form="", workers=W
     train, test = model.dv.vectors[: len(labels)], model.dv.vectors[len(labels) :]
     new, began = posts[len(labels) :: 10], time.perf_counter()
     inferred = model.infer_vectors(new) if library == "ours" else [model.infer_vector(post) for post in new]
+    run |= {"inference": time.perf_counter() - began, "epochs": model.total_train_time}
+    if library == "ours":
+        run["rate"] = operations(model) / run["epochs"]
     return run | {
-        "epochs": model.total_train_time,
-        "inference": time.perf_counter() - began,
         "accuracy": quality.svm_accuracy(train, labels, test, test_labels),
         "inferred": quality.svm_accuracy(train, labels, inferred, test_labels[::10]),
     }
-
-
-class Runs(list):
-    """Every run's settings and results, written to `path` as they come."""
-
-    def __init__(self, path, resume):
-        super().__init__(json.loads(path.read_text()) if resume else [])
-        self.path = path
-
-    def add(self, function, case, library, source, *args, **options):
-        run = harness.cleared if library == "fastText" else harness.apart
-        result = run(function, library, source, *args, **options)
-        self.append({"case": case, "library": library, "source": source, "form": options.get("form", "")} | result)
-        harness.note(self[-1])
-        self.path.write_text(json.dumps(self))
-
-    def of(self, case, library, field, form="", source=None):
-        return [
-            run[field]
-            for run in self
-            if (run["case"], run["library"], run["form"]) == (case, library, form)
-            and source in (None, run["source"])
-            and field in run
-        ]
-
-    def faster(self, case):
-        times = {source: self.of(case, "gensim", "seconds", source=source) for source in ("corpus_file", "list")}
-        return min(times, key=lambda source: statistics.median(times[source] or [float("inf")]))
-
-    def compare(self, function, case, args, options, seeds, source=None):
-        """Take turns, so that a slow spell of the machine falls on both. Returns gensim's faster input."""
-        for turn in range(seeds):
-            given = source or ("corpus_file", "list", self.faster(case))[min(turn, 2)]
-            for library in ("gensim", "ours"):
-                self.fill(turn + 1, function, case, library, given, *args, seed=turn + 1, **options)
-        return self.faster(case)
-
-    def fill(self, count, function, case, library, *args, **options):
-        for _ in range(len(self.of(case, library, "seconds", options.get("form", ""))), count):
-            self.add(function, case, library, *args, **options)
-
-    def ratio(self, case, source, field="seconds", form=""):
-        theirs, ours = self.of(case, "gensim", field, source=source), self.of(case, "ours", field, form, source)
-        return statistics.median(theirs) / statistics.median(ours)
-
-    def cells(self, case, source, field, show, libraries=("ours", "gensim", "fastText")):
-        costs = field in ("seconds", "megabytes")  # which depend on the input, as quality does not
-        values = [
-            self.of(case, name, field, source=source if costs and name in LIBRARIES else None) for name in libraries
-        ]
-        return " / ".join(show(value) if value else "–" for value in values)
-
-
-def words(args, runs, folder):
-    sources, narrower = {}, gensim_classvec.instruction_sets()[1:2]
-    for size, articles in enumerate(args.articles):
-        path, rows = data.write_lines(data.wikipedia_sentences(args.data, articles or None), folder / "words.txt"), []
-        for mode in args.modes:
-            case, options = f"{mode}, {articles or 'all'}", MODES[mode]
-            repeats = args.seeds if not size or mode in ("skip-gram", "CBOW") else 1
-            source = runs.compare(
-                words_run, case, [path], options, repeats, sources.get(mode) if repeats == 1 else None
-            )
-            if not size:
-                sources[mode] = source
-                for form in narrower:
-                    runs.fill(args.seeds, words_run, case, "ours", source, path, form=form, score=False, **options)
-                runs.fill(1, words_run, case, "fastText", "corpus_file", path, **options)
-            rows.append(
-                [
-                    mode,
-                    source,
-                    f"**{runs.ratio(case, source):.1f}**",
-                    *("–" if size else f"{runs.ratio(case, source, form=form):.1f}" for form in narrower),
-                    runs.cells(case, source, "seconds", lambda values: harness.median_range(values, 1)),
-                    runs.cells(case, source, "megabytes", lambda values: f"{max(values):.0f}"),
-                    *(
-                        runs.cells(case, source, field, lambda values: f"{statistics.mean(values):.1f}")
-                        for field in ("google", "wordsim")
-                    ),
-                ]
-            )
-        print(f"{articles or 'All'} articles: ours / gensim / fastText\n")
-        harness.table(["Mode", "Input", "Times gensim", *narrower, "Seconds", "Peak MB", "Google", "WordSim-353"], rows)
 
 
 def newsgroups(source, folder):
@@ -182,77 +119,45 @@ def newsgroups(source, folder):
     return [data.write_lines(map(data.words, texts + test_texts), folder / "posts.txt"), labels, test_labels]
 
 
-def documents(args, runs, folder):
-    inputs = newsgroups(args.data, folder)
-    rows, both, narrower = [], ("ours", "gensim"), gensim_classvec.instruction_sets()[1:2]
-    for case, options in {"PV-DBOW": {"dm": 0}, "PV-DM": {"dm": 1}}.items():
-        source = runs.compare(documents_run, case, inputs, options, args.seeds)
-        for form in narrower:
-            runs.fill(1, documents_run, case, "ours", source, *inputs, form=form, **options)
-        rows.append(
-            [
-                case,
-                source,
-                f"**{runs.ratio(case, source):.1f}**",
-                *(f"{runs.ratio(case, source, form=form):.1f}" for form in narrower),
-                runs.cells(case, source, "seconds", lambda values: harness.median_range(values, 1), both),
-                runs.cells(case, source, "megabytes", lambda values: f"{max(values):.0f}", both),
-                runs.cells(case, source, "accuracy", harness.mean_sd, both),
-                f"**{runs.ratio(case, source, 'inference'):.1f}**",
-                runs.cells(case, source, "inferred", harness.mean_sd, both),
-            ]
-        )
-    print("20 Newsgroups: ours / gensim\n")
-    harness.table(
-        [
-            "Mode",
-            "Input",
-            "Times gensim",
-            *narrower,
-            "Seconds",
-            "Peak MB",
-            "Accuracy",
-            "Inference, times gensim",
-            "Accuracy, inferred",
-        ],
-        rows,
-    )
+def row(mode, runs, most):
+    """`runs` has a list for each library."""
 
+    def cell(field, digits=1):
+        means = (statistics.mean(run[field] for run in own) for own in runs.values() if field in own[0])
+        return " / ".join(f"{mean:.{digits}f}" for mean in means)
 
-def plot(runs, path):
-    from matplotlib import pyplot
+    def times(field):
+        return statistics.median(b[field] / a[field] for a, b in zip(runs["ours"], runs["gensim"], strict=True))
 
-    figure, panels = pyplot.subplots(1, 2, figsize=(10, 4), layout="constrained")
-    for panel, field, title in zip(panels, ("google", "wordsim"), ("Google analogies", "WordSim-353"), strict=True):
-        for colour, library in enumerate(("ours", "gensim", "fastText")):
-            for marker, family in (("o", "skip-gram"), ("^", "CBOW")):
-                points = [
-                    (run["seconds"], run[field])
-                    for run in runs
-                    if run["library"] == library and run["case"].startswith(family) and field in run
-                ]
-                if points:
-                    panel.plot(
-                        *zip(*points, strict=True), marker, color=f"C{colour}", alpha=0.7, label=f"{library}, {family}"
-                    )
-        panel.set(xscale="log", xlabel="seconds", title=title)
-    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
-    figure.savefig(path, dpi=110)
+    if mode in DOCUMENTS:
+        print(f"{mode} infers {times('inference'):.1f} times as fast as gensim; accuracy {cell('inferred')}\n")
+    share = f"{statistics.median(run['rate'] for run in runs['ours']) / most:.0%}" if "rate" in runs["ours"][0] else ""
+    scores = map(cell, ("google", "wordsim", "accuracy"))
+    return [mode, f"**{times('seconds'):.1f}**", cell("seconds"), cell("megabytes", 0), *scores, share]
 
 
 def main():
     args = harness.arguments(
-        __doc__, articles=[600, 0], modes=list(MODES), no_documents=False, resume=False, out=Path("build")
+        __doc__, seeds=1, document_seeds=3, articles=600, modes=[*MODES, *DOCUMENTS], source="file"
     )
-    args.out.mkdir(exist_ok=True)
-    runs = Runs(args.out / "speed.json", args.resume)
-    print(f"Kernel: {gensim_classvec.instruction_set()}\n")
+    rows, most = [], peak()
+    print(f"Kernel: {gensim_classvec.instruction_set()}. The peak is {most / 1e9:.0f} GFLOP/s.\n")
     with tempfile.TemporaryDirectory() as folder:
-        if not args.no_documents:
-            documents(args, runs, Path(folder))
-        words(args, runs, Path(folder))
-    if args.articles:
-        plot(runs, args.out / "speed.png")
+        words = data.write_lines(data.wikipedia_sentences(args.data, args.articles or None), Path(folder, "words.txt"))
+        posts = newsgroups(args.data, Path(folder))
+        for mode in args.modes:
+            function, *given = (documents_run, *posts) if mode in DOCUMENTS else (words_run, words)
+            runs = {library: [] for library in ["ours", "gensim", "fastText"][: 2 if mode in DOCUMENTS else 3]}
+            for seed in range(1, 1 + (args.document_seeds if mode in DOCUMENTS else args.seeds)):
+                for library, own in runs.items():
+                    start = harness.cleared if library == "fastText" else harness.apart
+                    own.append(start(function, library, args.source, *given, seed=seed, **(MODES | DOCUMENTS)[mode]))
+                    harness.note(mode, library, own[-1])
+            rows.append(row(mode, runs, most))
+    print("Cells are ours / gensim's / fastText's.\n")
+    harness.table(
+        ["Mode", "Times gensim", "Seconds", "Peak MB", "Google", "WordSim-353", "Accuracy", "Of the peak"], rows
+    )
 
 
 if __name__ == "__main__":

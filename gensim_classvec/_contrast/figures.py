@@ -38,7 +38,8 @@ def shares(shift: Shift, senses: list[Sense], ordered: bool) -> dict[str, Any]:
         title += f": distance {shift.distance:.2f} ({shift.low:.2f} to {shift.high:.2f})"
     layout = {
         "title": {"text": title, "x": 0.01, "font": {"size": 15}},
-        "xaxis": {"tickvals": places, "ticktext": ticks, "automargin": True, "zeroline": False, "showgrid": False},
+        "xaxis": {"tickvals": places, "ticktext": ticks, "automargin": True, "zeroline": False, "showgrid": False}
+        | {"range": [-0.5, len(labels) - 0.5]},  # with less room, Plotly hides a long label at either end
         "yaxis": {
             "title": {"text": "share of its uses"},
             "tickformat": ".0%",

@@ -21,6 +21,13 @@
 #define IN_REGISTER(v) ((void)0)
 #endif
 
+/* Nor should it keep each vector's offset in a register of its own, where a constant would do. */
+#ifdef __GNUC__
+#define AS_BASE(pointer) __asm__("" : "+r"(pointer))
+#else
+#define AS_BASE(pointer) ((void)0)
+#endif
+
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) < (b) ? (b) : (a))
 #define ROW_VECS 13    /* of one row, that stay in sixteen registers */
@@ -93,15 +100,16 @@ enum { STORE, ADD, DAMP };
 INLINE void add_to_row(const int K, float *row, float scale, const vec *sum, ptrdiff_t at, ptrdiff_t last)
 {
     const vec s = v_set(scale);
+    float *first = row + at;
     if (scale == 0) return;
-    /* The last vector is stored first: its overlapping lanes are stale, and the next store mends them. */
-    const vec end = v_fma(s, sum[K - 1], v_load(row + last));
-    if (K == 1) v_store(row + last, end);
-    for (int k = K - 2; k >= 0; k--) {
-        const vec v = v_fma(s, sum[k], v_load(row + at + k * W));
-        if (k == K - 2) v_store(row + last, end);
-        v_store(row + at + k * W, v);
+    AS_BASE(first);
+    for (int k = 0; k < K - 1; k++) {
+        const vec v = v_fma(s, sum[k], v_load(first + k * W));
+        /* The last vector is stored before its neighbour: its overlapping lanes are stale, and that store mends them. */
+        if (k == K - 2) v_store(row + last, v_fma(s, sum[K - 1], v_load(row + last)));
+        v_store(first + k * W, v);
     }
+    if (K == 1) v_store(row + last, v_fma(s, sum[0], v_load(row + last)));
 }
 
 INLINE float damped_scale(const Product *p, ptrdiff_t i, float square)
@@ -125,6 +133,7 @@ INLINE void tile(const int kind, const int transposed, const int R, const int K,
         for (ptrdiff_t j = part ? span.lo : 0, stop = part ? span.hi : span.dense; j < stop; j++) {
             const float *from = p->from[j] + at;
             vec c[TILE_ROWS];
+            AS_BASE(from);
             for (int r = 0; r < R; r++) c[r] = v_set(p->c[(i + r) * c_i + j * c_j]);
             for (int k = 0; k < K; k++) {
                 vec v = v_load(from + (k < K - 1 ? k * W : from_last));
@@ -204,10 +213,13 @@ INLINE void one_sum(const int kind, const int K, const Product *p, ptrdiff_t at,
     for (ptrdiff_t j = 0; j < p->n_from; j++) {
         const float *from = p->from[j] + at;
         const vec c = v_set(p->c[j]);
+        AS_BASE(from);
         for (int k = 0; k < K; k++) sum[k] = v_fma(c, v_load(from + (k < K - 1 ? k * W : from_last)), sum[k]);
     }
     if (ends) sum[K - 1] = v_mul(sum[K - 1], fresh);
-    for (int k = 0; kind == STORE && k < K; k++) v_store(p->to[0] + at + k * W, sum[k]);
+    float *first = p->to[0] + at;
+    AS_BASE(first);
+    for (int k = 0; kind == STORE && k < K; k++) v_store(first + k * W, sum[k]);
     for (ptrdiff_t i = 0; kind == ADD && i < p->n_to; i++) add_to_row(K, p->to[i], p->scale[i], sum, at, to_last);
 }
 
