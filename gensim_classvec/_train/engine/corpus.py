@@ -4,6 +4,7 @@ import inspect
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -167,6 +168,10 @@ def _file_of(rows: Any, schema: Schema) -> FilePath | None:
     return rows.source if isinstance(rows.source, str | os.PathLike) and os.path.isfile(rows.source) else None
 
 
+def _look_up(rows: np.ndarray, ids: np.ndarray) -> None:
+    ids[:] = rows.take(ids)
+
+
 class Corpus:
     """The corpus of one call. Close it, to free its temporary files."""
 
@@ -239,9 +244,9 @@ class Corpus:
             columns.append((ids, ids_in(rows, list(census.values[name].index) if name in census.values else [])))
         with Pool(self.workers) as pool:
             for ids, new in columns:
-                parts, rows = np.array_split(ids, len(ids) // RENUMBERED + 1), np.append(new, np.int32(-1))
+                parts = np.array_split(ids, len(ids) // RENUMBERED + 1)
                 each = pool.map if len(parts) > 1 else map
-                deque(each(lambda part, rows=rows: np.copyto(part, rows.take(part)), parts), 0)
+                deque(each(partial(_look_up, np.append(new, np.int32(-1))), parts), 0)
         return encoded
 
     def close(self) -> None:
