@@ -19,7 +19,7 @@ cdef struct Token:  # a word that survived subsampling
     uint64_t key
 
 
-cdef class Reader(Tables):
+cdef class Reader(Workspace):
     cdef Token* tokens
     cdef const uint32_t* keep
     cdef int64_t window

@@ -35,7 +35,7 @@ cdef inline float* row_at(const Rows* table, int64_t row) noexcept nogil:
     return <float*>(<intptr_t>(table.data + row * table.size) + table.moved[min(at, table.n_moved)])
 
 
-cdef class Tables:
+cdef class Workspace:
     cdef Objective goal
     cdef Text text
     cdef Jobs jobs

@@ -3,7 +3,7 @@
 What is computed follows gensim's word2vec_inner.pyx and doc2vec_inner.pyx. Every random number is a
 hash of the seed and a token's position, so the draws do not depend on the number of threads.
 
-A Worker is built up by job: Tables, Reader, Drawer, Windows and Tiles each add one to the class before.
+A Worker is built up by job: Workspace, Reader, Drawer, Windows and Tiles each add one to the class before.
 """
 
 import numpy as np
