@@ -104,6 +104,9 @@ def readings(cells: Collection[str], day_first: bool | None, dates: bool = True)
         return [{}]
     if numbers := _as_numbers(cells):
         return dates and all(map(NUMBER.fullmatch, cells)) and _from_digits(cells, day_first) or [numbers]
+    odd = [cell for cell in cells if not NUMBER.fullmatch(cell)]
+    if 2 * len(odd) < len(cells) and not all(re.fullmatch(r"-?\d+(\.0)?", cell) for cell in set(cells) - set(odd)):
+        raise ValueError(f"{odd[0]!r:.40} is no number, as the other cells are: mend it, or pass it as --missing")
     pairs = [(int(pair[1]), int(pair[2])) for cell in cells if (pair := DAY_AND_MONTH.search(cell))]
     if not pairs and (alike := _alike(cells, None)):
         return [alike]

@@ -108,6 +108,7 @@ def test_day_or_month_first_is_asked_only_where_it_matters():
         (["2012-10-29", "soon"], 1, "'soon'"),
         (["1,200", "3,400"], 10, "thousands or decimals"),
         (["1"], 0, "wider than 0"),
+        (["1101.5", "2116.5", "3000.25", "1000kg"], 10, "'1000kg' is no number"),
     ],
 )
 def test_what_cannot_be_read_is_named(cells, bins, message):
