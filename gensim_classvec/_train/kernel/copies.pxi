@@ -3,7 +3,7 @@
 # Otherwise their cache lines would pass between the cores at every step.
 
 cdef enum:
-    BETWEEN = 8192      # tokens between two of a thread's exchanges
+    BETWEEN = 8192      # tokens between a thread's exchanges, if there are two threads. More exchange much sooner
     COMMON_WORDS = 512  # at most so many words have copies
     COMMON_USES = 4     # of a word between two exchanges; with fewer, a copy saves nothing
     TOP_NODES = 128     # of a tree
@@ -15,15 +15,17 @@ cdef class Copies:
     cdef float[:, :, ::1] own  # each row's copy, and that as it was at the last exchange
     cdef const int64_t[::1] chosen
     cdef intptr_t[::1] moved
+    cdef float dropped  # of a change that the other threads have made too
 
     @staticmethod
-    cdef Copies of(Rows* table, const int64_t[::1] chosen):
+    cdef Copies of(Rows* table, const int64_t[::1] chosen, float dropped):
         """Send `row_at` to copies of these rows, which are few, in order, and near one another."""
         if not len(chosen):
             return None
         cdef Copies self = Copies()
         cdef int64_t i
         self.shared, self.chosen = <float[:table.count, :table.size]>table.data, chosen
+        self.dropped = dropped
         self.own = np.asarray(self.shared)[np.asarray(chosen), None].repeat(2, axis=1)
         self.moved = np.zeros(chosen[len(chosen) - 1] - chosen[0] + 2, np.intp)
         for i in range(len(chosen)):
@@ -42,7 +44,7 @@ cdef class Copies:
             shared, own, old = &self.shared[self.chosen[i], 0], &self.own[i, 0, 0], &self.own[i, 1, 0]
             for k in range(0, size if i + 2 < self.chosen.shape[0] else 0, 16):
                 prefetch_to_write(&self.shared[self.chosen[i + 2], k])
-            done = overlap(own, shared, old, size)
+            done = self.dropped * overlap(own, shared, old, size)
             for k in range(size):
                 shared[k] = own[k] = old[k] = shared[k] + (own[k] - old[k]) - done * (shared[k] - old[k])
 
@@ -70,10 +72,10 @@ cdef inline void exchange(Copies copies) noexcept nogil:
         copies.exchange()
 
 
-cdef common_rows(Objective goal, Text text):
+cdef common_rows(Objective goal, Text text, int64_t between):
     """Those of the first words that this text trains several times between two exchanges."""
     count, sample = min(goal.words.count // 16, COMMON_WORDS), np.asarray(text.words)[::len(text.words) // 2**16 + 1]
     share = np.bincount(sample[(sample >= 0) & (sample < count)], minlength=count) / max(len(sample), 1)
     if goal.keep is not None:
         share *= np.asarray(goal.keep)[:count] / 2**32
-    return np.flatnonzero(share * BETWEEN >= COMMON_USES).astype(np.int64)
+    return np.flatnonzero(share * between >= COMMON_USES).astype(np.int64)

@@ -99,7 +99,7 @@ cdef class Worker(Tiles):
 
     cdef Composer composer
     cdef Copies top, common_words, common_outputs
-    cdef int64_t piece_words, unexchanged
+    cdef int64_t piece_words, between, unexchanged
     cdef readonly int64_t trained
 
     def __cinit__(self, Objective goal, Text text, Jobs jobs, int threads=1):
@@ -107,16 +107,18 @@ cdef class Worker(Tiles):
         self.piece_words = PIECE if goal.subwords is None else 4 * min(goal.most_shared, MAX_SHARED) ** 2
         if goal.subwords is not None:
             self.composer = Composer(goal, self.piece_words + 2 * self.window + 1)
-        if threads == 1 or self.apart or not goal.copies:
+        self.between = max(BETWEEN * 4 // max(<int64_t>threads * threads, 4), PIECE)
+        if threads <= 1 or self.apart or not goal.copies:
             return
-        common = common_rows(goal, text)
+        # What all the threads learn moves a word twice: it is still far from its place after one turn. A node is not.
+        common, dropped = common_rows(goal, text, self.between), 1 - 1.0 / (threads - 1)
         if goal.words.learns and goal.words_predict and goal.subwords is None:
-            self.common_words = Copies.of(&self.words, common)
+            self.common_words = Copies.of(&self.words, common, dropped)
         if goal.learn_outputs and self.outputs.count:
-            self.common_outputs = Copies.of(&self.outputs, common)
+            self.common_outputs = Copies.of(&self.outputs, common, dropped)
         if goal.learn_outputs:
             top = np.arange(self.nodes.count - min(self.nodes.count // 32, TOP_NODES), self.nodes.count, dtype=np.int64)
-            self.top = Copies.of(&self.nodes, top)
+            self.top = Copies.of(&self.nodes, top, 1)
 
     @property
     def loss(self):
@@ -199,7 +201,7 @@ cdef class Worker(Tiles):
                     self.composer.scatter()
                 layer += 1
             self.unexchanged += end - lo
-            if self.unexchanged >= BETWEEN:
+            if self.unexchanged >= self.between:
                 self.exchange()
             lo = end
 
