@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
+from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -77,12 +78,16 @@ class StudyText:
         self._arrange(wanted, ties, seed)
         self.repeats = Repeats(0.0, []) if keep_repeats else self._drop_repeats()
         self.units, self.lengths = self.words, np.ones(len(self.keys), np.int64)
-        characters = given.has_strings and any(isinstance(key, str) and UNIT.fullmatch(key) for key in self.keys)
-        self.by_word = self.by_unit = Occurrences(self.words, len(self.keys), given)
-        if characters or phrases:
-            self._join(characters, phrases)
-            self.by_unit = Occurrences(self.units, len(self.keys), given)
+        characters = [given.has_strings and isinstance(key, str) and bool(UNIT.fullmatch(key)) for key in self.keys]
+        if any(characters) or phrases:
+            rows = np.arange(len(given)) if phrases else self._rows_with(np.array(characters))
+            self._join(rows, any(characters), phrases)
+        self.by_unit = Occurrences(self.units, len(self.keys), given)
         self.index = {key: at for at, key in enumerate(self.keys)}
+
+    @cached_property
+    def by_word(self) -> Occurrences:
+        return self.by_unit if self.units is self.words else Occurrences(self.words, len(self.keys), self.given)
 
     def _arrange(self, wanted: np.ndarray, ties: np.ndarray, seed: int) -> None:
         given, hashes = self.given, [np.zeros(0, np.uint64)]
@@ -115,15 +120,23 @@ class StudyText:
         commonest = [(self.passage(lo, min(hi, lo + LONGEST_SHOWN)), count) for lo, hi, count in shown]
         return Repeats(total / max(len(self.words), 1), commonest)
 
-    def _join(self, characters: bool, phrases: bool) -> None:
+    def _rows_with(self, keys: np.ndarray) -> np.ndarray:
+        """Those that have any of the keys that are true."""
+        keys = np.append(keys, False)
+        places = [at + np.flatnonzero(keys[self.words[at : at + CHUNK]]) for at in range(0, len(self.words), CHUNK)]
+        return np.unique(self.spans(np.concatenate(places)).rows)
+
+    def _join(self, chosen: np.ndarray, characters: bool, phrases: bool) -> None:
+        """In the `chosen` rows. It is slow, and most large texts have only a few rows with such characters."""
         names = [*map(str, self.keys), "."]  # no phrase reaches across a repeat
         index = {name: at for at, name in enumerate(names[:-1])}
         self.units, lengths = Spool.filled(np.int32, len(self.words), self.given.folder), self.lengths.tolist()
+        self.units[:], starts, stops = self.words, self.offsets[chosen].tolist(), self.offsets[chosen + 1].tolist()
 
         def rows() -> Iterator[list[str]]:
-            return ([names[word] for word in self.words[lo:hi].tolist()] for lo, hi in pairwise(self.offsets))
+            return ([names[word] for word in self.words[lo:hi].tolist()] for lo, hi in zip(starts, stops, strict=True))
 
-        for at, row in zip(self.offsets[:-1].tolist(), joined(rows, characters, phrases), strict=True):
+        for at, row in zip(starts, joined(rows, characters, phrases), strict=True):
             words = self.words[at : at + sum(length for _, length in row)]
             units, place = words.tolist(), 0
             for name, length in row:

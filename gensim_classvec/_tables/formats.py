@@ -2,16 +2,17 @@
 
 import os
 import re
+import sys
 import zipfile
 from collections.abc import Callable
-from contextlib import ExitStack
-from typing import IO, Any
+from contextlib import ExitStack, nullcontext
+from functools import partial
 
 import pandas as pd
 
 from . import delimited, folders, parquet, plain, records, sources, workbook
 from .sources import FORMAT_OF, Source, suffix_of
-from .table import FileTable, Options, cell, of_rows
+from .table import FileTable, Options, of_frame
 
 TEXT_READERS: dict[str, Callable[[Source, Options], FileTable]] = {
     "csv": delimited.read,
@@ -37,12 +38,6 @@ UNREADABLE = {  # by a suffix, or by their first bytes
 }
 
 
-def _stata(file: IO[bytes]) -> FileTable:
-    """Values that have labels are read as those."""
-    frame = pd.read_stata(file)
-    return of_rows(list(frame.columns), lambda: ([cell(own) for own in row] for row in frame.itertuples(index=False)))
-
-
 def _text_format(source: Source, options: Options) -> str:
     named = FORMAT_OF.get(suffix_of(source.name))
     first = source.start(1 << 16).decode(options.encoding, "ignore").lstrip("\ufeff \t\r\n").partition("\n")[0]
@@ -63,7 +58,7 @@ def _file(given: Source, format: str | None, options: Options, stack: ExitStack,
     is_zip, is_tar = start.startswith((b"PK\3\4", b"PK\5\6")), start[257:262] == b"ustar" and b"\0" in start[:257]
     named = format or FORMAT_OF.get(suffix)
     if named == "stata" or start.startswith(b"<stata_dta>"):
-        return _stata(stack.enter_context(source.open()))
+        return of_frame(pd.read_stata(stack.enter_context(source.open())).astype(object))
     if not (is_zip or is_tar or start.startswith(b"PAR1\x15") or named in ("xlsx", "parquet", "folder")):
         return TEXT_READERS[format or _text_format(source, options)](source, options)
     if packed or source is not given:
@@ -71,27 +66,27 @@ def _file(given: Source, format: str | None, options: Options, stack: ExitStack,
     if start.startswith(b"PAR1") or named == "parquet" and not (is_zip or is_tar):
         return parquet.read(source, options)
     file = stack.enter_context(source.open())
-    if "xl/workbook.xml" in zipfile.ZipFile(file).namelist() if is_zip else named == "xlsx" and not is_tar:
+    members = zipfile.ZipFile(file).namelist() if is_zip else []
+    if "xl/workbook.xml" in members or named == "xlsx" and not (is_zip or is_tar):
         return workbook.read(file, options)
-    if is_zip and "word/document.xml" in zipfile.ZipFile(file).namelist():
+    if "word/document.xml" in members:
         raise ValueError("it is a Word document, not a table: save it as plain text")
     if packed:
         raise ValueError(f"{source.name} is an archive in an archive: unpack it first")
     file.seek(0)
-    return _folder(sources.in_archive(file, is_zip, options.budget), format, options, stack, True)
+    files = sources.in_archive(file, is_zip, options.budget)
+    return folders.read(files, format, partial(_file, options=options, stack=stack, packed=True))
 
 
-def _folder(files: list[Source], format: str | None, options: Options, stack: ExitStack, packed: bool) -> FileTable:
-    return folders.read(files, format, lambda source, format: _file(source, format, options, stack, packed))
-
-
-def open_table(path: str, format: str | None, max_gb: float, stack: ExitStack, **options: Any) -> FileTable:
+def open_table(path: str, options: Options, stack: ExitStack) -> FileTable:
     """Its rows can be read until `stack` is closed."""
     if os.path.isdir(path):
         files = sources.in_folder(path)
-        budget = sources.Budget(sum(os.path.getsize(os.path.join(path, file.name)) for file in files), max_gb)
-        return _folder(files, format, Options(budget, **options), stack, packed=False)
-    source = sources.given(path, stack)
-    with source.open() as file:
-        budget = sources.Budget(file.seek(0, os.SEEK_END), max_gb)
-    return _file(source, format, Options(budget, **options), stack)
+        options.budget.size = sum(os.path.getsize(os.path.join(path, file.name)) for file in files)
+        return folders.read(files, options.format, partial(_file, options=options, stack=stack))
+    opener = partial(nullcontext, sys.stdin.buffer) if path == "-" else partial(open, path, "rb")
+    source = Source(os.path.basename(path), opener)
+    if path == "-" or not os.path.isfile(path):
+        source = sources.on_disk(source, stack)
+    options.budget.size = stack.enter_context(source.open()).seek(0, os.SEEK_END)
+    return _file(source, options.format, options, stack)

@@ -9,7 +9,6 @@ import zipfile
 import zlib
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from functools import partial
 from typing import Any
 from xml.etree.ElementTree import ParseError
 
@@ -17,54 +16,31 @@ from .._support.checks import at_least, one_of
 from .._support.files import FilePath
 from . import formats, records
 from .columns import checked_texts, find
-from .sources import MAX_GB, ROW_LIMIT, too_long
-from .table import FileTable, with_columns
+from .sources import ROW_LIMIT, too_long
+from .table import FileTable, Options
 
 FORMATS = ("csv", "tsv", "xlsx", "jsonl", "parquet", "stata", "fasttext", "label-first", "lines", "folder")
 _DAMAGE = zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, ParseError, struct.error, EOFError, KeyError
 
 
-def _nested(names: list[str], wanted: Collection[str]) -> Iterator[tuple[str, Any]]:
-    """The columns that dotted names ask for inside others."""
-    for name in (name for name in wanted if name not in names):
-        for at in [at for at, own in enumerate(names) if name.startswith(f"{own}.")][:1]:
-            yield name, (at, partial(records.field, name[len(names[at]) + 1 :]))
-
-
 @contextmanager
-def opened(
-    path: FilePath,
-    *,
-    format: str | None = None,
-    encoding: str = "utf-8",
-    separator: str | None = None,
-    header: bool = True,
-    quotes: bool | None = None,
-    sheet: str | None = None,
-    expect: Collection[str] = (),
-    max_gb: float = MAX_GB,
-) -> Iterator[FileTable]:
+def opened(path: FilePath, **given: Any) -> Iterator[FileTable]:
     """The table, in a block whose errors name the file."""
-    path = os.fspath(path)
-    one_of((None, *FORMATS), format=format)
-    at_least(0, max_gb=max_gb)
-    where = "standard input" if path == "-" else path
+    options, where = Options(**given), "standard input" if path == "-" else os.fspath(path)
+    one_of((None, *FORMATS), format=options.format)
+    at_least(0, max_gb=options.max_gb)
     try:
-        "".encode(encoding)
+        "".encode(encoding := options.encoding)
     except LookupError:
         raise ValueError(f"--encoding {encoding} is no known encoding: try utf-8, cp1252, latin-1 or utf-16") from None
-    options = {"encoding": encoding, "separator": separator, "header": header, "quotes": quotes, "sheet": sheet}
     try:
         with ExitStack() as stack:
-            table = formats.open_table(os.path.expanduser(path), format, max_gb, stack, expect=expect, **options)
-            if not table.names:
+            if not (table := formats.open_table(os.path.expanduser(path), options, stack)).names:
                 raise ValueError("it is empty")
-            yield with_columns(table, dict(_nested(table.names, expect)))
+            yield records.with_fields(table, options.expect)
     except UnicodeError as error:
-        raise ValueError(
-            f"{where} is not {encoding} text ({error}): name its encoding with --encoding, such as "
-            "cp1252, latin-1 or utf-16"
-        ) from error
+        hint = "name its encoding with --encoding, such as cp1252, latin-1 or utf-16"
+        raise ValueError(f"{where} is not {encoding} text ({error}): {hint}") from error
     except RecursionError:
         raise ValueError(f"{where}: its values are nested too deeply") from None
     except _DAMAGE as error:

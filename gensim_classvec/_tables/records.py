@@ -1,11 +1,12 @@
 """JSON Lines, and JSON in the shapes that pandas writes."""
 
 import io
-import itertools
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
+
+import pandas as pd
 
 from .columns import USUAL, key
 from .sources import ROW_LIMIT, Source, suffix_of
@@ -29,38 +30,26 @@ def _lines(source: Source, encoding: str) -> Iterator[Record]:
 
 def _by_column(document: dict[str, Record], options: Options) -> bool:
     """Whether the outer keys name columns, as is pandas' default, or rows."""
-    known = {*USUAL["text"], *USUAL["label"], *map(key, options.expect)}
-
-    def merit(names: Iterable[str]) -> tuple[bool, bool]:
-        return not known.isdisjoint(map(key, names)), not all(map(str.isdigit, names))
-
-    return merit(document) >= merit(next(iter(document.values())))
+    known, first = {*USUAL["text"], *USUAL["label"], *map(key, options.expect)}, next(iter(document.values()))
+    outer, inner = ((not known.isdisjoint(map(key, own)), not all(map(str.isdigit, own))) for own in (document, first))
+    return outer >= inner
 
 
 def _records(document: Any, options: Options, one_record: bool) -> list[Any]:
-    if isinstance(document, list):  # "records", or "values"
-        names = [str(at + 1) for at in range(max(map(len, filter(_is_list, document)), default=0))]
-        return [dict(zip(names, row, strict=False)) if _is_list(row) else row for row in document]
-    if not isinstance(document, dict) or not document:
-        return [document]
-    parts = list(document.values())
-    if _is_list(document.get("columns")) and _is_list(document.get("data")):  # "split"
-        return [dict(zip(map(str, document["columns"]), row, strict=True)) for row in document["data"]]
-    if all(isinstance(part, dict) for part in parts):  # "columns" or "index"
-        if not _by_column(document, options):
-            return parts
-        rows = dict.fromkeys(itertools.chain(*parts))
-        return [{name: column.get(row) for name, column in document.items()} for row in rows]
-    tables = [part for part in parts if _is_list(part) and part and all(isinstance(row, dict) for row in part)]
+    match document:
+        case [*rows]:  # "records", or "values"
+            return [{str(at): own for at, own in enumerate(row, 1)} if isinstance(row, list) else row for row in rows]
+        case {"columns": [*names], "data": [*rows]}:  # "split"
+            return [dict(zip(map(str, names), row, strict=True)) for row in rows]
+    parts = list(document.values()) if isinstance(document, dict) else []
+    if parts and all(isinstance(part, dict) for part in parts):  # "columns" or "index"
+        return pd.DataFrame(document, dtype=object).to_dict("records") if _by_column(document, options) else parts
+    lists = [part for part in parts if isinstance(part, list)]
+    tables = [part for part in lists if part and all(isinstance(row, dict) for row in part)]
     if len(tables) == 1 and set(map(key, document)).isdisjoint(USUAL["text"]):  # "table", or any other wrapper
         return tables[0]
-    if not one_record and all(map(_is_list, parts)) and len(set(map(len, parts))) == 1:
-        return [dict(zip(document, row, strict=True)) for row in zip(*parts, strict=True)]
-    return [document]
-
-
-def _is_list(value: Any) -> bool:
-    return isinstance(value, list)
+    by_column = not one_record and lists == parts and len(set(map(len, lists))) == 1
+    return pd.DataFrame(document, dtype=object).to_dict("records") if by_column else [document]
 
 
 def _document(source: Source, options: Options) -> list[Record] | None:
@@ -99,9 +88,22 @@ def read(source: Source, options: Options) -> FileTable:
     return FileTable(names, rows)
 
 
-def field(path: str, value: Any) -> Any:
-    """What a dotted path reaches in a cell that holds an object."""
-    value = _DECODER.decode(value) if isinstance(value, str) and value.startswith("{") else None
-    for name in path.split("."):
+def _field(value: Any, path: list[str]) -> Any:
+    value = _DECODER.decode(value) if path and isinstance(value, str) and value.startswith("{") else value
+    for name in path:
         value = value.get(name) if isinstance(value, dict) else None
     return cell(value)
+
+
+def with_fields(table: FileTable, wanted: Collection[str]) -> FileTable:
+    """With a column for each dotted name that reaches into the objects of another."""
+    inside = {name: own for name in wanted for own in table.names[::-1] if name.startswith(f"{own}.")}
+    inside = {name: own for name, own in inside.items() if name not in table.names}
+    places = [*range(len(table.names)), *map(table.names.index, inside.values())]
+    paths = [[]] * len(table.names) + [name[len(own) + 1 :].split(".") for name, own in inside.items()]
+
+    def rows(columns: Sequence[int]) -> Iterator[list[Any] | None]:
+        for row in table.rows([places[at] for at in columns]):
+            yield row and [_field(own, paths[at]) for at, own in zip(columns, row, strict=True)]
+
+    return FileTable([*table.names, *inside], rows) if inside else table

@@ -3,12 +3,12 @@
 import io
 import os
 import shutil
-import sys
 import tarfile
 import tempfile
 import zipfile
+from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -35,14 +35,14 @@ def too_long(where: str) -> ValueError:
 class Budget:
     """How many bytes the input may still expand to. Each stage of unpacking has the whole of it."""
 
-    def __init__(self, size: int, max_gb: float) -> None:
-        self.limit, self._spent = max(max_gb * 1e9, MAX_RATIO * size), dict[str, int]()
+    def __init__(self, max_gb: float) -> None:
+        self.max_gb, self.size, self._spent = max_gb, 0, Counter[str]()  # `size` is the input's own
 
     def spend(self, stage: str, size: int) -> None:
-        self._spent[stage] = self._spent.get(stage, 0) + size
-        if self._spent[stage] > self.limit:
+        self._spent[stage] += size
+        if self._spent[stage] > (limit := max(self.max_gb * 1e9, MAX_RATIO * self.size)):
             raise ValueError(
-                f"it expands past the limit of {self.limit / 1e9:.3g} GB, and past {MAX_RATIO} times its own size: "
+                f"it expands past the limit of {limit / 1e9:.3g} GB, and past {MAX_RATIO} times its own size: "
                 "if that is expected, raise the limit with --max-gb"
             )
 
@@ -79,30 +79,27 @@ def on_disk(source: Source, stack: ExitStack) -> Source:
 
 def decompressed(source: Source, budget: Budget) -> Source:
     """By its first bytes. It is measured before any of it is kept."""
-    with source.open() as file:
-        if compression_of(file) is None:
-            return source
 
     @contextmanager
     def opened() -> Iterator[IO[bytes]]:
         with source.open() as packed, unpacked(packed) as file:
             yield file
 
+    if compression_of(io.BytesIO(source.start())) is None:
+        return source
     with opened() as file:
         while True:
             try:
-                size = len(file.read(1 << 20))
+                block = file.read(1 << 20)
             except Exception as error:  # each decompressor has its own kind
                 raise EOFError(error) from error
-            if not size:
-                break
-            budget.spend("decompressed", size)
-    return Source(source.name, opened)
+            if not block:
+                return Source(source.name, opened)
+            budget.spend("decompressed", len(block))
 
 
 def _visible(name: str) -> bool:
-    parts = PurePosixPath(name).parts
-    return not any(part.startswith((".", "__MACOSX", "~$")) or part in ("Thumbs.db", "desktop.ini") for part in parts)
+    return not name.startswith((".", "__MACOSX", "~$")) and name not in ("Thumbs.db", "desktop.ini")
 
 
 def in_folder(path: str) -> list[Source]:
@@ -143,16 +140,8 @@ def in_archive(file: IO[bytes], is_zip: bool, budget: Budget) -> list[Source]:
                 found.append((member.name, content.seek(0, os.SEEK_END), partial(tar.extractfile, member)))
     budget.spend("archive", sum(size for _, size, _ in found))
     files = {PurePosixPath(name.replace("\\", "/").lstrip("/")): opener for name, _, opener in found}
-    files = {name: opener for name, opener in files.items() if _visible(str(name))}
+    files = {name: opener for name, opener in files.items() if all(map(_visible, name.parts))}
     # A folder around everything is not a class, unless it holds only texts.
     while len({name.parts[0] for name in files}) == 1 and any(len(name.parts) > 2 for name in files):
         files = {PurePosixPath(*name.parts[1:]): opener for name, opener in files.items()}
     return [Source(str(name), files[name]) for name in sorted(files, key=str)]
-
-
-def given(path: str, stack: ExitStack) -> Source:
-    """The file that a user named."""
-    if path == "-":
-        return on_disk(Source("", lambda: nullcontext(sys.stdin.buffer)), stack)
-    source = Source(os.path.basename(path), partial(open, path, "rb"))
-    return source if os.path.isfile(path) else on_disk(source, stack)

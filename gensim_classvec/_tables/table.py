@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from .._support.values import is_missing
-from .sources import Budget
+from .sources import MAX_GB, Budget
 
 
 class FileTable(NamedTuple):
@@ -20,17 +20,21 @@ class FileTable(NamedTuple):
     rows: Callable[[Sequence[int]], Iterator[list[Any] | None]]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Options:
     """As `readers.read_table` describes them."""
 
-    budget: Budget
-    encoding: str
-    separator: str | None
-    header: bool
-    quotes: bool | None
-    sheet: str | None
-    expect: Collection[str]
+    format: str | None = None
+    encoding: str = "utf-8"
+    separator: str | None = None
+    header: bool = True
+    quotes: bool | None = None
+    sheet: str | None = None
+    expect: Collection[str] = ()
+    max_gb: float = MAX_GB
+
+    def __post_init__(self) -> None:
+        self.budget = Budget(self.max_gb)
 
 
 class NotText(str):
@@ -50,16 +54,9 @@ def cell(value: Any, encoding: str = "utf-8") -> Any:
     return "" if is_missing(value) else value.decode(encoding) if isinstance(value, bytes) else str(value)
 
 
-def with_columns(table: FileTable, more: dict[str, tuple[int, Callable[[Any], Any]]]) -> FileTable:
-    """Each further column is a function of the cell in one of the table's own."""
-    makers = [*((at, lambda own: own) for at in range(len(table.names))), *more.values()]
-
-    def rows(columns: Sequence[int]) -> Iterator[list[Any] | None]:
-        for row in table.rows([makers[at][0] for at in columns]):
-            yield row and [makers[at][1](own) for at, own in zip(columns, row, strict=True)]
-
-    return FileTable([*table.names, *more], rows) if more else table
-
-
 def of_rows(names: list[str], read: Callable[[], Iterable[Sequence[Any] | None]]) -> FileTable:
     return FileTable(names, lambda columns: (None if row is None else [row[at] for at in columns] for row in read()))
+
+
+def of_frame(frame: Any) -> FileTable:
+    return of_rows([str(name).strip() for name in frame], lambda: (list(map(cell, row)) for row in frame.values))

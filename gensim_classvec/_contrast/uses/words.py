@@ -6,7 +6,7 @@ import numpy as np
 from gensim.models import KeyedVectors
 
 from ..._support.numbering import ids_in
-from ..._support.vectors import unit
+from ..._support.vectors import keyed, unit
 from ..._text.tokenizer import encodable
 from ...fasttext import FastText
 from .. import loops
@@ -26,7 +26,24 @@ def learn(text: StudyText, size: int, seed: int, progress: bool | None) -> Keyed
     options: dict[str, Any] = {"min_count": least, "bucket": min(10 * int((counts >= least).sum()), 500_000)}
     options |= {"epochs": int(np.clip(round(TRAINED_TOKENS / counts.sum()), *EPOCHS)), "progress": progress}
     options |= {"cache_corpus": True, "cache_dir": text.given.folder}
-    return FastText(rows, sg=1, vector_size=size, seed=seed, workers=1, **options).wv
+    wv = FastText(rows, sg=1, vector_size=size, seed=seed, workers=1, **options).wv
+    return keyed(wv.index_to_key, wv.vectors)  # without the n-grams, which are most of its memory
+
+
+def _whitened(table: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """Centred and whitened, so that no direction outweighs the others, and with common words damped."""
+    if not np.isfinite(table).all():
+        raise ValueError("the vectors hold NaN or infinity")
+    counts = counts * table.any(axis=1)
+    if not counts.any():
+        raise ValueError("the texts have no word in common with the vectors")
+    share = (counts / counts.sum()).astype(np.float32)
+    weight = COMMON / (COMMON + share) * (counts > 0)
+    table -= np.average(table, axis=0, weights=share * weight)
+    table *= weight[:, None]
+    spread, axes = np.linalg.eigh((table.T * share) @ table)
+    # A small vocabulary spans few directions, and the rest hold only rounding.
+    return table @ (axes / np.sqrt(np.maximum(spread, 0) + 1e-3 * spread.mean() + 1e-30)).astype(np.float32)
 
 
 class WordUses(Uses):
@@ -34,24 +51,11 @@ class WordUses(Uses):
         self._text, self._learned = text, learned
         keys = [encodable(str(key)) for key in text.keys] if learned else text.keys
         rows = ids_in(vectors.key_to_index, keys)
-        table = unit(np.asarray(vectors.vectors[rows], np.float32)) * (rows >= 0)[:, None]
-        self._table = self._whitened(table, excluded)
+        known = np.flatnonzero((rows >= 0) & ~excluded)
+        whitened = _whitened(unit(np.asarray(vectors.vectors[rows[known]], np.float32)), text.by_unit.counts[known])
+        self._table = np.zeros((len(keys), vectors.vector_size), np.float32)
+        self._table[known] = whitened
         self._weights = 1 / np.arange(1, WINDOW + 1)
-
-    def _whitened(self, table: np.ndarray, excluded: np.ndarray) -> np.ndarray:
-        """Centred and whitened, so that no direction outweighs the others, and with common words damped."""
-        if not np.isfinite(table).all():
-            raise ValueError("the vectors hold NaN or infinity")
-        counts = self._text.by_unit.counts * (table.any(axis=1) & ~excluded)
-        if not counts.any():
-            raise ValueError("the texts have no word in common with the vectors")
-        share = (counts / counts.sum()).astype(np.float32)
-        weight = COMMON / (COMMON + share) * (counts > 0)
-        table -= np.average(table, axis=0, weights=share * weight)
-        table *= weight[:, None]
-        spread, axes = np.linalg.eigh((table.T * share) @ table)
-        # A small vocabulary spans few directions, and the rest hold only rounding.
-        return table @ (axes / np.sqrt(np.maximum(spread, 0) + 1e-3 * spread.mean() + 1e-30)).astype(np.float32)
 
     def _sums(self, spans: Spans, weights: np.ndarray) -> np.ndarray:
         offsets = self._text.offsets
