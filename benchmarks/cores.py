@@ -4,7 +4,6 @@ Words are all of Wikipedia, and documents 20 Newsgroups. Workers beyond the mach
 trains on rows as stale as they would be on a larger machine. Those counts show quality, and say nothing of speed.
 """
 
-import os
 import statistics
 import tempfile
 from pathlib import Path
@@ -13,7 +12,9 @@ import data
 import harness
 from speed import DOCUMENTS, MODES, documents_run, newsgroups, words_run
 
-CORES = os.cpu_count()
+from gensim_classvec._support.cores import thread_count
+
+CORES = thread_count(-1)
 
 
 def main():

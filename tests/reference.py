@@ -161,10 +161,12 @@ class Reference:
             value = sentence.attributes.get(name)
             yield f"av[{name!r}]", av.key_to_index.get(value[at] if isinstance(value, list) else value)
 
-    def window(self, tokens, i, seed, shrink):
+    def reach(self, key, choices):
+        """That of a window, which is one of so many from the whole window down."""
+        return self.model.window - ((mix(key) >> 32) * choices >> 32 if self.model.shrink_windows else 0)
+
+    def window(self, tokens, i, reach):
         """The places of a token's neighbours."""
-        key, window = mix(seed + tokens[i].position * GOLDEN), self.model.window
-        reach = window - ((key >> 32) * window >> 32 if shrink and self.model.shrink_windows else 0)
         near = range(max(i - reach, 0), min(i + reach + 1, len(tokens)))
         return [j for j in near if j != i and tokens[j].sentence is tokens[i].sentence]
 
@@ -178,13 +180,16 @@ class Reference:
             slots = Noise(model.pair_count**model.ns_exponent, model.pair_start).slots
             among = model.pair_start[first.label : first.label + 2].tolist()
         drawn, _ = noise(slots, count, mix(seed + first.position * GOLDEN), *among)
-        windows = {i: self.window(tokens, i, seed, False) for i in centres}
+        reaches = model.window // 2 + 1
+        windows = {i: self.window(tokens, i, self.reach(seed, reaches)) for i in centres}
         span = list(range(min(min([i, *windows[i]]) for i in centres), max(max([i, *windows[i]]) for i in centres) + 1))
         inputs, w = [], []
         for i in filter(windows.get, centres):
             token, own = tokens[i], np.zeros(count + len(span))
             for j in windows[i]:
-                nearness = own[count + span.index(j)] = 1 - (abs(j - i) - 1) / model.window * model.shrink_windows
+                # Its chance to be in gensim's window, over its chance to be in this one.
+                in_theirs, in_ours = (min((model.window + 1 - abs(j - i)) / n, 1) for n in (model.window, reaches))
+                nearness = own[count + span.index(j)] = in_theirs / in_ours if model.shrink_windows else 1
                 own[:count] += nearness * model.negative / count * (np.array(drawn) != tokens[j].target)
             values = [] if alone else self.values(token.sentence, token.at)
             for row in [token[3:5], *((weights[name][row], 1) for name, row in values if row is not None)]:
@@ -226,7 +231,7 @@ class Reference:
         tags = [model.dv.get_index(tag) for tag in sentence.tags] if isinstance(model, Doc2Vec) else []
         alone = label is not None and model.method == "split"
         key = mix(seed + token.position * GOLDEN)
-        window = [tokens[j] for j in self.window(tokens, i, seed, True)]
+        window = [tokens[j] for j in self.window(tokens, i, self.reach(seed + token.position * GOLDEN, model.window))]
         words, documents = [(t.vector, t.lock) for t in window], [(weights["dv"][tag], 1) for tag in tags]
         alpha = rate(token.position)
         if model.sg:
@@ -253,7 +258,7 @@ class Reference:
                 outputs += more
         if getattr(model, "dm_concat", 0):
             null = weights["wv"][model.wv.key_to_index["\0"]], 1
-            near = self.window(tokens, i, seed, False)
+            near = self.window(tokens, i, model.window)
             around = [j for j in range(i - model.window, i + model.window + 1) if j != i]
             inputs = documents + [tokens[j][3:5] if j in near else null for j in around]
             error = self.step(np.concatenate([vector for vector, _ in inputs])[None], outputs, alpha)[0]

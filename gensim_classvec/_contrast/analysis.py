@@ -102,4 +102,4 @@ class Analysis:
             return Measure(1.0, UNKNOWN, None)
         a, b, choices = pair
         first, second = fit.layout.classes[[a, b]].tolist()
-        return Measure(float(fit.p()), distance.between(fit, a, b, self.drift, choices), (first, second))
+        return Measure(fit.p(), distance.between(fit, a, b, self.drift, choices), (first, second))

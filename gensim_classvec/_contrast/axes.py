@@ -28,4 +28,4 @@ def placed(analysis: Analysis, spans: Spans, first: list[Any], second: list[Any]
         scores[fit.layout.classes[at]] = Score(
             value, max(value - half, min(value, -1)), min(value + half, max(value, 1))
         )
-    return float(fit.p()), scores
+    return fit.p(), scores

@@ -137,7 +137,7 @@ class Fit:
         size = np.sqrt(np.maximum(np.bincount(layout.group, squares(a)), 1e-12) / np.bincount(layout.group, layout.w))
         p = quadratic_p(statistic, u * np.sqrt(own)[:, None], z / size[:, None].astype(np.float32))
         least = max(layout.design.smallest_p(layout.cells), 1e-300)  # the labels as they are count among all deals
-        return least + (1 - least) * p
+        return float(least + (1 - least) * p)
 
     def noise(self) -> np.ndarray:
         """Roughly, the expected squared error of each class's mean."""

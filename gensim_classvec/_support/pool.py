@@ -4,6 +4,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
+from itertools import chain, islice
 from queue import SimpleQueue
 from typing import Any
 
@@ -26,7 +27,10 @@ class Pool:
     def map(self, function: Callable[..., Any], *columns: Iterable[Any]) -> Iterator[Any]:
         """The results in order. The arguments are taken only one for each thread ahead of them."""
         pending: deque[Future[Any]] = deque()
-        for args in zip(*columns, strict=True):
+        tasks = zip(*columns, strict=True)
+        if len(first := list(islice(tasks, 2))) == 1:  # which is not worth a thread
+            yield function(*first.pop())
+        for args in chain(first, tasks):
             pending.append(self.submit(function, *args))
             if len(pending) > self.size:
                 yield pending.popleft().result()

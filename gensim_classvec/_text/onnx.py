@@ -94,7 +94,6 @@ class OnnxEncoder:
         for length in np.unique(lengths):
             alike = np.flatnonzero(lengths == length)
             batches += np.array_split(alike, min(len(alike) * length // BATCH_TOKENS + 1, len(alike)))
-        with Pool(thread_count(-1) if len(batches) > 1 else 1) as pool:
-            each = pool.map if pool.size > 1 else map
-            vectors = np.concatenate(list(each(self._pooled, ([ids[row] for row in rows] for rows in batches))))
+        with Pool(thread_count(-1)) as pool:
+            vectors = np.concatenate(list(pool.map(self._pooled, ([ids[row] for row in rows] for rows in batches))))
         return vectors[np.argsort(np.concatenate(batches))]

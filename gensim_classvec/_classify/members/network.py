@@ -116,7 +116,7 @@ class Network(Member):
         rest = grams.keys, min(WIDEST_CLUES / (5 * len(lesson.labels.classes)), 1)
         self = cls(lesson.labels, *shape, copy.deepcopy(lesson.embeddings[0]), lesson.embeddings[1], *rest)
         network = self._build(lesson.seed)
-        first, family = network.get_weights(), with_lone_apart(lesson.targets, lesson.family, lesson.rng)
+        first, family = network.get_weights(), with_lone_apart(lesson.targets, lesson.family)
 
         def inputs(member: Network, known: np.ndarray) -> tuple[epochs.Batch, epochs.Score, np.ndarray]:
             positions = Positions(lesson.texts.rows, member._tables.index, self.max_length)

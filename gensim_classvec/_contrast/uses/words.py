@@ -31,7 +31,7 @@ def learn(text: StudyText, size: int, seed: int, progress: bool | None) -> Keyed
 
 
 def _whitened(table: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """Centred and whitened, so that no direction outweighs the others, and with common words damped."""
+    """Centred and whitened, so that no direction outweighs the others. A row's length is then its word's weight."""
     if not np.isfinite(table).all():
         raise ValueError("the vectors hold NaN or infinity")
     counts = counts * table.any(axis=1)
@@ -43,7 +43,8 @@ def _whitened(table: np.ndarray, counts: np.ndarray) -> np.ndarray:
     table *= weight[:, None]
     spread, axes = np.linalg.eigh((table.T * share) @ table)
     # A small vocabulary spans few directions, and the rest hold only rounding.
-    return table @ (axes / np.sqrt(np.maximum(spread, 0) + 1e-3 * spread.mean() + 1e-30)).astype(np.float32)
+    table = table @ (axes / np.sqrt(np.maximum(spread, 0) + 1e-3 * spread.mean() + 1e-30)).astype(np.float32)
+    return unit(table) * weight[:, None]
 
 
 class WordUses(Uses):

@@ -4,7 +4,6 @@ import inspect
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,14 +11,12 @@ from gensim.models import doc2vec, word2vec
 
 from ..._support.files import FilePath
 from ..._support.notices import warn
-from ..._support.numbering import ids_in, renumber
-from ..._support.pool import Pool
+from ..._support.numbering import ids_in, renumber, renumber_in_place
 from ..._support.spool import Spool
 from ..kernel.arrays import Text
 from .census import Census
 from .chunks import Chunk, Schema, read_file, read_rows
 
-RENUMBERED = 1 << 16  # tokens at a time, by one thread
 FILE_READERS = (
     word2vec.LineSentence,
     word2vec.PathLineSentences,
@@ -168,10 +165,6 @@ def _file_of(rows: Any, schema: Schema) -> FilePath | None:
     return rows.source if isinstance(rows.source, str | os.PathLike) and os.path.isfile(rows.source) else None
 
 
-def _look_up(rows: np.ndarray, ids: np.ndarray) -> None:
-    ids[:] = rows.take(ids)
-
-
 class Corpus:
     """The corpus of one call. Close it, to free its temporary files."""
 
@@ -242,11 +235,8 @@ class Corpus:
         ]
         for (name, rows), ids in zip(index.values.items(), encoded.values, strict=True):
             columns.append((ids, ids_in(rows, list(census.values[name].index) if name in census.values else [])))
-        with Pool(self.workers) as pool:
-            for ids, new in columns:
-                parts = np.array_split(ids, len(ids) // RENUMBERED + 1)
-                each = pool.map if len(parts) > 1 else map
-                deque(each(partial(_look_up, np.append(new, np.int32(-1))), parts), 0)
+        for ids, new in columns:
+            renumber_in_place(ids, new, self.workers)
         return encoded
 
     def close(self) -> None:

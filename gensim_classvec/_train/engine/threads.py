@@ -96,7 +96,6 @@ class Epoch:
     tokens: int | None
     job_words: int
     order: Order
-    bend: float = 1  # above 1, the rate stays high for longer, and then falls faster
 
     def train(
         self,
@@ -104,14 +103,16 @@ class Epoch:
         parts: Iterable[Encoded],
         workers: int,
         tick: Callable[[float], Any] = lambda done: None,
+        bend: float = 1,
     ) -> Totals:
+        """With a `bend` above 1, the rate stays high for longer, and then falls faster."""
         seen = Totals()
-        trained = run(self._tasks(goals, parts, seen), workers, tick)
+        trained = run(self._tasks(goals, parts, seen, bend), workers, tick)
         return seen + trained
 
     def rate(self, fraction: float) -> float:
         """The learning rate that far through the pass."""
-        return self.alpha + (self.end_alpha - self.alpha) * fraction**self.bend
+        return self.alpha + (self.end_alpha - self.alpha) * fraction
 
     def _fraction(self, seen: Totals) -> float:
         return min(seen.sentences / self.sentences if self.sentences else seen.tokens / (self.tokens or np.inf), 1)
@@ -122,7 +123,7 @@ class Epoch:
             return rng.permutation(count).astype(np.int64)
         return interleaved(count, int(rng.integers(2**62))) if self.order == "interleaved" else None
 
-    def _tasks(self, goals: list[Objective], parts: Iterable[Encoded], seen: Totals) -> Iterator[Task]:
+    def _tasks(self, goals: list[Objective], parts: Iterable[Encoded], seen: Totals, bend: float) -> Iterator[Task]:
         job_words = int(np.clip(self.job_words, 64, LONGEST_JOB[self.order]))
         for part in parts:
             origin, start = seen.tokens, self._fraction(seen)
@@ -140,7 +141,7 @@ class Epoch:
                 batch_words=int(np.clip(self.job_words, 64, 2**40)),
                 start=start,
                 stop=stop,
-                bend=self.bend,
+                bend=bend,
             )
             for goal in goals:
                 yield Task(goal, text, Jobs(count), work, (stop - start) / len(goals))

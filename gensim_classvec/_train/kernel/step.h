@@ -320,7 +320,12 @@ INLINE void gradients(const int damped, const int t, Block *block)
     for (int i = 0; i < t; i++) {
         float *s = b->g + i * stride;
         vec mass = v_set(0);
+        const Span span = across(&b->w, i, 1);
         for (ptrdiff_t j = 0; j < b->n; j += W) {
+            if (j >= span.dense && (j + W <= span.lo || j >= span.hi)) {
+                v_store(s + j, v_set(0));
+                continue;
+            }
             vec w = b->w.stride ? v_load(b->w.value + i * b->w.stride + j)
                                 : v_if_less(v_load(COUNTING), v_set(b->n - j), v_set(b->w.value[i]));
             vec v = v_load(s + j), truth = v_load(b->label + j), error = v_fma(sigmoid(v), v_set(-1), truth);

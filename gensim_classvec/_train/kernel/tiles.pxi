@@ -21,7 +21,7 @@ cdef inline void spare_targets(Block* b, float each) noexcept nogil:
 
 
 cdef class Tiles(Windows):
-    cdef int tile_size
+    cdef int tile_size, reaches  # that a piece's windows may have, from the whole window down
     cdef Band band
     cdef float* nearness  # the weight of the token so far from the centre
     cdef float* nearer  # and of all those so near on one side
@@ -32,9 +32,11 @@ cdef class Tiles(Windows):
                          <int*>self.allocate(rows, sizeof(int)), goal.tile_noise, stride)
         self.nearness = <float*>self.allocate(2 * self.window + 1, sizeof(float)) + self.window
         self.nearer = <float*>self.allocate(self.window + 1, sizeof(float))
-        # A tile has room for whole windows, so a neighbour weighs its chance to be in a shrunken one.
+        # A tile's windows shrink half as far as gensim's, and a neighbour's weight makes up the rest.
+        self.reaches = goal.window // 2 + 1 if goal.shrink else 1
         for i in range(1, self.window + 1):
-            self.nearness[i] = self.nearness[-i] = 1 - (i - 1.0) / goal.window * goal.shrink
+            weight = max(goal.window + 1.0 - i, self.reaches) / goal.window if goal.shrink else 1
+            self.nearness[i] = self.nearness[-i] = weight
             self.nearer[i] = self.nearer[i - 1] + self.nearness[i]
 
     cdef inline void train_tiles(self, int first, int stop, int n) noexcept nogil:

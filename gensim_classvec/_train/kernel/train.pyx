@@ -228,16 +228,18 @@ cdef class Worker(Tiles):
         cdef int first = 0, stop = n, i, shares = self.shares(n)
         cdef int64_t reach
         self.tile_size, self.most_shared = min(shares, self.goal.tile), min(shares, self.goal.most_shared, MAX_SHARED)
-        cdef bint tiled = self.tile_size > 1, shrinks = self.goal.shrink and not tiled
+        cdef bint tiled = self.tile_size > 1
         cdef Token* token
         while first < stop and self.tokens[first].position < lo:
             first += 1
         while first < stop and self.tokens[stop - 1].position >= hi:
             stop -= 1
         self.trained += stop - first
+        reach = self.goal.window - (below(self.reaches, mix(self.seed + lo * GOLDEN)) if tiled else 0)
         for i in range(n):
             token = &self.tokens[i]
-            reach = self.goal.window - (below(self.goal.window, token.key) if shrinks else 0)
+            if self.goal.shrink and not tiled:
+                reach = self.goal.window - below(self.goal.window, token.key)
             token.left, token.right = max(i - reach, token.first), min(i + reach + 1, token.stop)
             self.tokens[i + 1].before = token.before + token.parts
         if tiled:

@@ -1,7 +1,6 @@
 """The driver for the threads of this process."""
 
 from collections.abc import Callable, Sized
-from dataclasses import replace
 
 from ..engine.corpus import Corpus, no_rows_error
 from ..engine.threads import Epoch, RunEpoch, Totals
@@ -12,16 +11,14 @@ from .run import Run
 SHARED_FILE_BEND = 15
 
 
-def on_engine(run: Run, corpus: Corpus, want_loss: bool, callbacks: bool) -> RunEpoch:
+def on_engine(run: Run, corpus: Corpus, want_loss: bool, callbacks: bool, shared_out: bool) -> RunEpoch:
     """Callbacks may edit the corpus between epochs."""
 
     def run_epoch(epoch: Epoch, tick: Callable[[float], None]) -> Totals:
         if callbacks:
             corpus.forget_if_edited()
-        goals = run.goals(want_loss)
-        if corpus.path is not None and run.workers > 1:
-            epoch = replace(epoch, bend=SHARED_FILE_BEND)
-        totals = epoch.train(goals, corpus.parts(run.index), run.workers, tick)
+        goals, bend = run.goals(want_loss), SHARED_FILE_BEND if shared_out else 1
+        totals = epoch.train(goals, corpus.parts(run.index), run.workers, tick, bend)
         if not totals.sentences and corpus.path is None and not isinstance(corpus.rows, Sized):
             raise no_rows_error(corpus.rows)
         return totals

@@ -11,6 +11,7 @@ from gensim.models import KeyedVectors
 from ..._support.cores import thread_count
 from ..._support.files import FilePath
 from ..._support.notices import logger, progress_bar, warn
+from ..._support.pool import Pool
 from ..engine.census import Census
 from ..engine.corpus import Index
 from ..engine.threads import Epoch, RunEpoch, Totals
@@ -20,6 +21,7 @@ from .goals import Goals
 from .objective import follow_vocabulary, forget_derived
 from .sharing import sharing
 
+CHECKED = 1 << 20  # weights at a time, by one thread
 HIGH_ALPHA = 0.5
 
 
@@ -149,7 +151,7 @@ class Run:
         finally:
             model._clear_post_train()
         for name, weights in self.weights.items():
-            if not np.isfinite([weights.min(initial=0), weights.max(initial=0)]).all():
+            if not _is_finite(weights, self.workers):
                 raise FloatingPointError(f"training diverged: {name} is no longer finite; lower alpha={model.alpha}")
         model._end_epoch()
         elapsed = time.perf_counter() - began + 1e-9
@@ -163,6 +165,12 @@ class Run:
             model.loss_history.append(totals.loss / max(totals.predictions, 1))
             progress.bar.set_postfix(loss=f"{model.loss_history[-1]:.4f}", refresh=False)
         return totals
+
+
+def _is_finite(weights: np.ndarray, workers: int) -> bool:
+    with Pool(workers) as pool:
+        parts = np.array_split(weights, weights.size // CHECKED + 1)
+        return all(pool.map(lambda part: np.isfinite(part).all(), parts))
 
 
 class _Progress:

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 TOKENS_A_SHARE = 400_000  # of a whole run. A shorter one has no time to average out coarse steps, nor any need of them
-TILE, TILE_NOISE = 24, 12  # at gensim's defaults
+TILE, TILE_NOISE = 30, 16  # at gensim's defaults. With fewer rows, their noise drowns a faint signal
 MOST_INPUTS, MOST_NOISE = 16, 256
 USES = 5  # of a noise row, where tokens train one at a time
 

@@ -82,13 +82,13 @@ class Training(Goals):
             self._check_training_sanity(epochs=epochs, total_examples=total_examples, total_words=total_words)
             at_least(1, Integral, epochs=epochs)
             self.epochs, run, callbacks = cast(int, epochs), Run(self), list(callbacks)
+            shared_out = corpus.path is not None and thread_count(self.workers) > 1
             if overrides.needs_gensim(self, overrides.TRAINING_HOOKS):
                 corpus.require(self.epochs + (self in constructing))
                 options = {"queue_factor": queue_factor, "report_delay": report_delay, "callbacks": callbacks}
                 run_epoch = overrides.in_gensim(self, corpus, compute_loss, **options)
             else:
                 corpus.require(1 if corpus.cache else self.epochs * len(self._phases()))
-                run_epoch = on_engine(run, corpus, compute_loss, bool(callbacks))
-            shared_out = corpus.path is not None and thread_count(self.workers) > 1
+                run_epoch = on_engine(run, corpus, compute_loss, bool(callbacks), shared_out)
             totals = run.train(run_epoch, shared_out, total_examples, total_words, callbacks, report_delay)
         return totals.trained, totals.tokens

@@ -219,6 +219,13 @@ def zipf_training(hidden, threads, alpha, words_by_worker):
 
 
 @pytest.mark.parametrize("hidden", ["skip-gram", "mean"])
+@pytest.mark.parametrize("threads", [2, 3, 16, 64])
+def test_a_lone_workers_copies_change_nothing(hidden, threads):
+    plain, copied = (zipf_training(hidden, many, 0.025, [1]) for many in (1, threads))
+    assert np.linalg.norm(copied - plain) < 1e-4 * np.linalg.norm(plain)
+
+
+@pytest.mark.parametrize("hidden", ["skip-gram", "mean"])
 @pytest.mark.parametrize("threads", [2, 3])
 def test_copies_of_common_words_lose_nobodys_changes_and_keep_locks(hidden, threads):
     plain, copied = (zipf_training(hidden, many, 1e-3, [1, 2, 3]) for many in (1, threads))
