@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from datetime import datetime
+from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import Any, NamedTuple
 
@@ -20,6 +20,7 @@ Bins = float | Sequence[float] | str
 NO_YEAR = 4  # a leap year that no text has
 DAY_AND_MONTH = re.compile(r"(?<![\d:/.-])(\d\d?)[-/. ](\d\d?)[-/. ]\d\d")
 YEAR = re.compile(r"(?<!\d)(?:1\d|20)\d\d(?!\d)")
+MARKS = [(",", r"\."), (r"\.", ","), (r"[\s'’]", r"\."), (r"[\s'’]", ",")]  # of thousands, and of decimals
 COMPACT = {6: ["%Y%m"], 8: ["%Y%m%d", "%d%m%Y", "%m%d%Y"], 12: ["%Y%m%d%H%M"], 14: ["%Y%m%d%H%M%S"]}
 
 
@@ -83,19 +84,23 @@ def _from_digits(cells: list[str], day_first: bool | None) -> list[dict[str, Whe
 
 
 def _as_numbers(cells: list[str]) -> dict[str, When] | None:
+    """Thousands and decimals may have any country's marks, if the column as a whole shows which are which."""
     bare = [re.sub(r"^[$€£]\s?|\s?[%€]$", "", cell).replace("\u2212", "-") for cell in cells]
-    if any("," in own for own in bare):
-        thousands = all(re.fullmatch(r"-?\d{1,3}(,\d{3})*(\.\d+)?", own) for own in bare)
-        decimals = all(re.fullmatch(r"-?\d+(,\d+)?", own) for own in bare)
-        if thousands and decimals:
-            shown = next(own for own in bare if "," in own)
-            raise ValueError(f"in {shown!r} the comma could mark thousands or decimals: write the numbers without it")
-        bare = [own.replace(",", "" if thousands else ".") if thousands or decimals else own for own in bare]
-    return (
-        {c: When(float(own), None) for c, own in zip(cells, bare, strict=True)}
-        if all(map(NUMBER.fullmatch, bare))
-        else None
-    )
+    ways = {tuple(bare)} if all(map(NUMBER.fullmatch, bare)) else set()
+    for group, point in [] if ways else MARKS:
+        if all(re.fullmatch(rf"[-+]?(\d+|[1-9]\d?\d?({group}\d{{3}})+)({point}\d+)?", own) for own in bare):
+            ways.add(tuple(re.sub(point, ".", re.sub(group, "", own)) for own in bare))
+    if len(ways) > 1:
+        shown = next(own for own in bare if "," in own)
+        raise ValueError(f"in {shown!r} the comma could mark thousands or decimals: write the numbers without it")
+    return {cell: When(float(own), None) for way in ways for cell, own in zip(cells, way, strict=True)} or None
+
+
+def _from_serials(found: dict[str, When]) -> dict[str, When]:
+    """A spreadsheet's dates, if that is what these numbers are: it counts days, and here from 1927 to 2091."""
+    if not all(1e4 <= when.years < 7e4 for when in found.values()):
+        return found
+    return {cell: When.of(datetime(1899, 12, 30) + timedelta(when.years)) for cell, when in found.items()}
 
 
 def readings(cells: Collection[str], day_first: bool | None, dates: bool = True) -> list[dict[str, When]]:
@@ -156,6 +161,8 @@ def _ranges(values: dict[str, float], bins: float | Sequence[float]) -> dict[str
 
 
 def _bins(found: dict[str, When], bins: Bins) -> dict[str, str]:
+    if bins == "month" or isinstance(bins, list | tuple) and all(1900 < float(start) <= 2100 for start in bins):
+        found = _from_serials(found)
     if bins == "month":
         if vague := [cell for cell, when in found.items() if when.month is None]:
             raise ValueError(f"{vague[0]!r:.40} cannot be put in a bin of a month, since it names none")

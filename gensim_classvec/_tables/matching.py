@@ -8,6 +8,7 @@ from typing import Any
 from .._support.notices import warn
 
 _WHOLE = re.compile(r"(0|-?[1-9][0-9]*)\.0+")
+_GAPS = {"na", "n/a", "<na>", "nan", "nat", "null", "none", ".", "\\n", "#n/a", "#null!", "#div/0!", "#value!", "#ref!"}
 DISTINCT = "different labels: are those really the classes? If not, pass another column, as with --label"
 
 
@@ -19,7 +20,7 @@ def canonical(label: str) -> str:
 
 def is_gap(cell: Any) -> bool:
     """Whether this is how R, pandas, Excel, Stata or a database writes a missing value."""
-    return str(cell).strip().lower() in ("na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", ".", "\\n")
+    return str(cell).strip().lower() in _GAPS
 
 
 def without_gaps(cells: list[Any]) -> list[Any]:

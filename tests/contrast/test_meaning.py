@@ -153,3 +153,11 @@ def test_phrases_lemmas_and_words_left_out():
 def test_a_study_is_a_table_in_a_notebook():
     page = contrast([text.replace("Bank", "<b>") for text in TEXTS], LABELS, vector_size=8)._repr_html_()
     assert "<td>&lt;b&gt;</td>" in page and "<b>" not in page and "95% interval" in page
+
+
+def test_a_few_rows_without_spaces_have_their_words_found_and_leave_the_others_alone():
+    rng, others = np.random.default_rng(0), [chr(0x4E00 + at) for at in range(400)]
+    few = ["".join(rng.choice(others, 4)) + "洪水" + "".join(rng.choice(others, 4)) for _ in range(30)]
+    alone = contrast(TEXTS, LABELS, vector_size=8, min_count=5)
+    mixed = contrast(TEXTS + few, LABELS + sorted(set(LABELS)) * 15, vector_size=8, min_count=5)
+    assert set(mixed) == {*alone, "洪水"} and mixed["bank"].uses == alone["bank"].uses

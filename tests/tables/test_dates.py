@@ -128,3 +128,24 @@ def test_what_cannot_be_read_is_named(cells, bins, message):
 )
 def test_classes_take_their_natural_order(labels):
     assert natural(labels[::-1]) == (labels, True) and natural(["Times", "Guardian"]) == (["Guardian", "Times"], False)
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["1,200.5", "999", "12,000,000"],
+        ["1.200,5", "999", "12.000.000"],
+        ["1\xa0200,5", "999", "12\u202f000\u202f000"],
+        ["1'200.5", "999", "12'000'000"],
+        ["1200,5", "999", "12000000"],
+    ],
+)
+def test_numbers_with_any_countrys_marks(cells):
+    assert binned([*cells, "#DIV/0!"], 500) == [*binned(["1200.5", "999", "12000000"], 500), None]
+
+
+def test_a_spreadsheets_serial_numbers_are_dates_where_the_bins_are_of_dates():
+    serials = ["40191", "41211.75"]  # 2010-01-13, and the evening of 2012-10-29
+    assert binned(serials, "month") == ["2010-01", "2012-10"]
+    assert binned(serials, [2012]) == ["2010-2011", "2012"]
+    assert binned(["40191", "41211"], 1000) == ["40191-40999", "41000-41211"]
