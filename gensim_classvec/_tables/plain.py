@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from .sources import Source
@@ -25,13 +26,9 @@ def fasttext(source: Source, options: Options) -> FileTable:
     return _by_line(["text", "label"], parse, source, options)
 
 
-def label_first(source: Source, options: Options) -> FileTable:
-    return _by_line(["label", "text"], lambda line: [*line.strip().split(maxsplit=1), ""], source, options)
-
-
-def lines(source: Source, options: Options) -> FileTable:
-    return _by_line(["text"], lambda line: [line.rstrip("\r\n")], source, options)
-
-
 def whole(source: Source, options: Options) -> FileTable:
     return of_rows(["text"], lambda: [[re.sub("\r\n?", "\n", "".join(source.lines(options.encoding)))]])
+
+
+label_first = partial(_by_line, ["label", "text"], lambda line: [*line.strip().split(maxsplit=1), ""])
+lines = partial(_by_line, ["text"], lambda line: [line.rstrip("\r\n")])

@@ -16,16 +16,17 @@ cdef class Copies:
     cdef const int64_t[::1] chosen
     cdef intptr_t[::1] moved
     cdef float dropped  # of a change that the other threads have made too
+    cdef Copies rest    # those of the thread's other tables
 
     @staticmethod
-    cdef Copies of(Rows* table, const int64_t[::1] chosen, float dropped):
+    cdef Copies of(Rows* table, const int64_t[::1] chosen, float dropped, Copies rest):
         """Send `row_at` to copies of these rows, which are few, in order, and near one another."""
         if not len(chosen):
-            return None
+            return rest
         cdef Copies self = Copies()
         cdef int64_t i
         self.shared, self.chosen = <float[:table.count, :table.size]>table.data, chosen
-        self.dropped = dropped
+        self.dropped, self.rest = dropped, rest
         self.own = np.asarray(self.shared)[np.asarray(chosen), None].repeat(2, axis=1)
         self.moved = np.zeros(chosen[len(chosen) - 1] - chosen[0] + 2, np.intp)
         for i in range(len(chosen)):
@@ -47,6 +48,8 @@ cdef class Copies:
             done = self.dropped * overlap(own, shared, old, size)
             for k in range(size):
                 shared[k] = own[k] = old[k] = shared[k] + (own[k] - old[k]) - done * (shared[k] - old[k])
+        if self.rest is not None:
+            self.rest.exchange()
 
 
 cdef inline float overlap(const float* own, const float* shared, const float* old, int64_t size) noexcept nogil:
@@ -65,11 +68,6 @@ cdef inline float overlap(const float* own, const float* shared, const float* ol
         both[k] += (own[k] - old[k]) * (shared[k] - old[k])
         theirs[k] += (shared[k] - old[k]) * (shared[k] - old[k])
     return min(max(total(both, 8), 0) / max(total(theirs, 8), 1e-30), 1)
-
-
-cdef inline void exchange(Copies copies) noexcept nogil:
-    if copies is not None:
-        copies.exchange()
 
 
 cdef common_rows(Objective goal, Text text, int64_t between):

@@ -43,7 +43,7 @@ cdef class Objective:
 
     cdef check(self, list layer):
         cdef Table table
-        inputs = [self.words]
+        inputs = [self.words] + ([] if self.classes is None else [self.classes.rows])
         predicted = [self.outputs] if self.outputs is not None else []
         (inputs if self.hidden == SKIP_GRAM else predicted).extend(self.attributes)
         if self.tags is not None:
@@ -51,8 +51,6 @@ cdef class Objective:
             (predicted if is_output else inputs).append(self.tags)
         if self.contexts is not None:
             predicted.append(self.contexts)
-        if self.classes is not None:
-            inputs.append(self.classes.rows)
         if self.subwords is not None:
             inputs.append(self.subwords.ngrams)
             if self.subwords.count != self.words.count or self.classes is not None or self.hidden == CONCAT:

@@ -35,6 +35,11 @@ cdef inline float* row_at(const Rows* table, int64_t row) noexcept nogil:
     return <float*>(<intptr_t>(table.data + row * table.size) + table.moved[min(at, table.n_moved)])
 
 
+cdef inline void add_scaled(float* to, float scale, const float* row, int size) noexcept nogil:
+    for k in range(size if scale else 0):
+        to[k] += scale * row[k]
+
+
 cdef class Workspace:
     cdef Objective goal
     cdef Text text

@@ -94,8 +94,8 @@ typedef struct {
     Ahead *ahead;
 } Product;
 
-/* Each sum replaces a scratch row; is added to its row; or is damped first. */
-enum { STORE, ADD, DAMP };
+/* Each sum replaces a scratch row; is added to its row; or is damped first. A lone sum may be added to every row. */
+enum { STORE, ADD, DAMP, SPREAD };
 
 INLINE void add_to_row(const int K, float *row, float scale, const vec *sum, ptrdiff_t at, ptrdiff_t last)
 {
@@ -124,7 +124,7 @@ INLINE void tile(const int kind, const int transposed, const int R, const int K,
 {
     const ptrdiff_t c_i = transposed ? 1 : p->stride, c_j = transposed ? p->stride : 1;
     const ptrdiff_t from_last = ends ? p->from_last - at : (K - 1) * W, to_last = ends ? p->to_last : at + (K - 1) * W;
-    vec sum[TILE_ROWS][TILE_VECS], squares[4] = {v_set(0), v_set(0), v_set(0), v_set(0)};
+    vec sum[TILE_ROWS][ROW_VECS], squares[4] = {v_set(0), v_set(0), v_set(0), v_set(0)};
     float lengths[4];
     fetch_some(p->ahead);
     for (int r = 0; r < R; r++)
@@ -148,41 +148,38 @@ INLINE void tile(const int kind, const int transposed, const int R, const int K,
         v_store_sums(lengths, squares[0], squares[1], squares[2], squares[3]);
     }
 #define PUT(r) \
-    if (r < R && kind == STORE) for (int k = 0; k < K; k++) v_store(to[r] + at + k * W, sum[r][k]); \
+    if (r < R && kind == STORE) { float *row = to[r] + at; AS_BASE(row); for (int k = 0; k < K; k++) v_store(row + k * W, sum[r][k]); } \
     if (r < R && kind == ADD) add_to_row(K, to[r], p->scale ? p->scale[i + r] : 1, sum[r], at, to_last); \
     if (r < R && kind == DAMP) add_to_row(K, to[r], damped_scale(p, i + r, lengths[r]), sum[r], at, to_last);
     PUT(0) PUT(1) PUT(2)
+    for (ptrdiff_t r = 0; kind == SPREAD && r < p->n_to; r++) add_to_row(K, to[r], p->scale[r], sum[0], at, to_last);
 }
 
-/* Sweep the dimensions. A constant K lets the compiler keep a whole tile in registers. */
-INLINE void sweep(const int kind, const int transposed, const int R, const Product *p, float **to, int i, int vecs, vec fresh)
+/* Sweep the dimensions. A constant K, which is `most` at most, lets the compiler keep a whole tile in registers. */
+INLINE void sweep(const int kind, const int transposed, const int R, const int most, const Product *p, float **to, int i,
+                  Span span, int vecs, vec fresh)
 {
-    const Span span = transposed ? down(p->band, p->n_from, i, R) : across(p->band, i, R);
     for (int at = 0, K; vecs; vecs -= K, at += K * W) {
         /* The last two tiles share what is left, since a very narrow one would wait on latency. */
-        K = vecs <= TILE_VECS ? vecs : vecs < 2 * TILE_VECS ? (vecs + 1) / 2 : TILE_VECS;
-#define CASE(k) case k: tile(kind, transposed, R, k, p, to, i, span, at, k == vecs, fresh); break;
-        switch (K) {
-            CASE(1) CASE(2) CASE(3) CASE(4)
-#if TILE_VECS == 8
-            CASE(5) CASE(6) CASE(7) CASE(8)
-#endif
-        }
+        K = vecs <= most ? vecs : vecs < 2 * most ? (vecs + 1) / 2 : most;
+#define CASE(k) case k: if (k <= most) tile(kind, transposed, R, k, p, to, i, span, at, k == vecs, fresh); break;
+        switch (K) { CASE(1) CASE(2) CASE(3) CASE(4) CASE(5) CASE(6) CASE(7) CASE(8) CASE(9) CASE(10) CASE(11) CASE(12) CASE(13) }
     }
 }
 
 /* A change that outgrows the registers waits in scratch rows until it is whole, and can be measured. */
 INLINE void some_rows(const int kind, const int transposed, const int R, const Product *p, int i, int vecs, vec fresh)
 {
+    const Span span = transposed ? down(p->band, p->n_from, i, R) : across(p->band, i, R);
     if (kind != DAMP || vecs <= TILE_VECS) {
-        sweep(kind, transposed, R, p, p->to + i, i, vecs, fresh);
+        sweep(kind, transposed, R, TILE_VECS, p, p->to + i, i, span, vecs, fresh);
         return;
     }
     const ptrdiff_t slot = (vecs - 1) * W;
     const float *d[3] = {p->d[0], p->d[1], p->d[2]};
     vec squares[4] = {v_set(0), v_set(0), v_set(0), v_set(0)};
     float lengths[4];
-    sweep(STORE, transposed, R, p, p->d, i, vecs, fresh);
+    sweep(STORE, transposed, R, TILE_VECS, p, p->d, i, span, vecs, fresh);
     for (ptrdiff_t at = 0; at <= slot; at += W)
         for (int r = 0; r < R; r++) squares[r] = v_fma(v_load(d[r] + at), v_load(d[r] + at), squares[r]);
     v_store_sums(lengths, squares[0], squares[1], squares[2], squares[3]);
@@ -203,34 +200,9 @@ INLINE void multiply(const int kind, const int transposed, const Product p, int 
     if (p.n_to - i == 1) some_rows(kind, transposed, 1, &p, i, vecs, fresh);
 }
 
-/* K vectors from `at` on of the one sum_j c_j from_j: added to each row of `to` at its scale, or else stored in the first. */
-INLINE void one_sum(const int kind, const int K, const Product *p, ptrdiff_t at, int ends, vec fresh)
-{
-    const ptrdiff_t from_last = ends ? p->from_last - at : (K - 1) * W, to_last = ends ? p->to_last : at + (K - 1) * W;
-    vec sum[ROW_VECS];
-    for (int k = 0; k < K; k++) sum[k] = v_set(0);
-    fetch_some(p->ahead);
-    for (ptrdiff_t j = 0; j < p->n_from; j++) {
-        const float *from = p->from[j] + at;
-        const vec c = v_set(p->c[j]);
-        AS_BASE(from);
-        for (int k = 0; k < K; k++) sum[k] = v_fma(c, v_load(from + (k < K - 1 ? k * W : from_last)), sum[k]);
-    }
-    if (ends) sum[K - 1] = v_mul(sum[K - 1], fresh);
-    float *first = p->to[0] + at;
-    AS_BASE(first);
-    for (int k = 0; kind == STORE && k < K; k++) v_store(first + k * W, sum[k]);
-    for (ptrdiff_t i = 0; kind == ADD && i < p->n_to; i++) add_to_row(K, p->to[i], p->scale[i], sum, at, to_last);
-}
-
 INLINE void combine(const int kind, const Product p, int vecs, vec fresh)
 {
-    for (int at = 0, K; vecs; vecs -= K, at += K * W) {
-        K = vecs <= ROW_VECS ? vecs : vecs < 2 * ROW_VECS ? (vecs + 1) / 2 : ROW_VECS;
-#undef CASE
-#define CASE(k) case k: one_sum(kind, k, &p, at, k == vecs, fresh); break;
-        switch (K) { CASE(1) CASE(2) CASE(3) CASE(4) CASE(5) CASE(6) CASE(7) CASE(8) CASE(9) CASE(10) CASE(11) CASE(12) CASE(13) }
-    }
+    sweep(kind, 0, 1, ROW_VECS, &p, p.to, 0, (Span){p.n_from, 0, 0}, vecs, fresh);
 }
 
 INLINE void copy_rows(float **to, float **from, int count, int slot, int last, vec fresh)
@@ -371,9 +343,9 @@ static void step_pooled(Block *b)
         score_rows(1, b, 0, b->o, slot, last, &ahead);
         gradients(0, 1, b);
     }
-    combine(ADD, (Product){b->dx, b->o, m, n, last, last, b->g, .scale = b->lock, .ahead = &ahead}, vecs, fresh);
+    combine(SPREAD, (Product){b->dx, b->o, m, n, last, last, b->g, .scale = b->lock, .ahead = &ahead}, vecs, fresh);
     if (b->learn_outputs)
-        combine(ADD, (Product){b->o, b->h, n, 1, last, slot, &one, .scale = b->g, .ahead = &ahead}, vecs, fresh);
+        combine(SPREAD, (Product){b->o, b->h, n, 1, last, slot, &one, .scale = b->g, .ahead = &ahead}, vecs, fresh);
     while (ahead.row != ahead.stop) fetch_some(&ahead);
 }
 

@@ -75,14 +75,13 @@ cdef class Composer:
             tokens[i].parts = self.first[slot + 1] - self.first[slot]
 
     cdef void scatter(self) noexcept nogil:
-        cdef int64_t i, k, first
+        cdef int64_t i, first
         cdef float* change
         cdef float weight
         for i in range(self.count):
             if self.gains[i]:
                 change, weight, first = &self.rows[i, 0, 0], 1 / self.gains[i], self.first[i]
-                for k in range(self.words.size):
-                    change[k] -= change[self.words.size + k]
+                add_scaled(change, -1, change + self.words.size, self.words.size)
                 self.add(i, <float**>&self.parts[first], &self.locks[first], self.first[i + 1] - first, &change, &weight, 1)
 
 

@@ -98,7 +98,7 @@ cdef class Worker(Tiles):
     """One thread's work on one text: it takes jobs, and trains each a piece at a time."""
 
     cdef Composer composer
-    cdef Copies top, common_words, common_outputs
+    cdef Copies copies
     cdef int64_t piece_words, between, unexchanged
     cdef readonly int64_t trained
 
@@ -113,12 +113,12 @@ cdef class Worker(Tiles):
         # What all the threads learn moves a word twice: it is still far from its place after one turn. A node is not.
         common, dropped = common_rows(goal, text, self.between), 1 - 1.0 / (threads - 1)
         if goal.words.learns and goal.words_predict and goal.subwords is None:
-            self.common_words = Copies.of(&self.words, common, dropped)
+            self.copies = Copies.of(&self.words, common, dropped, None)
         if goal.learn_outputs and self.outputs.count:
-            self.common_outputs = Copies.of(&self.outputs, common, dropped)
+            self.copies = Copies.of(&self.outputs, common, dropped, self.copies)
         if goal.learn_outputs:
             top = np.arange(self.nodes.count - min(self.nodes.count // 32, TOP_NODES), self.nodes.count, dtype=np.int64)
-            self.top = Copies.of(&self.nodes, top, 1)
+            self.copies = Copies.of(&self.nodes, top, 1, self.copies)
 
     @property
     def loss(self):
@@ -206,9 +206,8 @@ cdef class Worker(Tiles):
             lo = end
 
     cdef void exchange(self) noexcept nogil:
-        exchange(self.top)
-        exchange(self.common_words)
-        exchange(self.common_outputs)
+        if self.copies is not None:
+            self.copies.exchange()
         self.unexchanged = 0
 
     cdef int shares(self, int n) noexcept nogil:

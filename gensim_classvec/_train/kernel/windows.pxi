@@ -177,21 +177,17 @@ cdef class Windows(Drawer):
 
     cdef inline void swap_roles(self, Token* token) noexcept nogil:
         """To infer a document that CBOW predicts, make it the input, and tell its context from others."""
-        cdef int j, k
-        cdef float weight
-        cdef float* row
+        cdef int j
         memset(self.joined, 0, self.block.size * sizeof(float))
         for j in range(self.block.m):
-            row, weight = self.block.x[j], self.weight[j]
-            for k in range(self.block.size):
-                self.joined[k] += weight * row[k]
+            add_scaled(self.joined, self.weight[j], self.block.x[j], self.block.size)
         self.block.m = 0
         self.add_row(&self.tags, token.sentence)
 
     cdef inline void concat(self, int i, Outputs* out) noexcept nogil:
         """The tags and the window, laid end to end, predict the centre."""
         cdef Token* token = &self.tokens[i]
-        cdef int j, k, m, size = self.words.size
+        cdef int j, m, size = self.words.size
         self.add_tags(token)
         if self.block.m != self.goal.tag_count:
             return
@@ -202,17 +198,13 @@ cdef class Windows(Drawer):
                 self.add(self.tokens[j].row, self.tokens[j].lock)
         cdef float** rows = self.block.x
         cdef float* locks = self.block.lock
-        cdef float one = 1, lock
-        cdef float* row
         m = self.block.m
         for j in range(m):
             memcpy(self.joined + j * size, rows[j], size * sizeof(float))
         memset(self.joined_error, 0, m * size * sizeof(float))
-        self.block.x, self.block.dx, self.block.lock, self.block.m = &self.joined, &self.joined_error, &one, 1
+        self.block.x, self.block.dx, self.block.lock, self.block.m = &self.joined, &self.joined_error, &self.one, 1
         self.step(out, True)
         self.predictions += 1
         self.block.x, self.block.dx, self.block.lock = rows, rows, locks
         for j in range(m):
-            row, lock = rows[j], locks[j]
-            for k in range(size if lock else 0):
-                row[k] += lock * self.joined_error[j * size + k]
+            add_scaled(rows[j], locks[j], self.joined_error + j * size, size)
