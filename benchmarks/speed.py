@@ -45,7 +45,7 @@ def peak():
 
 
 def operations(model):
-    """The useful arithmetic, as if windows were whole: 6 a dimension for an output, and 4 for a pooled input."""
+    """The useful arithmetic, as if no window met a sentence's end: 6 a dimension for an output, and 4 for a pooled input."""
     from gensim_classvec._train.model.sharing import sharing
 
     kept = model.wv.expandos["count"] * (model.wv.expandos["sample_int"] / 2**32)
@@ -56,7 +56,7 @@ def operations(model):
     elif documents or model.hs:
         each = 6 * outputs * (1 if documents else window)
     else:
-        each = 6 * (2 * model.window + sharing(model).tile_noise)
+        each = 6 * (2 * model.window - model.window // 2 + sharing(model).tile_noise)
     return each * model.vector_size * kept.sum() * model.epochs
 
 
