@@ -45,7 +45,7 @@ def peak():
 
 
 def operations(model):
-    """The useful arithmetic, as if no window met a sentence's end: 6 a dimension for an output, and 4 for a pooled input."""
+    """The useful arithmetic, if no sentence cut a window: 6 a dimension for an output, and 4 for a pooled input."""
     from gensim_classvec._train.model.sharing import sharing
 
     kept = model.wv.expandos["count"] * (model.wv.expandos["sample_int"] / 2**32)
