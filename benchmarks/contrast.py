@@ -27,6 +27,9 @@ def speeches(folder, since=1946):
     return table.assign(era=table.year >= 1985, time=(table.year - table.year.mean()) / table.year.std())
 
 
+ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
+
 def dealt(column, rng, classes=2, rare=0.0):
     """A random label for each value of the column: in even classes, or with a rare one."""
     ids, values = pd.factorize(column)
@@ -146,11 +149,20 @@ def command(path, *options, folder=None):
     return time.perf_counter() - began, peak / 1e6
 
 
+def eras_options(args):
+    return args.data.resolve() / "state-of-the-union.csv.gz", "--label", "year", "--bins", "1920,", "--group", "speech"
+
+
+def encoded(args):
+    seconds, peak = command(*eras_options(args), "--encoder", args.encoder)
+    print(f"With the encoder, the command takes {seconds:.0f} seconds and {peak:.0f} MB on the State of the Union\n")
+
+
 def cost(args):
-    rows, path = [], args.data.resolve() / "state-of-the-union.csv.gz"
+    rows = []
     with tempfile.TemporaryDirectory() as folder:
         for name, more in {"printing": [], "with its report": ["-o", f"{folder}/report.html"]}.items():
-            options = path, "--label", "year", "--bins", "1920,", "--group", "speech", *more
+            options = *eras_options(args), *more
             old, new = command(*options, folder=args.release), command(*options)
             rows.append([f"State of the Union, {name}", f"{new[0]:.0f}", f"{new[1]:.0f}", f"{new[0] / old[0]:.2f}"])
         # Real text, since copies of one corpus would count once: Wikipedia, and then 20 Newsgroups.
@@ -167,8 +179,8 @@ def cost(args):
 
 
 def main():
-    parts = {part.__name__: part for part in (nulls, planted, eras, congress, cost)}
-    args = harness.arguments(__doc__, seeds=4, first=100, parts=list(parts), release="build/release")
+    parts = {part.__name__: part for part in (nulls, planted, eras, congress, cost, encoded)}
+    args = harness.arguments(__doc__, seeds=4, first=100, parts=list(parts), release="build/release", encoder=ENCODER)
     warnings.simplefilter("ignore")
     for name in args.parts:
         parts[name](args)
