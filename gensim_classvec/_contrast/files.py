@@ -1,5 +1,6 @@
 """A file's columns as the arguments of a contrast."""
 
+from collections import deque
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -138,4 +139,8 @@ def arguments(
             numbers[name] = dates.as_numbers([str(cell).strip() for cell in cells], day_first)
     result["controls"] = {name: numbers[name] for name in by_role["control"]}
     result["along"] = next((numbers[name] for name in by_role["along"]), None)
-    return result | {"texts": texts, "within": _strata(by_role["within"], within_bins, day_first)}
+    left = deque(texts)  # the study keeps each text on disk, so it need not stay in memory once it is read
+    return result | {
+        "texts": (left.popleft() for _ in range(len(texts))),
+        "within": _strata(by_role["within"], within_bins, day_first),
+    }
