@@ -140,7 +140,5 @@ def arguments(
     result["controls"] = {name: numbers[name] for name in by_role["control"]}
     result["along"] = next((numbers[name] for name in by_role["along"]), None)
     left = deque(texts)  # the study keeps each text on disk, so it need not stay in memory once it is read
-    return result | {
-        "texts": (left.popleft() for _ in range(len(texts))),
-        "within": _strata(by_role["within"], within_bins, day_first),
-    }
+    result["texts"] = (left.popleft() for _ in range(len(left)))
+    return result | {"within": _strata(by_role["within"], within_bins, day_first)}

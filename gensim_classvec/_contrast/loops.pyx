@@ -4,6 +4,10 @@ import numpy as np
 
 from libc.stdint cimport int32_t, int64_t
 
+ctypedef fused position:
+    int32_t
+    int64_t
+
 
 cdef inline void add(float* to, const float* row, float scale, Py_ssize_t size) noexcept nogil:
     cdef Py_ssize_t k
@@ -21,7 +25,7 @@ def counts(const int32_t[::1] ids not None, int64_t count):
     return np.asarray(found)
 
 
-def sort_positions(const int32_t[::1] ids not None, int64_t[::1] places not None, int64_t[::1] positions not None):
+def sort_positions(const int32_t[::1] ids not None, int64_t[::1] places not None, position[::1] positions not None):
     """Write the positions of id i from `positions[places[i]]` on, and move that place along."""
     cdef int64_t at
     for at in range(ids.shape[0]):

@@ -50,11 +50,11 @@ class Occurrences:
     def __init__(self, ids: np.ndarray, count: int, given: Given) -> None:
         self.counts = counts(ids, count)
         self._starts = np.r_[0, self.counts.cumsum()]
-        self._positions = Spool.filled(np.int64, self._starts[-1], given.folder)
+        self._positions = Spool.filled(np.int32 if len(ids) < 2**31 else np.int64, self._starts[-1], given.folder)
         sort_positions(ids, self._starts[:-1].copy(), self._positions)
 
     def __getitem__(self, id: int) -> np.ndarray:
-        return np.asarray(self._positions[self._starts[id] : self._starts[id + 1]])
+        return np.asarray(self._positions[self._starts[id] : self._starts[id + 1]], np.int64)
 
 
 def batches(offsets: np.ndarray) -> Iterator[tuple[int, int]]:

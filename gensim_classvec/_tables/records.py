@@ -100,7 +100,7 @@ def with_fields(table: FileTable, wanted: Collection[str]) -> FileTable:
     inside = {name: own for name in wanted for own in table.names[::-1] if name.startswith(f"{own}.")}
     inside = {name: own for name, own in inside.items() if name not in table.names}
     places = [*range(len(table.names)), *map(table.names.index, inside.values())]
-    paths = [[]] * len(table.names) + [name[len(own) + 1 :].split(".") for name, own in inside.items()]
+    paths = [list[str]()] * len(table.names) + [name[len(own) + 1 :].split(".") for name, own in inside.items()]
 
     def rows(columns: Sequence[int]) -> Iterator[list[Any] | None]:
         for row in table.rows([places[at] for at in columns]):
