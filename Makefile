@@ -66,7 +66,7 @@ dist: $(VENV)/has-test
 
 # The last release, beside which some benchmarks measure.
 build/release: | $(VENV)/has-benchmarks
-	mkdir -p $@ && git archive 3200670 | tar -x -C $@
+	mkdir -p $@ && git archive 57c484d | tar -x -C $@
 	cd $@ && $(abspath $(BIN))/python setup.py -q build_ext --inplace
 
 benchmarks: $(VENV)/has-benchmarks

@@ -86,6 +86,16 @@ def newsgroups(folder):
     return _columns(parts["train"], parts["test"])
 
 
+def more_labels(folder, name, part):
+    with Path(folder, "more-labels", name, f"{part}.csv").open(encoding="utf-8", newline="") as file:
+        rows = [(row["text"], row["label"]) for row in csv.DictReader(file)]
+    return [(text, label.split("|")) for text, label in rows] if name == "goemotions" else rows
+
+
+def _more(name):
+    return lambda folder: _columns(more_labels(folder, name, "train"), more_labels(folder, name, "test"))
+
+
 LABELLED = {
     "Sandy": lambda folder: _crisis(folder, "2012_Sandy_Hurricane"),
     "SemEval": lambda folder: _columns(_semeval(folder, "train"), _semeval(folder, "test")),
@@ -93,6 +103,10 @@ LABELLED = {
     "TREC": lambda folder: _columns(_sentences(folder, "TREC.train.all"), _sentences(folder, "TREC.test.all")),
     "Alberta": lambda folder: _crisis(folder, "2013_Alberta_Floods"),
     "20NG": newsgroups,
+    "AG": _more("ag-news"),
+    "Banking77": _more("banking77"),
+    "GoEmotions": _more("goemotions"),
+    "THUCNews": _more("thucnews"),
 }
 
 

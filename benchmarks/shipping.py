@@ -27,16 +27,13 @@ def ours():
 
 
 def split(folder, name):
-    """A set of data.py's, or one of more-labels; "banking77/5" has five rows a class."""
+    """One of data.py's sets; "Banking77/5" has five rows a class."""
     name, _, each = name.partition("/")
-    if name in data.LABELLED:
-        return data.labelled(folder, name)
-    train, test = (
-        pd.read_csv(Path(folder, "more-labels", name, f"{part}.csv"), dtype=str) for part in ("train", "test")
-    )
-    train = train.groupby("label").head(int(each)) if each else train
-    labels = (part.label.str.split("|") if name == "goemotions" else part.label for part in (train, test))
-    return train.text.tolist(), next(labels).tolist(), test.text.tolist(), next(labels).tolist()
+    texts, labels, *test = data.labelled(folder, name)
+    if each:
+        first = pd.DataFrame({"text": texts, "label": labels}).groupby("label").head(int(each))
+        texts, labels = first.text.tolist(), first.label.tolist()
+    return texts, labels, *test
 
 
 def timed(action):
@@ -112,9 +109,9 @@ def trial(args, name):
 
 
 def main():
-    sets = ["Sandy", "SemEval", "MR", "TREC", "banking77", "banking77/3", "banking77/5", "banking77/10"]
+    sets = ["Sandy", "SemEval", "MR", "TREC", "Banking77", "Banking77/3", "Banking77/5", "Banking77/10"]
     args = harness.arguments(
-        __doc__, sets=[*sets, "goemotions", "thucnews"], models=[*OURS, *PEERS], turns=5, release="build/release"
+        __doc__, sets=[*sets, "GoEmotions", "THUCNews"], models=[*OURS, *PEERS], turns=5, release="build/release"
     )
     for name in ("OMP_NUM_THREADS", "TF_NUM_INTRAOP_THREADS", "TF_NUM_INTEROP_THREADS"):
         os.environ[name] = "1"  # threads that wait by spinning would count as work

@@ -18,7 +18,7 @@ from ._contrast.study import Study
 from ._support.checks import at_least, one_of
 from ._support.files import FilePath
 from ._support.values import present
-from ._support.vectors import keyed_like, nearest
+from ._support.vectors import nearest
 
 
 class _ByClass(Mapping[Any, Any]):
@@ -96,9 +96,18 @@ class ClassWord2Vec(ClassModel):
     def class_wv(self) -> Mapping[Any, KeyedVectors]:
         """For each label, plain KeyedVectors with the words and row order of `wv`.
 
-        A table is built anew each time it is looked up, so keep the one that you use.
+        `get_vecattr(word, "class_count")` tells how often the class uses a word. A table is built anew each time it is
+        looked up, so keep the one that you use.
         """
-        return _ByClass(self.classes, lambda at: keyed_like(self.wv, self._tables.table(at)))
+        return self._class_tables(0)
+
+    def class_table(self, label: Any, min_count: int = 1) -> KeyedVectors:
+        """As `class_wv[label]`, with only the words that the class uses at least `min_count` times."""
+        return self._class_tables(min_count)[label]
+
+    def _class_tables(self, min_count: int) -> Mapping[Any, KeyedVectors]:
+        at_least(0, Integral, min_count=min_count)
+        return _ByClass(self.classes, lambda at: self._tables.keyed_vectors(at, min_count))
 
     def compare(self, word: Any, topn: int = 10) -> dict[Any, list[tuple[Any, float]]]:
         """A word's nearest neighbours in each class, with their cosines, among the words that the class uses.
@@ -168,12 +177,13 @@ class ClassWord2Vec(ClassModel):
         ranked = shifts.most_shifted(self.class_counts[chosen], rows, topn)
         return [(self.wv.index_to_key[row], score) for row, score in ranked]
 
-    def export(self, folder: FilePath, format: str = "kv") -> dict[Any, Path]:
+    def export(self, folder: FilePath, format: str = "kv", min_count: int = 0) -> dict[Any, Path]:
         """Write a file for each class, and `manifest.json`. Returns each label's path.
 
         Args:
-            folder: Made if it is missing.
+            folder: Made if it is missing. An earlier export in it is replaced.
             format: "kv", "word2vec", "word2vec-binary", or "projector" for TensorFlow's Embedding Projector.
+            min_count: Keep only the words that a class uses so often. With 0, all tables have the same words.
         """
         self._require_vocabulary()
-        return export(self.class_wv, folder, format)
+        return export(self._class_tables(min_count), folder, format, shared_words=not min_count)

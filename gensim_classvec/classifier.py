@@ -121,11 +121,11 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
         fitting.check_params(self)
         fitting.refuse_unused(self, ClassVecClassifier())
         reading, seed = Reading(self.lowercase), int(check_random_state(self.random_state).randint(2**30))
-        lesson = fitting.lesson_of(self, reading, X, y, sample_weight, unlabelled, groups, validation, seed)
+        training = fitting.training_set(self, reading, X, y, sample_weight, unlabelled, groups, validation, seed)
         if self.recipe != "fast":  # before any long work
             framework.start_keras()
-        tokens_given = all(text.raw is None for text in lesson.texts.rows)
-        self._fitted = Ensemble.fit(lesson, reading._replace(tokens_given=tokens_given))
+        tokens_given = all(text.raw is None for text in training.texts.rows)
+        self._fitted = Ensemble.fit(training, reading._replace(tokens_given=tokens_given))
         return self
 
     @property

@@ -1,75 +1,50 @@
 """Kuang and Davison's parallel CNN in Keras, over plain KeyedVectors. It needs the `keras` extra."""
 
-import itertools
-import json
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from gensim.models import KeyedVectors
 
 from ._support.checks import at_least
-from ._support.files import FilePath, replacing
 from ._support.notices import needs
 from ._support.numbering import ids_in
-from ._support.upgrade import SEQUENCE_ENCODER
-from .sentences import words_of
+from .sentences import PADDING, UNKNOWN, SequenceEncoder
 
 with needs("keras"):
     import keras
 
 __all__ = ["PADDING", "UNKNOWN", "SequenceEncoder", "build_cnn", "embedding_layer"]
 
-PADDING, UNKNOWN = 0, 1
+PSEUDO_COUNT = 2  # uses of each word that every class is taken to have, so that a rare word says little
 
 
-class SequenceEncoder:
-    """Token lists to a padded int32 array: 0 is padding, 1 is unknown, and row i of the vectors is i + 2.
-
-    Args:
-        kv: KeyedVectors, or their list of words.
-        max_length: If given, every row is cut or padded to this length; otherwise to the longest of its call.
-    """
-
-    def __init__(self, kv: KeyedVectors | Iterable[Any], max_length: int | None = None) -> None:
-        if max_length is not None:
-            at_least(1, Integral, max_length=max_length)
-        self.words, self.max_length = list(getattr(kv, "index_to_key", kv)), max_length
-        self._index = {word: row for row, word in enumerate(self.words)}
-
-    def __call__(self, token_lists: Iterable[Any]) -> np.ndarray:
-        rows = [words_of(row, at)[: self.max_length] for at, row in enumerate(token_lists)]
-        lengths = np.array([len(row) for row in rows], int)
-        ids = np.full((len(rows), self.max_length or lengths.max(initial=1)), PADDING, np.int32)
-        ids[np.arange(ids.shape[1]) < lengths[:, None]] = ids_in(self._index, list(itertools.chain(*rows))) + 2
-        return ids
-
-    def save(self, path: FilePath) -> None:
-        """Write JSON, to keep beside a saved network. The words must be strings or numbers."""
-        if odd := [word for word in self.words if not isinstance(word, str | int | float)]:
-            raise TypeError(f"JSON cannot hold the word {odd[0]!r}: pickle the encoder instead")
-        with replacing(path) as staged:
-            state = {"max_length": self.max_length and int(self.max_length), "words": self.words}
-            staged.write_text(json.dumps({"format_version": SEQUENCE_ENCODER.version, **state}))
-
-    @classmethod
-    def load(cls, path: FilePath) -> "SequenceEncoder":
-        """Read what `save` wrote."""
-        saved = json.loads(Path(path).expanduser().read_bytes())
-        saved = SEQUENCE_ENCODER.upgraded(saved, saved["format_version"])
-        return cls(saved["words"], saved["max_length"])
+def _lookup(matrix: np.ndarray, trainable: bool, **options: Any) -> Any:
+    return keras.layers.Embedding(
+        *matrix.shape, embeddings_initializer="zeros", weights=[matrix], trainable=trainable, **options
+    )
 
 
 def embedding_layer(kv: KeyedVectors, trainable: bool = True, **options: Any) -> Any:
     """A Keras `Embedding` for a `SequenceEncoder`'s ids. Padding starts as zeros, and unknown as the mean vector."""
-    if not len(kv):
-        raise ValueError("the KeyedVectors hold no words")
-    table = np.vstack([np.zeros(kv.vector_size), kv.vectors.mean(axis=0), kv.vectors], dtype=np.float32)
-    return keras.layers.Embedding(
-        *table.shape, embeddings_initializer="zeros", weights=[table], trainable=trainable, **options
-    )
+    return _lookup(SequenceEncoder(kv).matrix(kv), trainable, **options)
+
+
+def _typicality(tables: list[KeyedVectors], at: int) -> np.ndarray:
+    """For each id of one table, the log of its word's share of the class's uses, less the mean of that over all."""
+    if len(tables) < 2:
+        raise ValueError("evidence=True compares the classes, so it needs a table for each of two or more")
+    if not all("class_count" in kv.expandos for kv in tables):
+        raise ValueError("evidence=True needs tables with a class_count, such as those of class_wv or load_tables")
+    sizes = np.array([max(kv.expandos["class_count"].sum(), 1) for kv in tables])
+    log_shares = []
+    for kv, size in zip(tables, sizes, strict=True):
+        rows = ids_in(kv.key_to_index, tables[at].index_to_key)
+        counts = np.where(rows >= 0, kv.expandos["class_count"][rows], 0)
+        log_shares.append(np.log(counts / size + PSEUDO_COUNT / sizes.mean()))
+    typicality = log_shares[at] - np.mean(log_shares, axis=0)
+    return np.r_[0, 0, typicality].astype(np.float32)[:, None]  # padding and unknown words say nothing
 
 
 class Parts:
@@ -142,6 +117,7 @@ def build_cnn(
     n_classes: int = 2,
     *,
     trainable: bool = True,
+    evidence: bool = False,
     widths: Sequence[int] = (1, 3, 5),
     filters: int = 64,
     dropout: float = 0.5,
@@ -158,6 +134,8 @@ def build_cnn(
         tables: KeyedVectors, or a model's `class_wv`. Each input takes the ids of its table's `SequenceEncoder`.
         n_classes: The labels run from 0 to this less one.
         trainable: Tune the tables, or keep them frozen.
+        evidence: Each tower also reads how typical a word is of its class, from the tables' `class_count`.
+            It helps where the tables are frozen, or come from other text.
         widths: The widths of the filters, in words.
         filters: How many there are of each width.
         dropout: The share of pooled features dropped in training.
@@ -179,5 +157,9 @@ def build_cnn(
     for at, kv in enumerate(tables):
         inputs.append(keras.Input((None,), dtype="int32", name=f"ids_{at}"))
         ids = keras.ops.pad(inputs[-1], ((0, 0), (0, 1)))  # so that a batch of empty texts has a position to pool
-        pooled += tower(ids, embedding_layer(kv, trainable, name=f"table_{at}")(ids), shared or parts.convolutions())
+        vectors = embedding_layer(kv, trainable, name=f"table_{at}")(ids)
+        if evidence:
+            typicality = _lookup(_typicality(tables, at), False, name=f"evidence_{at}")(ids)
+            vectors = keras.ops.concatenate([vectors, typicality], axis=-1)
+        pooled += tower(ids, vectors, shared or parts.convolutions())
     return finish(inputs, pooled, parts, n_classes, multilabel, dropout, learning_rate)

@@ -5,6 +5,7 @@ import pickle
 from collections.abc import Iterable
 from typing import Any
 
+from ._classes.export import load_tables
 from ._classify import embeddings, file, scores
 from ._classify.targets import label_rows
 from ._support.files import FilePath
@@ -15,7 +16,7 @@ from .sentences import TaggedSentence, words_of
 from .tokens import tokenize
 from .word2vec import Word2Vec
 
-__all__ = ["load", "load_with_scores", "save", "train"]
+__all__ = ["load", "load_tables", "load_with_scores", "save", "train"]
 
 
 def train(
@@ -42,6 +43,8 @@ def save(model: ClassWord2Vec, path: FilePath) -> None:
 
 def load_with_scores(path: FilePath) -> tuple[Any, dict[str, Any] | None]:
     """As `load`, with a classifier's scores on its held-out rows."""
+    if os.path.isdir(os.path.expanduser(path)):
+        raise ValueError(f"{os.fspath(path)} is a folder, not a model: `load_tables` reads what `export` wrote")
     if file.is_archive(path):
         saved = file.read(path)
         if fitted := saved.get("fitted"):

@@ -1,10 +1,23 @@
-"""`TaggedSentence`, and the checks on the rows that users pass."""
+"""Rows of tokens: `TaggedSentence` for our models, and `SequenceEncoder` for a network in any framework."""
 
+import itertools
+import json
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from numbers import Integral
+from pathlib import Path
 from typing import Any
 
+import numpy as np
+from gensim.models import KeyedVectors
+
+from ._support.checks import at_least
+from ._support.files import FilePath, replacing
+from ._support.numbering import ids_in
+from ._support.upgrade import SEQUENCE_ENCODER
 from ._support.values import as_list, present
+
+PADDING, UNKNOWN = 0, 1
 
 
 @dataclass(init=False)
@@ -72,3 +85,51 @@ def words_of(row: Any, number: int, *, letters: bool = False) -> list[Any]:
 def labels_of(row: Any) -> list[Any]:
     """A TaggedSentence's labels, or a gensim TaggedDocument's tags."""
     return row.labels if isinstance(row, TaggedSentence) else present(getattr(row, "tags", None))
+
+
+class SequenceEncoder:
+    """Token lists to a padded int32 array: 0 is padding, 1 is unknown, and row i of the vectors is i + 2.
+
+    Args:
+        kv: KeyedVectors, or their list of words.
+        max_length: If given, every row is cut or padded to this length; otherwise to the longest of its call.
+    """
+
+    def __init__(self, kv: KeyedVectors | Iterable[Any], max_length: int | None = None) -> None:
+        if max_length is not None:
+            at_least(1, Integral, max_length=max_length)
+        self.words, self.max_length = list(getattr(kv, "index_to_key", kv)), max_length
+        self._index = {word: row for row, word in enumerate(self.words)}
+
+    def __call__(self, token_lists: Iterable[Any]) -> np.ndarray:
+        rows = [words_of(row, at)[: self.max_length] for at, row in enumerate(token_lists)]
+        lengths = np.array([len(row) for row in rows], int)
+        ids = np.full((len(rows), self.max_length or lengths.max(initial=1)), PADDING, np.int32)
+        ids[np.arange(ids.shape[1]) < lengths[:, None]] = ids_in(self._index, list(itertools.chain(*rows))) + 2
+        return ids
+
+    def matrix(self, kv: KeyedVectors) -> np.ndarray:
+        """The vectors that the ids index, as the weights of an embedding layer in any framework.
+
+        Padding is zeros. The unknown id, and any word that `kv` lacks, get its mean vector.
+        """
+        if not len(kv):
+            raise ValueError("the KeyedVectors hold no words")
+        mean, rows = kv.vectors.mean(axis=0), ids_in(kv.key_to_index, self.words)
+        known = np.where(rows[:, None] >= 0, kv.vectors[rows], mean)
+        return np.vstack([np.zeros(kv.vector_size), mean, known], dtype=np.float32)
+
+    def save(self, path: FilePath) -> None:
+        """Write JSON, to keep beside a saved network. The words must be strings or numbers."""
+        if odd := [word for word in self.words if not isinstance(word, str | int | float)]:
+            raise TypeError(f"JSON cannot hold the word {odd[0]!r}: pickle the encoder instead")
+        with replacing(path) as staged:
+            state = {"max_length": self.max_length and int(self.max_length), "words": self.words}
+            staged.write_text(json.dumps({"format_version": SEQUENCE_ENCODER.version, **state}))
+
+    @classmethod
+    def load(cls, path: FilePath) -> "SequenceEncoder":
+        """Read what `save` wrote."""
+        saved = json.loads(Path(path).expanduser().read_bytes())
+        saved = SEQUENCE_ENCODER.upgraded(saved, saved["format_version"])
+        return cls(saved["words"], saved["max_length"])

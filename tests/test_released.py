@@ -107,6 +107,28 @@ def test_a_classifier_of_version_2_predicts_as_it_did(name, tmp_path, monkeypatc
 
 
 @pytest.mark.parametrize(
+    "name", ["ClassVecClassifier", *(f"classifier-{x}" for x in ("paper", "fast", "several", "pickled", "encoder"))]
+)
+def test_a_classifier_of_version_3_predicts_as_it_did(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(RELEASED)
+    classifier = opened(f"{name}-3")
+    classifier.save(tmp_path / "again")
+    for each in (classifier, ClassVecClassifier.load(tmp_path / "again"), pickle.loads(pickle.dumps(classifier))):
+        np.testing.assert_allclose(each.predict_proba(NEW_2), np.load(f"{name}-3.npy"), atol=1e-5)
+        assert each.validation_scores()["rows"] == 80
+
+
+def test_an_export_of_version_1():
+    model, tables = (
+        ClassWord2Vec.load(RELEASED / "ClassWord2Vec-2.model"),
+        embeddings.load_tables(RELEASED / "export-1"),
+    )
+    assert list(tables) == model.classes
+    for label, table in tables.items():
+        np.testing.assert_allclose(table.vectors, model.class_wv[label].vectors, atol=1e-6)
+
+
+@pytest.mark.parametrize(
     "name",
     [
         "ClassVecClassifier",

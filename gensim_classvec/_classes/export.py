@@ -1,4 +1,4 @@
-"""Writing a table for each class, in formats that other programs read."""
+"""Writing a table for each class, in formats that other programs read, and reading them again."""
 
 import json
 import os
@@ -15,9 +15,12 @@ from gensim.models import KeyedVectors
 
 from .._support.checks import one_of
 from .._support.files import FilePath, replacing
+from .._support.upgrade import MANIFEST
+from .._support.vectors import keyed
 from .._text.tokenizer import encodable
 
 SUFFIXES = {"kv": ".kv", "word2vec": ".txt", "word2vec-binary": ".bin", "projector": ".tsv"}
+COUNTS = "count", "class_count"  # the columns of a file of counts
 
 
 def safe_name(at: int, label: Any) -> str:
@@ -41,43 +44,95 @@ def _written_keys(kv: KeyedVectors, format: str) -> list[str]:
     return keys
 
 
-def _write(kv: KeyedVectors, path: Path, format: str) -> None:
+def _entry(at: int, label: Any, format: str, shared_words: bool) -> dict[str, Any]:
+    """A class's line of the manifest. Only KeyedVectors hold their own counts, and a projector's file has no words."""
+    name = safe_name(at, label)
+    entry = {"label": json_label(label), "file": name + SUFFIXES[format]}
+    if format != "kv":
+        entry["counts"] = f"{name}.counts"
+    if format == "projector":
+        entry["words"] = "metadata.tsv" if shared_words else f"{name}-metadata.tsv"
+    return entry
+
+
+def _write(kv: KeyedVectors, folder: Path, entry: dict[str, Any], format: str) -> None:
+    path = folder / entry["file"]
     if format == "kv":
         with path.open("wb") as file:  # one file, which KeyedVectors.load reads
             pickle.dump(kv, file, 4)
         return
     keys = _written_keys(kv, format)
+    np.savetxt(folder / entry["counts"], np.transpose([kv.expandos[name] for name in COUNTS]), "%d")
     if format == "projector":
         np.savetxt(path, kv.vectors, "%.8g", "\t")
-        path.with_name("metadata.tsv").write_text("".join(f"{key}\n" for key in keys), "utf-8")
+        (folder / entry["words"]).write_text("".join(f"{key}\n" for key in keys), "utf-8")
         return
-    plain = KeyedVectors(kv.vector_size)
-    plain.add_vectors(keys, kv.vectors)
+    plain = keyed(keys, kv.vectors)
     plain.expandos["count"] = np.arange(len(keys), 0, -1)  # gensim writes in order of count: keep the rows' order
     plain.save_word2vec_format(os.fspath(path), binary=format == "word2vec-binary")
 
 
-def export(tables: Mapping[Any, KeyedVectors], folder: FilePath, format: str = "kv") -> dict[Any, Path]:
+def _read(folder: Path, entry: dict[str, Any], format: str) -> KeyedVectors:
+    path = os.fspath(folder / entry["file"])
+    if format == "kv":
+        return KeyedVectors.load(path)
+    if format == "projector":
+        words = (folder / entry["words"]).read_text("utf-8").split("\n")[:-1]
+        kv = keyed(words, np.loadtxt(path, np.float32, delimiter="\t", ndmin=2))
+    else:
+        kv = KeyedVectors.load_word2vec_format(path, binary=format == "word2vec-binary")
+    if "counts" in entry:
+        kv.expandos = dict(zip(COUNTS, np.loadtxt(folder / entry["counts"], np.int64, ndmin=2).T, strict=True))
+    return kv
+
+
+def _manifest(folder: Path) -> dict[str, Any]:
+    path = folder / "manifest.json"
+    if not path.is_file():
+        raise FileNotFoundError(f"{folder} has no manifest.json, so it is not a folder that `export` wrote")
+    try:
+        saved = json.loads(path.read_bytes())
+        return MANIFEST.upgraded(saved, saved["format_version"])
+    except (json.JSONDecodeError, UnicodeError, KeyError, TypeError) as error:
+        raise ValueError(f"{path} is damaged, or was not written by `export`") from error
+
+
+def _files(manifest: dict[str, Any]) -> set[str]:
+    return {entry[role] for entry in manifest["classes"] for role in ("file", "counts", "words") if role in entry}
+
+
+def export(tables: Mapping[Any, KeyedVectors], folder: FilePath, format: str, shared_words: bool) -> dict[Any, Path]:
     """Write each table and `manifest.json`, which maps labels to files. Returns each label's path.
 
-    Nothing in the folder is replaced until every table has been written.
+    Nothing in the folder is replaced until every table has been written. The files of an earlier export then go.
     """
     one_of(tuple(SUFFIXES), format=format)
     folder = Path(folder).expanduser()
     folder.mkdir(parents=True, exist_ok=True)
-    names = {label: safe_name(at, label) + SUFFIXES[format] for at, label in enumerate(tables)}
-    manifest = {
-        "format_version": 1,
-        "format": format,
-        "classes": [{"label": json_label(label), "file": name} for label, name in names.items()],
-    }
+    earlier = _files(_manifest(folder)) if (folder / "manifest.json").exists() else set()
+    entries = {label: _entry(at, label, format, shared_words) for at, label in enumerate(tables)}
+    manifest = {"format_version": MANIFEST.version, "format": format, "classes": list(entries.values())}
     with tempfile.TemporaryDirectory(dir=folder, prefix=".") as staging:
-        for label, name in names.items():
-            _write(tables[label], Path(staging, name), format)
+        for label, entry in entries.items():
+            _write(tables[label], Path(staging), entry, format)
         Path(staging, "manifest.json").write_text(
             json.dumps(manifest, indent=2, ensure_ascii=False) + "\n", "utf-8", "backslashreplace"
         )
-        for path in sorted(Path(staging).iterdir(), key=lambda path: path.name == "manifest.json"):
-            with replacing(folder / path.name) as staged:
-                shutil.copyfile(path, staged)
-    return {label: folder / name for label, name in names.items()}
+        for name in (*_files(manifest), "manifest.json"):
+            with replacing(folder / name) as staged:
+                shutil.copyfile(Path(staging, name), staged)
+    stale = earlier - _files(manifest)
+    for path in list(folder.iterdir()):  # and not the manifest's names, which could lead out of the folder
+        if path.name in stale:
+            path.unlink()
+    return {label: folder / entry["file"] for label, entry in entries.items()}
+
+
+def load_tables(folder: FilePath) -> dict[Any, KeyedVectors]:
+    """For each label, the KeyedVectors that `export` wrote to a folder, in any format, with their counts.
+
+    The format "kv" is a pickle, so load only such folders that you trust.
+    """
+    folder = Path(folder).expanduser()
+    manifest = _manifest(folder)
+    return {entry["label"]: _read(folder, entry, manifest["format"]) for entry in manifest["classes"]}

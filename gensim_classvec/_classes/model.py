@@ -1,13 +1,16 @@
 """How a model of classes builds its tables, and trains them."""
 
-from typing import Any
+from collections import defaultdict
+from typing import Any, cast
 
 import numpy as np
+from scipy import sparse
 
 from .._support.notices import warn
 from .._support.numbering import ids_in
 from .._train.engine.census import Found, in_vocabulary
 from .._train.engine.chunks import Schema
+from .._train.engine.corpus import Corpus, is_one_shot
 from .._train.engine.threads import Order
 from .._train.model.objective import Terms
 from . import polarity
@@ -19,6 +22,8 @@ FOUND_POLARITY_WORDS = 3
 
 
 class ClassModel(ClassState):
+    _skipped_phases: tuple[str, ...] = ()
+
     @property
     def _tables(self) -> ClassTables:
         return METHODS[self.method](self)
@@ -93,6 +98,16 @@ class ClassModel(ClassState):
                     f"(min_count={self.min_count})"
                 )
 
+    def _admit(self, corpus: Corpus) -> None:
+        """A class that starts to use a known word gets a row for it."""
+        corpus.cache |= is_one_shot(corpus.rows)  # this pass must not use it up
+        counts = sparse.csr_matrix((len(self.classes), len(self.wv)), dtype=np.int64)
+        for part in corpus.parts(self._index()):
+            counts += part.tag_counts(*counts.shape)
+        new = counts - counts.multiply(self._tables.counts() > 0)
+        if new.nnz:
+            self._tables.add(self.classes, new)
+
     def _order(self, shared_out: bool) -> Order:
         return "shuffled"  # so that rows sorted by label do no harm
 
@@ -100,7 +115,21 @@ class ClassModel(ClassState):
         return "classes"
 
     def _phases(self) -> list[str]:
-        return self._tables.phases()
+        return [phase for phase in self._tables.phases() if phase not in self._skipped_phases]
+
+    def _relabel(self, rows: list[Any]) -> None:
+        """Forget the classes, and learn those of these rows from the general vectors, which have already trained."""
+        self._tables.clear()
+        self.corpus_total_words, self.corpus_count = self.scan_vocab(rows)
+        self._add_tables(cast(Found, self._scanned))
+        self.raw_vocab, self._scanned = defaultdict(int), None
+        self._check_trainable()
+        self._end_epoch()
+        self._skipped_phases = ("general",)
+        if self._phases():
+            self.min_alpha_yet_reached = self.alpha
+            self.train(rows, total_examples=len(rows), total_words=self.corpus_total_words, epochs=self.epochs)
+        del self._skipped_phases
 
     def _begin_phase(self, phase: str) -> None:
         super()._begin_phase(phase)

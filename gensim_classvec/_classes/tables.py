@@ -4,9 +4,11 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from gensim.models import KeyedVectors
 from scipy import sparse
 
 from .._support.numbering import ids_in
+from .._support.vectors import keyed
 from .._train.model.objective import Terms
 from .state import ClassState
 
@@ -124,6 +126,14 @@ class ClassTables:
             vectors[own] = self.model.pair_vectors[pairs[own]] - origin + self._own_offsets(classes[own])
         return vectors
 
-    def table(self, at: int) -> np.ndarray:
-        """Every word's vector in a class."""
-        return self.vectors(np.arange(len(self.model.wv)), at)
+    def keyed_vectors(self, at: int, min_count: int) -> KeyedVectors:
+        """The words that a class uses so often, in the order of `wv`, sharing nothing with the model."""
+        wv, (used, uses) = self.model.wv, self.used(at)
+        counts = np.zeros(len(wv), np.int64)
+        counts[used] = uses
+        rows = np.flatnonzero(counts >= min_count)
+        if not len(rows):
+            raise ValueError(f"the class {self.model.classes[at]!r} uses no word {min_count} times: lower min_count")
+        kv = keyed([wv.index_to_key[row] for row in rows], self.vectors(rows, at))
+        kv.expandos = {"count": wv.expandos["count"][rows], "class_count": counts[rows]}
+        return kv

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .families import families
+from .duplicates import duplicate_groups
 from .features.texts import Reading
 from .splits import folds
 from .targets import Labels, label_rows
@@ -19,7 +19,7 @@ def doubted(X: Any, y: Any, model: Any, seed: int) -> list[dict[str, Any]]:
     places, found = np.flatnonzero([row is not None for row in rows]), []
     labels = Labels.of([rows[at] for at in places], form, width)
     targets = labels.matrix([rows[at] for at in places])
-    for fold in folds(targets, families([texts[at] for at in places]), 5, np.random.default_rng(seed)):
+    for fold in folds(targets, duplicate_groups([texts[at] for at in places]), 5, np.random.default_rng(seed)):
         model.fit(
             [texts[at] for at in places[~fold]], targets[~fold] if labels.several else targets[~fold].argmax(axis=1)
         )

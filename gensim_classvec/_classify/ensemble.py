@@ -8,9 +8,9 @@ import numpy as np
 from ..class_word2vec import ClassWord2Vec
 from .blend import Blend
 from .features.texts import Reading, Texts, Tokenized
-from .lesson import Lesson
 from .members import Member, kinds
 from .targets import Labels
+from .training_set import TrainingSet
 
 BATCH_TEXTS = 2000
 NEVER = -30  # the bias of a class that has no row of any weight
@@ -24,26 +24,27 @@ class Ensemble:
     members: dict[str, Member]
     blend: Blend
     validation: dict[str, np.ndarray]  # the held-out rows' targets and probabilities
+    labelled_hashes: np.ndarray
 
     @classmethod
-    def fit(cls, lesson: Lesson, reading: Reading) -> "Ensemble":
-        labels, held = lesson.labels, lesson.judged
-        fitted = {name: kind.fit(lesson) for name, kind in kinds().items() if kind.wanted(lesson.params)}
+    def fit(cls, training: TrainingSet, reading: Reading) -> "Ensemble":
+        labels, held = training.labels, training.validated
+        fitted = {name: kind.fit(training) for name, kind in kinds().items() if kind.wanted(training.params)}
         scores = np.array([held_scores for _, held_scores in fitted.values()])
-        trust = [member.trust(lesson) for member, _ in fitted.values()]
-        blend = Blend.fit(scores, lesson.targets[held], lesson.weights[held], labels.several, trust)[0]
-        blend.bias[~lesson.targets[lesson.weights > 0].any(axis=0)] = NEVER
+        trust = [member.trust(training) for member, _ in fitted.values()]
+        blend = Blend.fit(scores, training.targets[held], training.weights[held], labels.several, trust)[0]
+        blend.bias[~training.targets[training.weights > 0].any(axis=0)] = NEVER
         probabilities = blend.probabilities(blend.logits(scores))
-        labels = labels.with_cut(lesson.targets[held], probabilities)
+        labels = labels.with_cut(training.targets[held], probabilities)
         validation = {
-            "targets": lesson.targets[held] > 0,
+            "targets": training.targets[held] > 0,
             "probabilities": probabilities,
             "predicted": labels.decide(probabilities),
         }
-        validation = {name: rows if lesson.honest else rows[:0] for name, rows in validation.items()}
+        validation = {name: rows if training.honest else rows[:0] for name, rows in validation.items()}
         members = {name: member for name, (member, _) in fitted.items()}
-        embeddings = None if lesson.params.recipe == "fast" else lesson.embeddings[0]
-        return cls(labels, reading, embeddings, members, blend, validation)
+        embeddings = None if training.params.recipe == "fast" else training.embeddings[0]
+        return cls(labels, reading, embeddings, members, blend, validation, np.zeros(0, np.uint64))
 
     def logits(self, texts: list[Tokenized]) -> np.ndarray:
         parts = [np.zeros((0, len(self.labels.classes)))]

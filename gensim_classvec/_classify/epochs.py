@@ -7,7 +7,7 @@ import numpy as np
 
 from .._support.notices import progress_bar
 from .blend import Blend
-from .lesson import Lesson
+from .training_set import TrainingSet
 
 Batch = Callable[[np.ndarray], list[np.ndarray]]  # the network's inputs for some texts
 Score = Callable[[list[np.ndarray], np.ndarray], np.ndarray]  # of some texts, by some weights
@@ -28,13 +28,13 @@ def _batches(texts: np.ndarray, lengths: np.ndarray, size: int, rng: np.random.G
         yield from (parts[at] for at in rng.permutation(count))
 
 
-def once(network: Any, batch: Batch, lengths: np.ndarray, lesson: Lesson, known: np.ndarray) -> list[np.ndarray]:
+def once(network: Any, batch: Batch, lengths: np.ndarray, training: TrainingSet, known: np.ndarray) -> list[np.ndarray]:
     """An epoch on the `known` rows. Returns the mean of its weights, which predicts better than the last."""
-    y = lesson.targets if lesson.labels.several else lesson.targets.argmax(axis=1).astype(np.int32)
-    parts = list(_batches(np.flatnonzero(known), lengths, lesson.params.batch_size, lesson.rng))
+    y = training.targets if training.labels.several else training.targets.argmax(axis=1).astype(np.int32)
+    parts = list(_batches(np.flatnonzero(known), lengths, training.params.batch_size, training.rng))
     marks, mean = set(np.linspace(0, len(parts) - 1, SNAPSHOTS + 1)[1:].astype(int)), None
     for step, part in enumerate(parts):
-        if not np.isfinite(network.train_on_batch(batch(part), y[part], lesson.weights[part])).all():
+        if not np.isfinite(network.train_on_batch(batch(part), y[part], training.weights[part])).all():
             raise FloatingPointError("the network's loss is no longer finite")
         if step in marks:
             now = [weight / len(marks) for weight in network.get_weights()]
@@ -43,20 +43,20 @@ def once(network: Any, batch: Batch, lengths: np.ndarray, lesson: Lesson, known:
 
 
 def train(
-    network: Any, batch: Batch, score: Score, lengths: np.ndarray, lesson: Lesson, hidden: np.ndarray
+    network: Any, batch: Batch, score: Score, lengths: np.ndarray, training: TrainingSet, hidden: np.ndarray
 ) -> tuple[list[np.ndarray], list[float]]:
     """The weights of the epoch that does best on the held-out rows, and every epoch's loss there.
 
     It learns from all but the `hidden` rows.
     """
-    params, held, several = lesson.params, lesson.held, lesson.labels.several
+    params, held, several = training.params, training.held, training.labels.several
     epochs = params.epochs if held.any() else min(params.epochs, EPOCHS_UNWATCHED)
     history, waited = list[float](), 0
     with progress_bar(params.progress, "classifier", total=epochs, unit=" epochs") as bar:
         while len(history) < epochs and waited < params.patience:
-            mean = once(network, batch, lengths, lesson, ~hidden)
+            mean = once(network, batch, lengths, training, ~hidden)
             loss = Blend.fit(
-                score(mean, np.flatnonzero(held))[None], lesson.targets[held], lesson.weights[held], several
+                score(mean, np.flatnonzero(held))[None], training.targets[held], training.weights[held], several
             )[1]
             lowest = min(history, default=np.inf) if held.any() else np.inf
             waited = 0 if loss < (1 - SLIGHT) * lowest else waited + 1

@@ -1,4 +1,4 @@
-"""The arguments of `fit`, checked, as a `Lesson`."""
+"""The arguments of `fit`, checked, as a `TrainingSet`."""
 
 from itertools import compress
 from numbers import Integral
@@ -10,10 +10,10 @@ from .._support.checks import at_least, one_of
 from .._support.notices import warn
 from .._support.values import as_list, is_several
 from .._tables.matching import Matcher
-from .families import families
+from .duplicates import duplicate_groups
 from .features.texts import Reading, Tokenized
-from .lesson import Lesson
 from .targets import Labels, checked_weights, label_rows
+from .training_set import TrainingSet
 
 NETWORK = "method vector_size pretrained embedding_options widths filters epochs patience batch_size max_length"
 UNUSED = {"blend": [], "paper": ["class_tables"], "fast": [*NETWORK.split(), "linear"]}  # by each recipe
@@ -55,7 +55,7 @@ def _validation(reading: Reading, validation: Any, labels: Labels) -> tuple[list
     return list(compress(texts, known)), [[labels.classes[match(c) or 0] for c in row] for row in compress(rows, known)]
 
 
-def lesson_of(
+def training_set(
     params: Any,
     reading: Reading,
     X: Any,
@@ -65,7 +65,7 @@ def lesson_of(
     groups: Any,
     validation: Any,
     seed: int,
-) -> Lesson:
+) -> TrainingSet:
     texts, rows, form, width = _read(reading, X, y)
     weights, extra = checked_weights(weights, len(texts), "sample_weight"), reading.read(unlabelled)
     if extra and params.recipe == "fast":
@@ -82,14 +82,14 @@ def lesson_of(
     if not any(text.words for text in texts):
         raise ValueError("the labelled texts hold no words")
     count, (more, their_rows) = len(texts), ([], []) if validation is None else _validation(reading, validation, labels)
-    family = families([text.words for text in texts + more], groups and list(compress(groups, used)))
-    kept = np.r_[np.ones(count, bool), ~np.isin(family[count:], family[:count])]
+    group = duplicate_groups([text.words for text in texts + more], groups and list(compress(groups, used)))
+    kept = np.r_[np.ones(count, bool), ~np.isin(group[count:], group[:count])]
     if validation is not None and not kept[count:].any():
         raise ValueError("the validation rows have no labelled text that is not a copy of a training text")
     if not kept.all():
         warn(f"{(~kept).sum()} of {len(more)} validation rows are copies of training texts, so they are left out")
     texts, rows = list(compress(texts + more, kept)), list(compress(rows + their_rows, kept))
     weights = np.r_[weights, np.full(len(texts) - count, weights.mean())]
-    return Lesson(
-        params, labels, texts, labels.matrix(rows), weights, extra, seed, family[kept], np.arange(len(texts)) >= count
+    return TrainingSet(
+        params, labels, texts, labels.matrix(rows), weights, extra, seed, group[kept], np.arange(len(texts)) >= count
     )

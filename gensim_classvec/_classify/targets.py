@@ -64,6 +64,7 @@ class Labels(NamedTuple):
     classes: list[Any]
     form: str
     cut: float = 0.5  # the probability from which one of several labels is chosen
+    columns: list[Any] | None = None  # of an indicator matrix that had names for them
 
     @classmethod
     def of(cls, rows: list[Any], form: str, width: int) -> "Labels":

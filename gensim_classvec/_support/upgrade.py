@@ -95,4 +95,24 @@ def _classifier_3(state: State) -> State:
     }
 
 
-MODEL, CLASSIFIER, SEQUENCE_ENCODER = Format(_model_2), Format(_classifier_2, _classifier_3), Format()
+def _classifier_4(state: State) -> State:
+    """Version 4 knows which texts were labelled, and the names of a label matrix's columns."""
+    if "fitted" not in state:
+        return state
+    fitted = state["fitted"] | {"labelled_hashes": np.zeros(0, np.uint64)}
+    fitted["labels"] = fitted["labels"] | {"columns": None}
+    if encoder := fitted["members"].get("encoder"):  # it may have learned from more dimensions than its makers keep
+        fitted["members"] = fitted["members"] | {"encoder": encoder | {"untruncated": True}}
+    return state | {"fitted": fitted}
+
+
+def _manifest_2(state: State) -> State:
+    """Version 2 names each class's file of counts, and of words where the format keeps those apart."""
+    words = {"words": "metadata.tsv"} if state["format"] == "projector" else {}
+    return state | {"classes": [entry | words for entry in state["classes"]]}
+
+
+MODEL = Format(_model_2)
+CLASSIFIER = Format(_classifier_2, _classifier_3, _classifier_4)
+SEQUENCE_ENCODER = Format()
+MANIFEST = Format(_manifest_2)

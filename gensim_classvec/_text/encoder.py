@@ -14,11 +14,24 @@ from .onnx import OnnxEncoder, Recipe, Unsupported
 from .tokenizer import encodable
 
 WEIGHTS = "*.safetensors", "*pytorch_model*.bin"
+LIBRARY_CLASSES = "sentence_transformers.", "torch.nn."
 
 
 def _after_fork() -> None:
     """A child has none of its parent's OpenMP threads, and would wait for them for ever."""
     sys.modules["torch"].set_num_threads(1)
+
+
+def _refuse_own_code(files: Files) -> None:
+    """Before version 6, sentence-transformers imports any class that a local folder names, whatever it is told."""
+    named = [module["type"] for module in files.settings("modules.json")]
+    for path in files.folder.rglob("*config*.json"):
+        settings = files.settings(os.fspath(path.relative_to(files.folder)))
+        if isinstance(settings, dict):
+            named += settings["types"].values() if "structure" in settings else ()  # a Router's modules
+            named += [settings[key] for key in ("tokenizer_class", "activation_function") if settings.get(key)]
+    if foreign := [name for name in named if "." in name and not name.startswith(LIBRARY_CLASSES)]:
+        raise ValueError(f"the encoder {files.source!r} names code of its own, {foreign[0]!r}, which is never run")
 
 
 class LibraryEncoder:
@@ -34,6 +47,7 @@ class LibraryEncoder:
                 f"the encoder {files.source!r} has {reason}, so it needs sentence-transformers, but it has no weights "
                 "for that library: use the model as its makers publish it"
             )
+        _refuse_own_code(files)
         with needs("sentence-transformers", f"; the encoder {files.source!r} has {reason}"):
             import torch
             from sentence_transformers import SentenceTransformer

@@ -34,6 +34,7 @@ class Recipe(NamedTuple):
     most_tokens: int
     lowercase: bool = False
     cut_side: str = "right"
+    dimensions: int | None = None  # the first so many are kept
 
     @classmethod
     def of(cls, files: Files) -> "Recipe":
@@ -52,7 +53,8 @@ class Recipe(NamedTuple):
         own, tokenizer = files.settings("sentence_bert_config.json"), files.settings("tokenizer_config.json")
         limits = tokenizer.get("model_max_length"), files.settings("config.json").get("max_position_embeddings")
         most = own.get("max_seq_length") or min((n for n in limits if n and 0 < n < 2**31), default=MOST_TOKENS)
-        return cls(mode, int(most), bool(own.get("do_lower_case")), tokenizer.get("truncation_side", "right"))
+        lowercase, cut_side = bool(own.get("do_lower_case")), tokenizer.get("truncation_side", "right")
+        return cls(mode, int(most), lowercase, cut_side, whole.get("truncate_dim"))
 
 
 class OnnxEncoder:
@@ -68,6 +70,8 @@ class OnnxEncoder:
         self._tokenizer.enable_truncation(recipe.most_tokens, direction=recipe.cut_side)
         if others := [own.name for own in self._session.get_inputs() if own.name not in INPUTS]:
             raise Unsupported(f"the input {others[0]!r}")
+        if "logits" in (output := self._session.get_outputs()[0].name):
+            raise Unsupported(f"an ONNX build that ends in a task's head, with the output {output!r}")
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_session"}
@@ -96,4 +100,4 @@ class OnnxEncoder:
             batches += np.array_split(alike, min(len(alike) * length // BATCH_TOKENS + 1, len(alike)))
         with Pool(thread_count(-1)) as pool:
             vectors = np.concatenate(list(pool.map(self._pooled, ([ids[row] for row in rows] for rows in batches))))
-        return vectors[np.argsort(np.concatenate(batches))]
+        return vectors[np.argsort(np.concatenate(batches)), : self.recipe.dimensions]

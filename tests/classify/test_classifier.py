@@ -175,7 +175,7 @@ def test_random_labels_validate_at_chance():
 
 
 def test_that_test_fails_without_the_folds(monkeypatch):
-    def in_sample(grams, presence, targets, weights, tokens, rng, family):
+    def in_sample(grams, presence, targets, weights, tokens, rng, group):
         return Evidence.of(presence, targets, weights).at(grams, tokens)
 
     monkeypatch.setattr("gensim_classvec._classify.members.network.out_of_fold", in_sample)
@@ -184,7 +184,7 @@ def test_that_test_fails_without_the_folds(monkeypatch):
 
 def test_that_test_fails_if_held_out_labels_are_counted(monkeypatch):
     linear = members.kinds()["linear"]
-    monkeypatch.setattr(linear, "_fit", lambda lesson, known, fit=linear._fit: fit(lesson, np.ones_like(known)))
+    monkeypatch.setattr(linear, "_fit", lambda training, known, fit=linear._fit: fit(training, np.ones_like(known)))
     assert on_random_labels()[0] > 0.57
 
 

@@ -46,10 +46,10 @@ def out_of_fold(
     weights: np.ndarray,
     tokens: np.ndarray,
     rng: np.random.Generator,
-    family: np.ndarray,
+    group: np.ndarray,
 ) -> np.ndarray:
-    """`Evidence.at` for training texts. Counted with the labels of a text's own family, it would look too sure."""
-    folds = rng.permutation(family.max() + 1)[family] % FOLDS
+    """`Evidence.at` for training texts. Counted with the labels of a text's own group, it would look too sure."""
+    folds = rng.permutation(group.max() + 1)[group] % FOLDS
     token_folds = folds[np.searchsorted(grams.offsets, tokens, side="right") - 1]
     result = np.zeros((len(tokens), 5, targets.shape[1] + 1), np.float16)
     for fold in np.unique(token_folds):

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from ..features.texts import Texts
-from ..lesson import Lesson
 from ..targets import Labels
+from ..training_set import TrainingSet
 
 
 @dataclass(eq=False)
@@ -25,12 +25,12 @@ class Member:
         raise NotImplementedError
 
     @classmethod
-    def fit(cls, lesson: Lesson) -> tuple["Member", np.ndarray]:
-        """The member, and its scores of the rows that are judged: see `Lesson.judge`."""
+    def fit(cls, training: TrainingSet) -> tuple["Member", np.ndarray]:
+        """The member, and its scores of the rows that are validated: see `TrainingSet.cross_validate`."""
         raise NotImplementedError
 
-    def trust(self, lesson: Lesson) -> float:
-        """From 0 to 1: how far to believe its scores until judged rows say otherwise."""
+    def trust(self, training: TrainingSet) -> float:
+        """From 0 to 1: how far to believe its scores until validated rows say otherwise."""
         return 1
 
     def open(self, params: Any, supplied: bool) -> None:

@@ -10,7 +10,7 @@ from ..._text.encoder import SentenceEncoder
 from ..._text.hub import Files
 from ..._text.onnx import Recipe
 from ..features.texts import Texts
-from ..lesson import Lesson
+from ..training_set import TrainingSet
 from . import Member
 
 PROBE = ["The water is rising, 7 feet."]
@@ -19,6 +19,11 @@ PROBE = ["The water is rising, 7 feet."]
 def _guessed(files: Files) -> Recipe:
     """How release 0.2.0 ran every encoder. A classifier that it trained must go on getting those vectors."""
     return Recipe("cls" if files.settings("1_Pooling/config.json").get("pooling_mode_cls_token") else "mean", 256)
+
+
+def _untruncated(files: Files) -> Recipe:
+    """Release 0.3.0 kept all the dimensions, and its classifiers need them."""
+    return Recipe.of(files)._replace(dimensions=None)
 
 
 def _regression(x: np.ndarray, targets: np.ndarray, weights: np.ndarray, several: bool) -> np.ndarray:
@@ -42,21 +47,22 @@ class Encoder(Member):
     probe: np.ndarray  # its vector for PROBE, by which another encoder is told from it
     coefficients: np.ndarray
     guessed: bool = False  # see `_guessed`
+    untruncated: bool = False  # see `_untruncated`
 
     @staticmethod
     def wanted(params: Any) -> bool:
         return params.encoder is not None
 
     @classmethod
-    def fit(cls, lesson: Lesson) -> tuple["Encoder", np.ndarray]:
-        encoder = SentenceEncoder(lesson.params.encoder)
-        x = encoder([text.whole() for text in lesson.texts.rows])
+    def fit(cls, training: TrainingSet) -> tuple["Encoder", np.ndarray]:
+        encoder = SentenceEncoder(training.params.encoder)
+        x = encoder([text.whole() for text in training.texts.rows])
 
         def fit(known: np.ndarray) -> np.ndarray:
-            return _regression(x[known], lesson.targets[known], lesson.weights[known], lesson.labels.several)
+            return _regression(x[known], training.targets[known], training.weights[known], training.labels.several)
 
-        scores = lesson.judge(lambda held: np.c_[x[held], np.ones(held.sum())] @ fit(~held))
-        self = cls(lesson.labels, encoder.name, encoder.revision, encoder(PROBE)[0], fit(lesson.everything))
+        scores = training.cross_validate(lambda held: np.c_[x[held], np.ones(held.sum())] @ fit(~held))
+        self = cls(training.labels, encoder.name, encoder.revision, encoder(PROBE)[0], fit(training.trainable))
         self._encoder = encoder
         return self, scores
 
@@ -65,7 +71,8 @@ class Encoder(Member):
         if given is None:
             raise ValueError("this classifier was trained with an encoder object: pass it to load, as encoder=")
         revision = self.revision if given == self.name else None
-        self._encoder = SentenceEncoder(given, revision, supplied, _guessed if self.guessed else Recipe.of)
+        recipe = _guessed if self.guessed else _untruncated if self.untruncated else Recipe.of
+        self._encoder = SentenceEncoder(given, revision, supplied, recipe)
         probe = self._encoder(PROBE)[0]
         if probe.shape != self.probe.shape or np.linalg.norm(probe - self.probe) > 0.2:
             raise ValueError(

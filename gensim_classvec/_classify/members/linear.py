@@ -11,8 +11,8 @@ from ..features.evidence import PRIOR
 from ..features.hashes import Columns
 from ..features.ngrams import CHAR_KEYS
 from ..features.texts import Texts
-from ..lesson import Lesson
 from ..svm import descend, tfidf
+from ..training_set import TrainingSet
 from . import Member
 
 COST = 0.25  # the SVM's C
@@ -66,15 +66,15 @@ class Linear(Member):
         return params.recipe == "fast" or params.recipe == "blend" and params.linear
 
     @classmethod
-    def fit(cls, lesson: Lesson) -> tuple["Linear", np.ndarray]:
-        presence = lesson.texts.ngrams()[1]
-        scores = lesson.judge(lambda held: cls._fit(lesson, ~held)._scores(presence[held]))
-        return cls._fit(lesson, lesson.everything), scores
+    def fit(cls, training: TrainingSet) -> tuple["Linear", np.ndarray]:
+        presence = training.texts.ngrams()[1]
+        scores = training.cross_validate(lambda held: cls._fit(training, ~held)._scores(presence[held]))
+        return cls._fit(training, training.trainable), scores
 
     @classmethod
-    def _fit(cls, lesson: Lesson, known: np.ndarray) -> "Linear":
-        grams, presence = lesson.texts.ngrams()
-        presence, targets, weights = presence[known], lesson.targets[known], lesson.weights[known]
+    def _fit(cls, training: TrainingSet, known: np.ndarray) -> "Linear":
+        grams, presence = training.texts.ngrams()
+        presence, targets, weights = presence[known], training.targets[known], training.weights[known]
         uses = presence.T @ np.ones(len(targets), np.float32)
         idf = (np.log((1 + len(targets)) / (1 + uses)) + 1) * (uses > 0)
         idf[grams.slots[:, 3][grams.slots[:, 3] >= 0]] /= 2  # a trigram mostly repeats its bigrams
@@ -89,7 +89,7 @@ class Linear(Member):
                 coefficients[:, at], intercepts[at] = np.round(w[:-1] / STEP) * STEP + 0, w[-1]  # + 0 leaves no -0
         if mirrored:
             coefficients[:, 1], intercepts[1] = -coefficients[:, 0], -intercepts[0]
-        return cls(lesson.labels, grams.keys, idf.astype(np.float32), coefficients, intercepts)
+        return cls(training.labels, grams.keys, idf.astype(np.float32), coefficients, intercepts)
 
     @cached_property
     def _columns(self) -> Columns:

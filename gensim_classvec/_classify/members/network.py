@@ -17,8 +17,8 @@ from ..features.hashes import Columns
 from ..features.positions import SHAPES, Positions, Tables
 from ..features.texts import Texts
 from ..framework import start_keras
-from ..lesson import Lesson
 from ..splits import with_lone_apart
+from ..training_set import TrainingSet
 from . import Member
 
 Seen = Callable[[np.ndarray], np.ndarray]  # the evidence at some positions
@@ -46,9 +46,9 @@ class Network(Member):
     def wanted(params: Any) -> bool:
         return params.recipe == "blend"
 
-    def trust(self, lesson: Lesson) -> float:
+    def trust(self, training: TrainingSet) -> float:
         # It learns to read the evidence of a text's classmates, so a class's first text teaches it nothing.
-        return float(1 - lesson.targets.any(axis=0).sum() / lesson.targets.sum())
+        return float(1 - training.targets.any(axis=0).sum() / training.targets.sum())
 
     @cached_property
     def _tables(self) -> Tables:
@@ -110,19 +110,19 @@ class Network(Member):
         return np.concatenate(scores)
 
     @classmethod
-    def fit(cls, lesson: Lesson) -> tuple["Network", np.ndarray]:
-        params, (grams, presence) = lesson.params, lesson.texts.ngrams()
+    def fit(cls, training: TrainingSet) -> tuple["Network", np.ndarray]:
+        params, (grams, presence) = training.params, training.texts.ngrams()
         shape = tuple(params.widths), params.filters, params.max_length, params.evidence, params.class_tables
-        rest = grams.keys, min(WIDEST_CLUES / (5 * len(lesson.labels.classes)), 1)
-        self = cls(lesson.labels, *shape, copy.deepcopy(lesson.embeddings[0]), lesson.embeddings[1], *rest)
-        network = self._build(lesson.seed)
-        first, family = network.get_weights(), with_lone_apart(lesson.targets, lesson.family)
+        rest = grams.keys, min(WIDEST_CLUES / (5 * len(training.labels.classes)), 1)
+        self = cls(training.labels, *shape, copy.deepcopy(training.embeddings[0]), training.embeddings[1], *rest)
+        network = self._build(training.seed)
+        first, group = network.get_weights(), with_lone_apart(training.targets, training.group)
 
         def inputs(member: Network, known: np.ndarray) -> tuple[epochs.Batch, epochs.Score, np.ndarray]:
-            positions = Positions(lesson.texts.rows, member._tables.index, self.max_length)
-            counted, new = lesson.counted * known, ~known.repeat(positions.lengths)
-            member.counts = Evidence.of(presence, lesson.targets, counted).counts
-            seen = out_of_fold(grams, presence, lesson.targets, counted, positions.tokens, lesson.rng, family)
+            positions = Positions(training.texts.rows, member._tables.index, self.max_length)
+            counted, new = training.counted * known, ~known.repeat(positions.lengths)
+            member.counts = Evidence.of(presence, training.targets, counted).counts
+            seen = out_of_fold(grams, presence, training.targets, counted, positions.tokens, training.rng, group)
             seen[new] = Evidence(member.counts).at(grams, positions.tokens[new])
 
             def evidence(at: np.ndarray) -> np.ndarray:
@@ -136,21 +136,23 @@ class Network(Member):
 
         def without(hidden: np.ndarray) -> np.ndarray:
             member = (
-                self if hidden is lesson.held else cls(lesson.labels, *shape, *lesson.learn_embeddings(hidden), *rest)
+                self
+                if hidden is training.held
+                else cls(training.labels, *shape, *training.learn_embeddings(hidden), *rest)
             )
             batch, score, lengths = inputs(member, ~hidden)
             member.weights, member.history = epochs.train(
-                epochs.restart(network, first), batch, score, lengths, lesson, hidden
+                epochs.restart(network, first), batch, score, lengths, training, hidden
             )
             return score(member.weights, np.flatnonzero(hidden))
 
-        scores = lesson.judge(without)
-        if (lesson.held & lesson.everything).any():  # their work done, the held-out rows teach too
+        scores = training.cross_validate(without)
+        if (training.held & training.trainable).any():  # their work done, the held-out rows teach too
             network.set_weights(self.weights)
-            batch, _, lengths = inputs(self, lesson.everything)
-            self.weights = epochs.once(network, batch, lengths, lesson, lesson.everything)
-        elif not lesson.held.any():
-            without(lesson.held)
+            batch, _, lengths = inputs(self, training.trainable)
+            self.weights = epochs.once(network, batch, lengths, training, training.trainable)
+        elif not training.held.any():
+            without(training.held)
         return self, scores
 
     def scores(self, texts: Texts) -> np.ndarray:

@@ -11,7 +11,7 @@ from .. import epochs, forward
 from ..features.positions import Positions
 from ..features.texts import Texts
 from ..framework import start_keras
-from ..lesson import Lesson
+from ..training_set import TrainingSet
 from . import Member
 
 MOST_TOWERS = 8  # more classes share one tower's filters, and freeze their tables
@@ -60,29 +60,31 @@ class Paper(Member):
         return np.concatenate(scores)
 
     @classmethod
-    def _fit(cls, lesson: Lesson, hidden: np.ndarray) -> tuple["Paper", np.ndarray]:
+    def _fit(cls, training: TrainingSet, hidden: np.ndarray) -> tuple["Paper", np.ndarray]:
         params, model = (
-            lesson.params,
-            (lesson.embeddings if hidden is lesson.held else lesson.learn_embeddings(hidden))[0],
+            training.params,
+            (training.embeddings if hidden is training.held else training.learn_embeddings(hidden))[0],
         )
         shape = tuple(params.widths), params.filters, params.max_length
-        self = cls(lesson.labels, *shape, list(model.wv.index_to_key), len(model.classes))
+        self = cls(training.labels, *shape, list(model.wv.index_to_key), len(model.classes))
         positions, network = (
-            Positions(lesson.texts.rows, self._index, self.max_length),
-            self._build(model.class_wv, lesson.seed),
+            Positions(training.texts.rows, self._index, self.max_length),
+            self._build(model.class_wv, training.seed),
         )
 
         def batch(texts: np.ndarray) -> list[np.ndarray]:
             return [positions.padded(texts, positions.rows[positions.of(texts)] + 2)] * self.towers
 
         score = partial(self._scores, positions)
-        self.weights, self.history = epochs.train(network, batch, score, positions.lengths, lesson, hidden)
+        self.weights, self.history = epochs.train(network, batch, score, positions.lengths, training, hidden)
         return self, score(self.weights, np.flatnonzero(hidden))
 
     @classmethod
-    def fit(cls, lesson: Lesson) -> tuple["Paper", np.ndarray]:
-        self, scores = cls._fit(lesson, lesson.held)
-        return self, lesson.judge(lambda fold: scores if fold is lesson.held else cls._fit(lesson, fold)[1])
+    def fit(cls, training: TrainingSet) -> tuple["Paper", np.ndarray]:
+        self, scores = cls._fit(training, training.held)
+        return self, training.cross_validate(
+            lambda fold: scores if fold is training.held else cls._fit(training, fold)[1]
+        )
 
     def scores(self, texts: Texts) -> np.ndarray:
         return self._scores(

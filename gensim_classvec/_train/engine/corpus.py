@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from gensim.models import doc2vec, word2vec
+from scipy import sparse
 
 from ..._support.files import FilePath
 from ..._support.notices import warn
@@ -17,6 +18,7 @@ from ..kernel.arrays import Text
 from .census import Census
 from .chunks import Chunk, Schema, read_file, read_rows
 
+COUNTED_SENTENCES = 20_000  # at a time, so that a corpus on disk stays there
 FILE_READERS = (
     word2vec.LineSentence,
     word2vec.PathLineSentences,
@@ -63,6 +65,22 @@ class Encoded(NamedTuple):
 
     def text(self) -> Text:
         return Text(*self)
+
+    def tag_counts(self, n_tags: int, n_words: int) -> sparse.csr_matrix:
+        """Tags x words: how often the sentences with each tag hold each known word."""
+        counts = sparse.csr_matrix((n_tags, n_words), dtype=np.int64)
+        for first in range(0, self.sentences, COUNTED_SENTENCES):
+            rows = slice(first, first + COUNTED_SENTENCES + 1)
+            tags = _bags(self.tags, self.tag_offsets[rows], n_tags)
+            counts += tags.T @ _bags(self.words, self.offsets[rows], n_words)
+        return counts
+
+
+def _bags(ids: np.ndarray, offsets: np.ndarray, width: int) -> sparse.csr_matrix:
+    """Sentences x ids: how often each sentence holds each id other than -1."""
+    ids = ids[offsets[0] : offsets[-1]]
+    known = (ids >= 0).astype(np.int64)
+    return sparse.csr_matrix((known, np.maximum(ids, 0), offsets - offsets[0]), (len(offsets) - 1, width))
 
 
 class Store:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..engine.corpus import Corpus
 from ..engine.threads import Order
 from . import objective, settings
 from .building import Building
@@ -26,6 +27,9 @@ class Goals(Building):
             raise ValueError("hs=1 needs at least two words in the vocabulary, and there is one")
         if absent := [name for name in self.attributes or () if name not in self.av]:
             raise ValueError(f"the attributes {absent} have no values: build_vocab saw none beside a known word")
+
+    def _admit(self, corpus: Corpus) -> None:
+        """Make room for what a corpus holds that `build_vocab` may not have seen."""
 
     def _order(self, shared_out: bool) -> Order:
         """How jobs are taken. A corpus that workers share out, as gensim's do a file, has no order to keep."""

@@ -89,6 +89,8 @@ class Training(Goals):
                 run_epoch = overrides.in_gensim(self, corpus, compute_loss, **options)
             else:
                 corpus.require(1 if corpus.cache else self.epochs * len(self._phases()))
+                if self not in constructing:
+                    self._admit(corpus)
                 run_epoch = on_engine(run, corpus, compute_loss, bool(callbacks), shared_out)
             totals = run.train(run_epoch, shared_out, total_examples, total_words, callbacks, report_delay)
         return totals.trained, totals.tokens

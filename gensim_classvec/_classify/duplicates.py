@@ -47,8 +47,8 @@ def _alike(values: list[Any]) -> np.ndarray:
     return np.array(pairs, np.int64).reshape(-1, 2)
 
 
-def families(texts: list[list[str]], groups: list[Any] | None = None) -> np.ndarray:
-    """A number for each text, which those of one family share."""
+def duplicate_groups(texts: list[list[str]], groups: list[Any] | None = None) -> np.ndarray:
+    """A number for each text, which those of one group share."""
     (words, offsets, keys), count = _bare(texts), len(texts)
     lengths, data, edges = np.diff(offsets), words.tobytes(), (words.itemsize * offsets).tolist()
     copies = _alike([data[lo:hi] for lo, hi in itertools.pairwise(edges)])
