@@ -17,7 +17,7 @@ with needs("classifier", ', or "gensim-classvec[keras]" to train the default rec
     from sklearn.base import BaseEstimator, ClassifierMixin
     from sklearn.utils.validation import check_is_fitted, check_random_state
 
-    from ._classify import file, fitting, framework, scores
+    from ._classify import file, fitting, framework, learning, scores, suggestions
     from ._classify.doubts import doubted
     from ._classify.ensemble import Ensemble
     from ._classify.explain import explained
@@ -31,7 +31,10 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
     Args:
         recipe: "blend" is a CNN over general and class-specific vectors with class evidence, blended with a linear
             model on n-grams. "paper" is Kuang and Davison's recipe alone: a tuned tower for each class's table.
-            "fast" is the linear model alone, and needs no TensorFlow. A recipe refuses an option that it cannot use.
+            "fast" has no network, and needs no TensorFlow. A recipe refuses an option that it cannot use.
+        polarity: For each class, a word, a phrase or a list of them, from which `fit` guesses labels. One class may
+            have none, and then takes the texts that fit no other. It finds topics, and not sentiment.
+        warm_start: A second `fit` on much the same text keeps the word vectors, so it is quick.
         encoder: A pretrained sentence encoder, which joins the blend: a name on Hugging Face's hub or a folder;
             or any object whose `encode` turns a list of strings into vectors.
         method: `ClassWord2Vec`'s method.
@@ -61,6 +64,8 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
         self,
         *,
         recipe: str = "blend",
+        polarity: Mapping[Any, Any] | None = None,
+        warm_start: bool = False,
         encoder: Any = None,
         method: str = "joint",
         vector_size: int = 50,
@@ -87,6 +92,7 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
         self.batch_size, self.validation_fraction, self.max_length = batch_size, validation_fraction, max_length
         self.lowercase, self.class_weight = lowercase, class_weight
         self.encoder, self.random_state, self.progress = encoder, random_state, progress
+        self.polarity, self.warm_start = polarity, warm_start
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -99,7 +105,7 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
     def fit(
         self,
         X: Iterable[Any],
-        y: Iterable[Any],
+        y: Iterable[Any] | None = None,
         sample_weight: Any = None,
         *,
         unlabelled: Iterable[Any] = (),
@@ -111,21 +117,24 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
         Args:
             X: Strings, or lists of tokens.
             y: A string, number or boolean for each text; or a list or set of them; or a 0/1 matrix. A text whose
-                label is None or NaN counts as unlabelled.
+                label is None or NaN counts as unlabelled. With `polarity`, there need be no labels at all.
             sample_weight: A weight for each text.
-            unlabelled: More texts, which train the general vectors.
+            unlabelled: More texts. The fewer the labels, the more these help.
             groups: A value for each text, such as its author or its article. The texts of a group are held out
                 together, as copies and near copies of a text always are.
             validation: Your own (texts, labels) to hold out, in place of a share of `X`. Their labels train nothing.
         """
-        fitting.check_params(self)
-        fitting.refuse_unused(self, ClassVecClassifier())
+        fitting.check_params(self, ClassVecClassifier())
         reading, seed = Reading(self.lowercase), int(check_random_state(self.random_state).randint(2**30))
-        training = fitting.training_set(self, reading, X, y, sample_weight, unlabelled, groups, validation, seed)
+        data = fitting.read(
+            self, reading, fitting.FitArguments(X, y, sample_weight, unlabelled, groups, validation), seed
+        )
         if self.recipe != "fast":  # before any long work
             framework.start_keras()
+        earlier = self._fitted.vectors if self.warm_start and self.__sklearn_is_fitted__() else None
+        training = fitting.training_set(self, data, seed, earlier)
         tokens_given = all(text.raw is None for text in training.texts.rows)
-        self._fitted = Ensemble.fit(training, reading._replace(tokens_given=tokens_given))
+        self._fitted = learning.learn(training, reading._replace(tokens_given=tokens_given))
         return self
 
     @property
@@ -145,7 +154,7 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
 
     @property
     def embeddings_(self) -> ClassWord2Vec:
-        """The class-specific embeddings. Training them further changes no prediction."""
+        """Class tables over all the text, from given and guessed labels. Training them on changes no prediction."""
         if self._model.embeddings is None:
             raise AttributeError("recipe='fast' learns no embeddings")
         return self._model.embeddings
@@ -188,6 +197,14 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
             [(classes[at], float(p[at])) for at in np.argsort(-p, kind="stable")[:topn]] for p in self.predict_proba(X)
         ]
 
+    def worth_labelling(self, X: Iterable[Any], topn: int = 20) -> list[int]:
+        """The positions of the texts whose labels would teach the most.
+
+        None is empty, a copy of another, or a text that `fit` had a label for. So there may be fewer than `topn`.
+        """
+        at_least(1, Integral, topn=topn)
+        return suggestions.worth_labelling(self._model, self._model.reading.read(X), topn)
+
     def score(self, X: Iterable[Any], y: Iterable[Any], sample_weight: Any = None) -> float:
         """The share of labelled texts whose labels are predicted exactly."""
         labels = self._model.labels
@@ -196,7 +213,7 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
         return float(np.average((truth == predicted).all(axis=1), weights=weights))
 
     def validation_scores(self) -> dict[str, Any] | None:
-        """As `evaluate`, for the rows that `fit` held out, if it held out any."""
+        """As `evaluate`, for the rows that `fit` held out. It is None if no given label could be held out."""
         return scores.validation_summary(self._model.labels.classes, self.validation_)
 
     def evaluate(self, X: Iterable[Any], y: Iterable[Any]) -> dict[str, Any]:

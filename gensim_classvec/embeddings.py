@@ -7,13 +7,13 @@ from typing import Any
 
 from ._classes.export import load_tables
 from ._classify import embeddings, file, scores
-from ._classify.targets import label_rows
+from ._classify.features.texts import Reading
+from ._classify.targets import read_labels
 from ._support.files import FilePath
 from ._support.packing import unpacked
 from ._tables.matching import check_distinct
 from .class_word2vec import ClassWord2Vec
-from .sentences import TaggedSentence, words_of
-from .tokens import tokenize
+from .sentences import TaggedSentence
 from .word2vec import Word2Vec
 
 __all__ = ["load", "load_tables", "load_with_scores", "save", "train"]
@@ -26,13 +26,10 @@ def train(
 
     Texts and labels are as for `ClassVecClassifier.fit`, and `options` are `ClassWord2Vec`'s.
     """
-    rows = [
-        TaggedSentence(
-            tokenize(text, segment=True) if isinstance(text, str) else list(map(str, words_of(text, at))), labels=own
-        )
-        for at, (text, own) in enumerate(zip(texts, label_rows(labels)[0], strict=True))
-    ]
-    check_distinct(len({label for row in rows for label in row.labels}), len(rows), refuse=False)
+    tokenized, given = Reading(lowercase=True).read_to_keep(texts, options.get("progress")), read_labels(labels)
+    given.check_one_for_each(tokenized)
+    check_distinct(given.distinct(), len(tokenized), refuse=False)
+    rows = [TaggedSentence(text.words, labels=row) for text, row in zip(tokenized, given.rows, strict=True)]
     return embeddings.learn(rows, vector_size, pretrained, **options)[0]
 
 

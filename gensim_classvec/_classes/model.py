@@ -128,7 +128,8 @@ class ClassModel(ClassState):
         self._skipped_phases = ("general",)
         if self._phases():
             self.min_alpha_yet_reached = self.alpha
-            self.train(rows, total_examples=len(rows), total_words=self.corpus_total_words, epochs=self.epochs)
+            totals: dict[str, Any] = {"total_examples": len(rows), "total_words": self.corpus_total_words}
+            self.train(rows, epochs=self.epochs, compute_loss=self.compute_loss, **totals)
         del self._skipped_phases
 
     def _begin_phase(self, phase: str) -> None:

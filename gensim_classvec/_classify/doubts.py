@@ -6,18 +6,17 @@ from typing import Any
 import numpy as np
 
 from .duplicates import duplicate_groups
-from .features.texts import Reading
+from .features.texts import Reading, words_in
 from .splits import folds
-from .targets import Labels, label_rows
+from .targets import Labels, read_labels
 
 
 def doubted(X: Any, y: Any, model: Any, seed: int) -> list[dict[str, Any]]:
     """The rows that `model` gets wrong when it is fitted without them, least likely first."""
-    texts, (rows, form, width) = [text.words for text in Reading(True).read(X)], label_rows(y)
-    if len(texts) != len(rows):
-        raise ValueError(f"there are {len(texts)} texts and {len(rows)} labels: each text needs one")
+    texts, given = words_in(Reading(True).read(X)), read_labels(y)
+    given.check_one_for_each(texts)
+    rows, labels = given.rows, Labels.of(given)
     places, found = np.flatnonzero([row is not None for row in rows]), []
-    labels = Labels.of([rows[at] for at in places], form, width)
     targets = labels.matrix([rows[at] for at in places])
     for fold in folds(targets, duplicate_groups([texts[at] for at in places]), 5, np.random.default_rng(seed)):
         model.fit(
@@ -28,7 +27,7 @@ def doubted(X: Any, y: Any, model: Any, seed: int) -> list[dict[str, Any]]:
         fits = np.where(targets[fold], p, 1 - p if labels.several else 1).min(axis=1)  # of its least likely label
         for at, truth, chosen, fit in zip(places[fold], targets[fold] > 0, labels.decide(p), fits, strict=True):
             if (truth != chosen).any():
-                given, suggested = (list(compress(labels.classes, own)) for own in (truth, chosen))
-                pair = (given, suggested) if labels.several else (given[0], suggested[0])
+                held, suggested = (list(compress(labels.classes, own)) for own in (truth, chosen))
+                pair = (held, suggested) if labels.several else (held[0], suggested[0])
                 found.append({"row": int(at), "label": pair[0], "probability": float(fit), "suggested": pair[1]})
     return sorted(found, key=lambda row: row["probability"])

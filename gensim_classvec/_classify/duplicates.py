@@ -1,5 +1,6 @@
 """Which texts must stay on one side of a split: copies, near copies, and those of one of the user's groups."""
 
+import hashlib
 import itertools
 import re
 from typing import Any
@@ -34,6 +35,12 @@ def _bare(texts: list[list[str]]) -> tuple[np.ndarray, np.ndarray, list[str]]:
     return words[kept], np.r_[0, np.bincount(row[kept], minlength=len(texts)).cumsum()], list(keys)
 
 
+def text_hashes(texts: list[list[str]]) -> np.ndarray:
+    """A number that a text shares only with its copies, whatever their case. Saved classifiers hold these."""
+    spelt = (" ".join(words).lower().encode("utf-8", "backslashreplace") for words in texts)
+    return np.frombuffer(b"".join(hashlib.blake2b(text, digest_size=8).digest() for text in spelt), "<u8")
+
+
 def _joined(count: int, *links: np.ndarray) -> np.ndarray:
     """The connected parts of rows, numbered as they first occur. Each of `links` is pairs of rows."""
     a, b = np.concatenate(links).T
@@ -49,6 +56,8 @@ def _alike(values: list[Any]) -> np.ndarray:
 
 def duplicate_groups(texts: list[list[str]], groups: list[Any] | None = None) -> np.ndarray:
     """A number for each text, which those of one group share."""
+    if not texts:
+        return np.zeros(0, np.int64)
     (words, offsets, keys), count = _bare(texts), len(texts)
     lengths, data, edges = np.diff(offsets), words.tobytes(), (words.itemsize * offsets).tolist()
     copies = _alike([data[lo:hi] for lo, hi in itertools.pairwise(edges)])

@@ -2,6 +2,8 @@
 
 import warnings
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from gensim.models import KeyedVectors
@@ -15,6 +17,19 @@ DEFAULTS = {"sg": 1, "epochs": 10, "workers": 1, "compute_loss": True}  # one wo
 MOST_PRETRAINED_WORDS = 100_000
 
 
+def options_of(params: Any, seed: int) -> dict[str, Any]:
+    """A classifier's arguments for `ClassWord2Vec`."""
+    return {"method": params.method, "seed": seed, "progress": params.progress} | dict(params.embedding_options or {})
+
+
+@contextmanager
+def wordless_classes_allowed() -> Iterator[None]:
+    """A class of one text may have no repeated word, and its evidence carries it."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "the class .* has no word")
+        yield
+
+
 def learn(
     rows: list[TaggedSentence], size: int, pretrained: Any, /, **options: Any
 ) -> tuple[ClassWord2Vec, KeyedVectors]:
@@ -26,8 +41,7 @@ def learn(
     if pretrained is not None:
         pretrained = load_vectors(pretrained)
         defaults |= {"vector_size": pretrained.vector_size, "pretrained": pretrained, "freeze_words": True}
-    with warnings.catch_warnings():  # a class of one text may have no repeated word, and its evidence carries it
-        warnings.filterwarnings("ignore", "the class .* has no word")
+    with wordless_classes_allowed():
         model = ClassWord2Vec(rows, **defaults | options)
     extra = KeyedVectors(model.vector_size)
     if pretrained is not None:

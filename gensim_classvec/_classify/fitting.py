@@ -2,7 +2,7 @@
 
 from itertools import compress
 from numbers import Integral
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,86 +10,165 @@ from .._support.checks import at_least, one_of
 from .._support.notices import warn
 from .._support.values import as_list, is_several
 from .._tables.matching import Matcher
-from .duplicates import duplicate_groups
-from .features.texts import Reading, Tokenized
-from .targets import Labels, checked_weights, label_rows
-from .training_set import TrainingSet
+from . import polarity
+from .duplicates import duplicate_groups, text_hashes
+from .features.texts import Reading, Tokenized, words_in
+from .recipes import RECIPES
+from .targets import GivenLabels, Labels, checked_weights, plain_label, read_labels
+from .training_set import Rows, TrainingSet
+from .word_vectors import WordVectors
 
-NETWORK = "method vector_size pretrained embedding_options widths filters epochs patience batch_size max_length"
-UNUSED = {"blend": [], "paper": ["class_tables"], "fast": [*NETWORK.split(), "linear"]}  # by each recipe
+FEWEST_UNLABELLED = 100  # texts, from which to learn what texts are about
 
 
-def check_params(params: Any) -> None:
-    one_of(tuple(UNUSED), recipe=params.recipe)
+class FitArguments(NamedTuple):
+    """What the user passed to `fit`."""
+
+    X: Any
+    y: Any
+    sample_weight: Any
+    unlabelled: Any
+    groups: Any
+    validation: Any
+
+
+class FitData(NamedTuple):
+    """Those, read and checked."""
+
+    labels: Labels
+    rows: Rows
+    unlabelled: list[Tokenized]
+    phrases: dict[Any, list[polarity.Phrase]]
+    holders: dict[Any, set[int]]  # see `polarity.holders`: places among the unlabelled texts
+
+
+def check_params(params: Any, defaults: Any) -> None:
+    one_of(tuple(RECIPES), recipe=params.recipe)
     sizes = {name: getattr(params, name) for name in ("epochs", "patience", "batch_size", "max_length", "filters")}
     at_least(1, Integral, **sizes, widths=min(params.widths, default=0))
     if not 0 <= params.validation_fraction < 1:
         raise ValueError(f"validation_fraction must be from 0 to below 1, not {params.validation_fraction}")
-
-
-def refuse_unused(params: Any, defaults: Any) -> None:
-    for name in UNUSED[params.recipe]:
+    for name in RECIPES[params.recipe].unused:
         given, default = getattr(params, name), getattr(defaults, name)
-        if given is not None if default is None else not np.array_equal(given, default):
+        changed = given is not None if default is None else not np.array_equal(given, default)
+        if changed:
             raise ValueError(
                 f"recipe={params.recipe!r} cannot use {name}={given!r:.40}: leave it out, or use the blend"
             )
 
 
-def _read(reading: Reading, X: Any, y: Any) -> tuple[list[Tokenized], list[Any], str, int]:
-    texts, (rows, form, width) = reading.read(X), label_rows(y)
-    if len(texts) != len(rows) or not texts:
-        raise ValueError(f"there are {len(texts)} texts and {len(rows)} labels: each text needs one")
-    return texts, rows, form, width
-
-
 def _validation(reading: Reading, validation: Any, labels: Labels) -> tuple[list[Tokenized], list[Any]]:
     if not isinstance(validation, tuple | list) or len(validation) != 2:
         raise TypeError("validation must be a pair: (texts, labels)")
-    (texts, rows, *_), match = _read(reading, *validation), Matcher(labels.classes)
-    if new := [label for row in rows for label in row or () if match(label) is None]:
+    texts, given = reading.read(validation[0]), labels.read(validation[1])
+    given.check_one_for_each(texts)
+    match = Matcher(labels.classes)
+    if new := [label for row in given.rows for label in row or () if match(label) is None]:
         raise ValueError(f"the validation rows have the label {new[0]!r}, which no training row has")
-    if not labels.several and any(row is not None and len(row) != 1 for row in rows):
+    if not labels.several and any(row is not None and len(row) != 1 for row in given.rows):
         raise ValueError("each validation row needs one label, as the training rows have")
-    known = [row is not None for row in rows]
-    return list(compress(texts, known)), [[labels.classes[match(c) or 0] for c in row] for row in compress(rows, known)]
+    known = [row is not None for row in given.rows]
+    rows = [[labels.classes[match(label) or 0] for label in row] for row in compress(given.rows, known)]
+    return list(compress(texts, known)), rows
 
 
-def training_set(
-    params: Any,
+def _phrases(params: Any, reading: Reading, given: GivenLabels) -> dict[Any, list[polarity.Phrase]]:
+    """The words of each class in `polarity`, under the name that the labels have for it."""
+    if params.polarity is None:
+        return {}
+    phrases = polarity.checked(params.polarity, reading)
+    if given.form != "single":
+        raise ValueError("polarity guesses one class for each text, so it cannot go with several labels a text")
+    classes = given.distinct()
+    match, folded = Matcher(classes), {str(label).casefold(): label for label in classes}
+    named = {}
+    for label, own in phrases.items():
+        place = match(plain_label(label))
+        if place is None and str(label).casefold() in folded:
+            raise ValueError(f"polarity names {label!r}, but the labels spell it {folded[str(label).casefold()]!r}")
+        named[plain_label(label) if place is None else classes[place]] = own
+    if len(wordless := [label for label, own in named.items() if not own and label not in classes]) > 1:
+        raise ValueError(f"only one class can take what fits no other, but {wordless} have neither words nor labels")
+    return named
+
+
+def _labelled_rows(
     reading: Reading,
-    X: Any,
-    y: Any,
-    weights: Any,
-    unlabelled: Any,
-    groups: Any,
-    validation: Any,
-    seed: int,
-) -> TrainingSet:
-    texts, rows, form, width = _read(reading, X, y)
-    weights, extra = checked_weights(weights, len(texts), "sample_weight"), reading.read(unlabelled)
-    if extra and params.recipe == "fast":
-        raise ValueError("recipe='fast' learns no word vectors, so it cannot use unlabelled texts")
-    if groups is not None and (not is_several(groups) or len(groups := as_list(groups)) != len(texts)):
-        raise ValueError(f"groups must give each of the {len(texts)} texts a value")
-    if missing := rows.count(None):
-        outcome = "are left out" if params.recipe == "fast" else "train only the general word vectors"
-        warn(f"{missing} of {len(rows)} texts have no label, so they {outcome}")
-    labels = Labels.of([row for row in rows if row is not None], form, width)  # a class stays though it weighs nothing
-    used = np.array([row is not None for row in rows]) & (weights > 0)
-    extra = list(compress(texts, ~used)) + extra
-    texts, rows, weights = list(compress(texts, used)), list(compress(rows, used)), weights[used]
-    if not any(text.words for text in texts):
-        raise ValueError("the labelled texts hold no words")
-    count, (more, their_rows) = len(texts), ([], []) if validation is None else _validation(reading, validation, labels)
-    group = duplicate_groups([text.words for text in texts + more], groups and list(compress(groups, used)))
+    labels: Labels,
+    texts: list[Tokenized],
+    rows: list[Any],
+    weights: np.ndarray,
+    arguments: FitArguments,
+) -> Rows:
+    """The training rows, and after them the user's validation rows that are no copies of those."""
+    count, validation = len(texts), arguments.validation
+    more, their_rows = ([], []) if validation is None else _validation(reading, validation, labels)
+    group = duplicate_groups(words_in(texts + more), arguments.groups)
     kept = np.r_[np.ones(count, bool), ~np.isin(group[count:], group[:count])]
     if validation is not None and not kept[count:].any():
         raise ValueError("the validation rows have no labelled text that is not a copy of a training text")
     if not kept.all():
         warn(f"{(~kept).sum()} of {len(more)} validation rows are copies of training texts, so they are left out")
-    texts, rows = list(compress(texts + more, kept)), list(compress(rows + their_rows, kept))
-    weights = np.r_[weights, np.full(len(texts) - count, weights.mean())]
-    return TrainingSet(
-        params, labels, texts, labels.matrix(rows), weights, extra, seed, group[kept], np.arange(len(texts)) >= count
-    )
+    weights = np.r_[weights, np.full(len(more), weights.mean() if count else 1)]
+    validating = np.arange(len(kept)) >= count
+    every = Rows(texts + more, labels.matrix(rows + their_rows), weights, group, validating, np.zeros_like(validating))
+    return every.chosen(kept)
+
+
+def read(params: Any, reading: Reading, arguments: FitArguments, seed: int) -> FitData:
+    """All that can be checked before anything trains."""
+    if arguments.y is None and params.polarity is None:
+        raise ValueError("fit needs labels as y, or a word for each class: ClassVecClassifier(polarity={...})")
+    texts = reading.read_to_keep(arguments.X, params.progress)
+    given = read_labels([None] * len(texts) if arguments.y is None else arguments.y)
+    given.check_one_for_each(texts)
+    weights, groups = checked_weights(arguments.sample_weight, len(texts), "sample_weight"), arguments.groups
+    if groups is not None and (not is_several(groups) or len(groups := as_list(groups)) != len(texts)):
+        raise ValueError(f"groups must give each of the {len(texts)} texts a value")
+    phrases = _phrases(params, reading, given)
+    labels = Labels.of(given, list(phrases))  # a class stays though it weighs nothing
+
+    has_label = np.array([row is not None for row in given.rows])
+    if 0 < (missing := (~has_label).sum()) < has_label.sum():  # a few gaps may be a mistake, and most cannot be
+        warn(f"{missing} of {len(texts)} texts have no label, so they count as unlabelled text")
+    unlabelled = list(compress(texts, ~has_label & (weights > 0)))
+    unlabelled += reading.read_to_keep(arguments.unlabelled, params.progress)
+    used = has_label & (weights > 0)
+    texts, rows = list(compress(texts, used)), list(compress(given.rows, used))
+    if not phrases and not any(text.words for text in texts):
+        raise ValueError("the labelled texts hold no words")
+    arguments = arguments._replace(groups=groups and list(compress(groups, used)))
+    labelled = _labelled_rows(reading, labels, texts, rows, weights[used], arguments)
+
+    if params.recipe != "paper":  # a copy of a labelled text must not be given another label
+        is_new = ~np.isin(text_hashes(words_in(unlabelled)), text_hashes(words_in(labelled.texts)))
+        order = np.random.default_rng(seed).permutation(np.flatnonzero(is_new))
+        unlabelled = [unlabelled[at] for at in order if unlabelled[at].words]
+    holders = polarity.holders(phrases, unlabelled + labelled.texts) if phrases else {}
+    holders = {label: {at for at in places if at < len(unlabelled)} for label, places in holders.items()}
+    return FitData(labels, labelled, unlabelled, phrases, {label: own for label, own in holders.items() if own})
+
+
+def _with_seeds(data: FitData, vectors: WordVectors | None, seed: int) -> Rows:
+    """The labelled rows, and those that the polarity words pick out."""
+    labels, rows = data.labels, data.rows
+    if data.holders and vectors and vectors.topics:
+        others, rng = [label for label in labels.classes if label not in data.holders], np.random.default_rng(seed)
+        seeds = polarity.seeds(data.phrases, data.holders, data.unlabelled, vectors.topics, others, rng)
+        texts = [data.unlabelled[at] for places in seeds.values() for at in places]
+        classes = np.repeat([labels.classes.index(label) for label in seeds], list(map(len, seeds.values())))
+        rows = rows.with_guesses(texts, classes, polarity.SEED_WEIGHT)
+    for label in compress(labels.classes, ~rows.targets[~rows.validating].any(axis=0)):
+        if label in data.phrases:
+            raise ValueError(f"no unlabelled text fits the class {label!r}: give it other words, or some labels")
+    return rows
+
+
+def training_set(params: Any, data: FitData, seed: int, earlier: WordVectors | None) -> TrainingSet:
+    """Learn what needs no label, or keep it from an `earlier` fit."""
+    rows, unlabelled, vectors = data.rows, data.unlabelled, None
+    with_topics = bool(data.holders) or len(unlabelled) >= max((~rows.validating).sum(), FEWEST_UNLABELLED)
+    if params.recipe != "paper" and (unlabelled or params.warm_start):
+        vectors = WordVectors.learn(params, words_in(unlabelled + rows.texts), with_topics, seed, earlier)
+    words = {label: [token for phrase in own for token in phrase.tokens] for label, own in data.phrases.items()}
+    return TrainingSet(params, data.labels, _with_seeds(data, vectors, seed), unlabelled, vectors, words, seed)

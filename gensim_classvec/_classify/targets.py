@@ -1,6 +1,6 @@
 """Labels as users give them, to a matrix of texts x classes and back."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,16 +9,39 @@ from scipy import sparse
 from .._support.values import as_list, is_missing, is_several, present
 from .._tables.matching import Matcher, check_distinct
 
+MOST_CLASSES = 10_000
+ANSWERS = {"yes", "no", "y", "n", "true", "false", "0", "1"}
 
-def _plain(label: Any) -> Any:
+
+def plain_label(label: Any) -> Any:
     label = label.item() if isinstance(label, np.generic) else label
     if not isinstance(label, str | int | float):
         raise TypeError(f"a label must be a string, a number or a boolean, not {label!r:.40}")
     return label
 
 
-def label_rows(y: Any, sets: bool = False) -> tuple[list[list[Any] | None], str, int]:
-    """Each row's labels, or None where it is unlabelled; the form of `y`; and an indicator matrix's width.
+class GivenLabels(NamedTuple):
+    rows: list[Any]  # each text's list of labels, or None where it is unlabelled
+    form: str  # "single", "sets" or "indicator", whose labels are the places of its ones
+    width: int = 0  # of an indicator matrix
+    columns: list[Any] | None = None  # its columns' names, if it has any
+
+    def distinct(self) -> list[Any]:
+        return list(dict.fromkeys(label for row in self.rows for label in row or ()))
+
+    def check_one_for_each(self, texts: list[Any]) -> None:
+        if len(texts) != len(self.rows) or not texts:
+            raise ValueError(f"there are {len(texts)} texts and {len(self.rows)} labels: each text needs one")
+
+
+def _names(y: Any) -> list[Any] | None:
+    """A table's column names, unless they only count the columns."""
+    names = [name if isinstance(name, int | float) else str(name) for name in as_list(getattr(y, "columns", []))]
+    return None if list(map(str, names)) == list(map(str, range(len(names)))) else names
+
+
+def read_labels(y: Any, sets: bool = False) -> GivenLabels:
+    """Every method takes its labels through this.
 
     With `sets`, rows such as [0, 1] hold the labels 0 and 1, though they look like a matrix.
     """
@@ -30,24 +53,24 @@ def label_rows(y: Any, sets: bool = False) -> tuple[list[list[Any] | None], str,
     if is_table and y.shape[1] == 1:
         rows = [row[0] for row in rows]
     if not any(map(is_several, rows)):
-        return [None if is_missing(label) else [_plain(label)] for label in rows], "single", 0
-    lists = list(filter(is_several, rows))
-    widths = {
-        len(row) if isinstance(row, list | np.ndarray) else 0 for row in rows if is_several(row) or not is_missing(row)
-    }
-    values = {_plain(value) for row in lists for value in present(row)}
-    if not sets and len(widths) == 1 and min(widths) > 1 and (values <= {0, 1} or values == {-1, 1}):
-        return [_ones(row, at) for at, row in enumerate(rows)], "indicator", min(widths)
-    if is_table and not sets and not any(isinstance(value, str) for value in values):
-        raise ValueError(
-            f"y is a matrix that holds {sorted(values)[:5]}: each column must be one label, with 1 where a text has it "
-            "and 0 or -1 where it does not. For sets of labels, pass a list of sets"
-        )
-    return (
-        [list(map(_plain, present(row))) if is_several(row) or not is_missing(row) else None for row in rows],
-        "sets",
-        0,
-    )
+        return GivenLabels([None if is_missing(label) else [plain_label(label)] for label in rows], "single")
+
+    found = [list(map(plain_label, present(row))) if is_several(row) or not is_missing(row) else None for row in rows]
+    given = [row for row, labels in zip(rows, found, strict=True) if labels is not None]
+    widths = {len(row) if isinstance(row, list | np.ndarray) else 0 for row in given}
+    values = {value for labels in found for value in labels or ()}
+    if not sets and len(widths) == 1 and min(widths) > 1:
+        if values <= {0, 1} or values == {-1, 1}:
+            return GivenLabels([_ones(row, at) for at, row in enumerate(rows)], "indicator", min(widths), _names(y))
+        answers = {str(value).strip().lower() for value in values} <= ANSWERS
+        numbers = not any(isinstance(value, str) for value in values)
+        repeats = any(len(set(labels)) < len(labels) for labels in found if labels)  # each column is a question
+        if answers or is_table and (numbers or repeats):
+            raise ValueError(
+                f"y is a matrix that holds {sorted(values, key=str)[:5]}: each column must be one label, with 1 where "
+                "a text has it and 0 or -1 where it does not. For sets of labels, pass a list of sets"
+            )
+    return GivenLabels(found, "sets")
 
 
 def _ones(row: Any, at: int) -> list[int] | None:
@@ -67,13 +90,16 @@ class Labels(NamedTuple):
     columns: list[Any] | None = None  # of an indicator matrix that had names for them
 
     @classmethod
-    def of(cls, rows: list[Any], form: str, width: int) -> "Labels":
-        found = {label for row in rows for label in row or ()} | set(range(width))
-        classes = sorted(found, key=lambda label: (isinstance(label, str), label))
+    def of(cls, given: GivenLabels, more: Sequence[Any] = ()) -> "Labels":
+        """`more` are classes that may have no row."""
+        found = given.distinct()
+        check_distinct(found, len(given.rows) - given.rows.count(None), refuse=True)
+        classes = sorted({*found, *range(given.width), *more}, key=lambda label: (isinstance(label, str), label))
         if len(classes) < 2:
             raise ValueError(f"a classifier needs two classes or more, and the labels hold only {classes}")
-        check_distinct(len(classes), len(rows), refuse=True)
-        return cls(classes, form)
+        if len(classes) > MOST_CLASSES:
+            raise ValueError(f"there are {len(classes):,} classes, and a classifier takes at most {MOST_CLASSES:,}")
+        return cls(classes, given.form, columns=given.columns)
 
     @property
     def several(self) -> bool:
@@ -83,21 +109,44 @@ class Labels(NamedTuple):
         return np.array(self.classes, object if len(set(map(type, self.classes))) > 1 else None)
 
     def matrix(self, rows: list[Any]) -> np.ndarray:
-        column, result = {label: at for at, label in enumerate(self.classes)}, np.zeros((len(rows), len(self.classes)))
+        column = {label: at for at, label in enumerate(self.classes)}
+        result = np.zeros((len(rows), len(self.classes)), np.float32)
         for at, row in enumerate(rows):
             result[at, [column[label] for label in row]] = 1
-        return result.astype(np.float32)
+        return result
+
+    def read(self, y: Any) -> GivenLabels:
+        """The labels of more texts, with the columns of an indicator matrix matched to the classes."""
+        given = read_labels(y)
+        if given.form == "indicator" and self.form == "sets" and {0, 1} <= set(self.classes) and given.width == 2:
+            return read_labels(y, sets=True)
+        if given.form != "indicator":
+            return given
+        classes = self._classes_of_columns(given)
+        return given._replace(rows=[row and [classes[at] for at in row] for row in given.rows])
+
+    def _classes_of_columns(self, given: GivenLabels) -> list[Any]:
+        """By name where both have names, and otherwise as in `predict_proba`."""
+        if given.columns:
+            match = Matcher(self.columns or self.classes)
+            places = [match(name) for name in given.columns]
+            if None not in places:
+                return [self.classes[at or 0] for at in places]
+            if self.columns or self.form != "indicator" and any(at is not None for at in places):
+                unknown = given.columns[places.index(None)]
+                raise ValueError(f"y has a column {unknown!r}, which is not among {self.columns or self.classes}")
+        if given.width != len(self.classes):
+            raise ValueError(
+                f"y is a matrix of {given.width} columns, and the classifier has {len(self.classes)} classes: "
+                "encode it with the columns of the training labels"
+            )
+        return self.classes
 
     def compared(self, y: Any, chosen: np.ndarray) -> tuple[list[Any], np.ndarray, np.ndarray, np.ndarray]:
         """The labels in `y` that are no class; which rows have labels; and those and `chosen`, rows x all labels."""
-        rows, form, width = label_rows(y)
-        if form == "indicator" and self.form == "sets" and {0, 1} <= set(self.classes) and width == 2:
-            rows, form, width = label_rows(y, sets=True)
+        rows, match = self.read(y).rows, Matcher(self.classes)
         if len(rows) != len(chosen):
             raise ValueError(f"there are {len(chosen)} texts and {len(rows)} labels: each text needs one")
-        match = Matcher(self.classes)
-        if form == "indicator" and width == len(self.classes):  # its columns are those of predict_proba
-            rows = [row and [self.classes[at] for at in row] for row in rows]
         new = sorted({label for row in rows for label in row or () if match(label) is None}, key=str)
         places = {label: at for at, label in enumerate(new, len(self.classes))}
         truth, predicted = (np.zeros((len(rows), len(self.classes) + len(new)), bool) for _ in range(2))

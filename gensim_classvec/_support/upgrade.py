@@ -96,10 +96,10 @@ def _classifier_3(state: State) -> State:
 
 
 def _classifier_4(state: State) -> State:
-    """Version 4 knows which texts were labelled, and the names of a label matrix's columns."""
+    """Version 4 knows which texts were labelled and the names of a label matrix's columns, and may start warm."""
     if "fitted" not in state:
         return state
-    fitted = state["fitted"] | {"labelled_hashes": np.zeros(0, np.uint64)}
+    fitted = state["fitted"] | {"labelled_hashes": np.zeros(0, np.uint64), "vectors": None}
     fitted["labels"] = fitted["labels"] | {"columns": None}
     if encoder := fitted["members"].get("encoder"):  # it may have learned from more dimensions than its makers keep
         fitted["members"] = fitted["members"] | {"encoder": encoder | {"untruncated": True}}

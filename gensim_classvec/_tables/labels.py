@@ -138,7 +138,7 @@ def review(labels: list[Any]) -> None:
     elif stray := [own for own in counts if re.search(r"""^['",;].|.[,;]$|^[^"]+"$|^\[[^])]*$|^[^[(]+\]$""", own)]:
         warn(f"the label {stray[0]!r} has stray punctuation: mend it, or check --separator and --label-separator")
     else:
-        check_distinct(len(counts), len(given), refuse=False)
+        check_distinct(counts, len(given), refuse=False)
 
 
 def categories(name: str, cells: list[Any], role: str) -> list[str | None]:

@@ -2,13 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from .._support.notices import warn
 
 _WHOLE = re.compile(r"(0|-?[1-9][0-9]*)\.0+")
 _GAPS = {"na", "n/a", "<na>", "nan", "nat", "null", "none", ".", "\\n", "#n/a", "#null!", "#div/0!", "#value!", "#ref!"}
+MOST_SCALE_POINTS = 11
 DISTINCT = "different labels: are those really the classes? If not, pass another column, as with --label"
 
 
@@ -53,10 +54,21 @@ class Matcher:
         return self._exact.get(label, self._keys.get(_key(label)))
 
 
-def check_distinct(classes: int, rows: int, refuse: bool) -> None:
-    """Ids and free text are easily taken for labels."""
+def _are_measurements(labels: Collection[Any]) -> bool:
+    """More numbers than a scale of half points has, and most of them not whole."""
+    numbers = [canonical(str(label)) for label in labels]
+    if len(numbers) <= MOST_SCALE_POINTS or not all(re.fullmatch(r"-?\d*[.,]?\d+(e-\d+)?", text) for text in numbers):
+        return False
+    return 2 * sum(not text.lstrip("-").isdigit() for text in numbers) > len(numbers)
+
+
+def check_distinct(labels: Collection[Any], rows: int, refuse: bool) -> None:
+    """Ids, free text and measurements are easily taken for labels."""
+    classes = len(labels)
     many = classes > max(100, rows / 2)
     if many and refuse:
         raise ValueError(f"{rows} texts have {classes} {DISTINCT}")
     if many or classes > max(20, 0.8 * rows):
         warn(f"{rows} texts have {classes} {DISTINCT}")
+    elif _are_measurements(labels):
+        warn(f"the labels are numbers with fractions, and {rows} texts have {classes} {DISTINCT}, or round them")

@@ -183,7 +183,7 @@ def test_that_test_fails_without_the_folds(monkeypatch):
 
 
 def test_that_test_fails_if_held_out_labels_are_counted(monkeypatch):
-    linear = members.kinds()["linear"]
+    linear = MEMBERS["linear"]
     monkeypatch.setattr(linear, "_fit", lambda training, known, fit=linear._fit: fit(training, np.ones_like(known)))
     assert on_random_labels()[0] > 0.57
 

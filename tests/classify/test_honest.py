@@ -99,7 +99,7 @@ def test_explain_explains_the_prediction_for_a_text_of_any_length(filler):
         ({"vector_size": 300}, {}),
         ({"linear": False}, {}),
         ({"recipe": "paper", "class_tables": False}, {}),
-        ({}, {"unlabelled": ["more text"]}),
+        ({"recipe": "paper", "polarity": {"a": "flood"}}, {}),
     ],
 )
 def test_an_option_that_the_recipe_cannot_use_is_refused(options, given):

@@ -14,6 +14,7 @@ from .hashes import Columns, hashes, unions
 CHAR_KEYS = 2**30  # keys below this are character n-grams, and the rest word n-grams
 LONGEST_WORD = 40
 MOST_KEYS = 1 << 20
+MOST_COEFFICIENTS = 1 << 28  # n-grams x classes: a gigabyte
 
 
 def _join(left: np.ndarray, right: np.ndarray) -> np.ndarray:
@@ -52,12 +53,12 @@ class Ngrams(NamedTuple):
         return cls(columns.keys, offsets, columns.of(slots).reshape(-1, 4), types, *chars)
 
     @classmethod
-    def commonest(cls, texts: Sequence[list[str]]) -> "Ngrams":
+    def commonest(cls, texts: Sequence[list[str]], classes: int = 1) -> "Ngrams":
         """Where there are too many n-grams, the rarest go, which bounds a model's size."""
-        grams = cls.of(texts)
-        if len(grams.keys) > MOST_KEYS:
+        grams, most = cls.of(texts), min(MOST_KEYS, MOST_COEFFICIENTS // classes)
+        if len(grams.keys) > most:
             uses = grams.presence().getnnz(axis=0)
-            grams = cls.of(texts, Columns(grams.keys[uses > np.sort(uses)[-MOST_KEYS - 1]]))
+            grams = cls.of(texts, Columns(grams.keys[uses > np.sort(uses)[-most - 1]]))
         return grams
 
     def presence(self) -> sparse.csr_matrix:

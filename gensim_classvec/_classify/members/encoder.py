@@ -4,16 +4,17 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
 
 from ..._text.encoder import SentenceEncoder
 from ..._text.hub import Files
 from ..._text.onnx import Recipe
 from ..features.texts import Texts
 from ..training_set import TrainingSet
-from . import Member
+from . import regression
+from .member import Member
 
 PROBE = ["The water is rising, 7 feet."]
+COST = 20
 
 
 def _guessed(files: Files) -> Recipe:
@@ -26,20 +27,6 @@ def _untruncated(files: Files) -> Recipe:
     return Recipe.of(files)._replace(dimensions=None)
 
 
-def _regression(x: np.ndarray, targets: np.ndarray, weights: np.ndarray, several: bool) -> np.ndarray:
-    """Coefficients, and in the last row intercepts. A class that the rows lack is never likely."""
-    result = np.zeros((x.shape[1] + 1, targets.shape[1]), np.float32)
-    result[-1] = np.where(targets.all(axis=0), 8, -8)
-    tasks = [(column, [at]) for at, column in enumerate(targets.T)] if several else [(targets.argmax(axis=1), None)]
-    for y, columns in (task for task in tasks if len(np.unique(task[0])) > 1):
-        model = LogisticRegression(C=20, max_iter=1000).fit(x, y, weights)
-        fitted = np.c_[model.coef_, model.intercept_].T
-        if columns is None and len(model.classes_) == 2:
-            fitted = fitted * [-0.5, 0.5]
-        result[:, columns or model.classes_] = fitted
-    return result
-
-
 @dataclass(eq=False)
 class Encoder(Member):
     name: str | None  # None for an object
@@ -49,19 +36,16 @@ class Encoder(Member):
     guessed: bool = False  # see `_guessed`
     untruncated: bool = False  # see `_untruncated`
 
-    @staticmethod
-    def wanted(params: Any) -> bool:
-        return params.encoder is not None
-
     @classmethod
     def fit(cls, training: TrainingSet) -> tuple["Encoder", np.ndarray]:
         encoder = SentenceEncoder(training.params.encoder)
         x = encoder([text.whole() for text in training.texts.rows])
 
         def fit(known: np.ndarray) -> np.ndarray:
-            return _regression(x[known], training.targets[known], training.weights[known], training.labels.several)
+            targets, weights = training.targets[known], training.weights[known]
+            return regression.fit(x[known], targets, weights, training.labels.several, COST)
 
-        scores = training.cross_validate(lambda held: np.c_[x[held], np.ones(held.sum())] @ fit(~held))
+        scores = training.cross_validate(lambda held: regression.scores(x[held], fit(~held)))
         self = cls(training.labels, encoder.name, encoder.revision, encoder(PROBE)[0], fit(training.trainable))
         self._encoder = encoder
         return self, scores
@@ -81,4 +65,4 @@ class Encoder(Member):
 
     def scores(self, texts: Texts) -> np.ndarray:
         x = self._encoder([text.whole() for text in texts.rows])
-        return x @ self.coefficients[:-1] + self.coefficients[-1]
+        return regression.scores(x, self.coefficients)

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -13,7 +12,7 @@ from ..features.ngrams import CHAR_KEYS
 from ..features.texts import Texts
 from ..svm import descend, tfidf
 from ..training_set import TrainingSet
-from . import Member
+from .member import Member
 
 COST = 0.25  # the SVM's C
 HALF_TRUSTED = 50  # texts of a class
@@ -60,10 +59,6 @@ class Linear(Member):
     idf: np.ndarray
     coefficients: np.ndarray  # n-grams x classes
     intercepts: np.ndarray
-
-    @staticmethod
-    def wanted(params: Any) -> bool:
-        return params.recipe == "fast" or params.recipe == "blend" and params.linear
 
     @classmethod
     def fit(cls, training: TrainingSet) -> tuple["Linear", np.ndarray]:

@@ -19,7 +19,7 @@ from ..features.texts import Texts
 from ..framework import start_keras
 from ..splits import with_lone_apart
 from ..training_set import TrainingSet
-from . import Member
+from .member import Member
 
 Seen = Callable[[np.ndarray], np.ndarray]  # the evidence at some positions
 
@@ -41,10 +41,6 @@ class Network(Member):
     counts: sparse.csr_matrix = None  # see Evidence
     weights: list[np.ndarray] = field(default_factory=list)  # in Keras's order
     history: list[float] = field(default_factory=list)  # the validation loss of each epoch
-
-    @staticmethod
-    def wanted(params: Any) -> bool:
-        return params.recipe == "blend"
 
     def trust(self, training: TrainingSet) -> float:
         # It learns to read the evidence of a text's classmates, so a class's first text teaches it nothing.

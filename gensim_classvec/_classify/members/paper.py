@@ -12,7 +12,7 @@ from ..features.positions import Positions
 from ..features.texts import Texts
 from ..framework import start_keras
 from ..training_set import TrainingSet
-from . import Member
+from .member import Member
 
 MOST_TOWERS = 8  # more classes share one tower's filters, and freeze their tables
 
@@ -26,10 +26,6 @@ class Paper(Member):
     towers: int
     weights: list[np.ndarray] = field(default_factory=list)  # in Keras's order, which starts with the tables
     history: list[float] = field(default_factory=list)
-
-    @staticmethod
-    def wanted(params: Any) -> bool:
-        return params.recipe == "paper"
 
     def _build(self, tables: Any, seed: int) -> Any:
         start_keras()

@@ -1,0 +1,89 @@
+"""What a fit learns from the words alone, before any label. A warm start keeps it."""
+
+import copy
+import itertools
+import os
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from gensim.models import KeyedVectors
+
+from .._support.values import present
+from ..class_word2vec import ClassWord2Vec
+from ..sentences import TaggedSentence
+from . import embeddings
+from .features.topics import TopicSpace
+
+TOKENS_TRAINED = 5_000_000  # by the general vectors over all their epochs, and again by the class tables
+FEWEST_EPOCHS = 2
+KNOWN_SHARE = 0.95  # of the uses of repeated words. With less, the text is another, and a warm start begins anew
+
+
+def _settings(params: Any) -> str:
+    """The arguments on which the vectors depend."""
+    pretrained = params.pretrained
+    source = os.fspath(pretrained) if isinstance(pretrained, str | os.PathLike) else type(pretrained).__name__
+    options = sorted(dict(params.embedding_options or {}).items())
+    return repr([params.recipe, params.lowercase, params.vector_size, source, options])
+
+
+@dataclass
+class WordVectors:
+    settings: str
+    tokens: int  # in the text that they were learned from
+    topics: TopicSpace | None
+    general: ClassWord2Vec | None  # with one class, which holds all the text
+    extra_words: KeyedVectors | None  # pretrained ones that the text lacks
+
+    @classmethod
+    def learn(
+        cls, params: Any, texts: list[list[str]], with_topics: bool, seed: int, earlier: "WordVectors | None"
+    ) -> "WordVectors":
+        """`earlier` is returned if it can serve."""
+        uses = Counter(itertools.chain.from_iterable(texts))
+        if earlier and earlier._serve(params, uses, with_topics):
+            return earlier
+        topics = TopicSpace.learn(texts, uses, seed, params.progress) if with_topics else None
+        general = extra_words = None
+        if params.recipe == "blend":
+            epochs = int(np.clip(TOKENS_TRAINED // uses.total(), FEWEST_EPOCHS, embeddings.DEFAULTS["epochs"]))
+            options = {"epochs": epochs} | embeddings.options_of(params, seed) | {"method": "shift", "polarity": None}
+            rows = [TaggedSentence(words, "all") for words in texts]
+            general, extra_words = embeddings.learn(rows, params.vector_size, params.pretrained, **options)
+        return cls(_settings(params), uses.total(), topics, general, extra_words)
+
+    def _serve(self, params: Any, uses: Counter[str], with_topics: bool) -> bool:
+        if self.settings != _settings(params) or uses.total() > 2 * self.tokens:
+            return False
+        if self.topics is not None:
+            known = self.topics.words.key_to_index
+        elif self.general is not None and not with_topics:
+            known = self.general.wv.key_to_index
+        else:
+            return False
+        repeated = {word: count for word, count in uses.items() if count > 1} or uses
+        return sum(count for word, count in repeated.items() if word in known) >= KNOWN_SHARE * sum(repeated.values())
+
+    def class_tables(self, params: Any, rows: list[TaggedSentence], polarity: dict[Any, list[str]]) -> ClassWord2Vec:
+        """A table for each label of these rows, from a copy of the general vectors."""
+        assert self.general is not None
+        model, options = copy.deepcopy(self.general), embeddings.options_of(params, 0)
+        model.method = options["method"]
+        if options.get("polarity") is not None:
+            model.polarity = {label: present(words) for label, words in options["polarity"].items()}
+        elif polarity:
+            labels = {label for row in rows for label in row.labels} & polarity.keys()
+            model.polarity = {label: [word for word in polarity[label] if word in model.wv] for label in labels}
+        with embeddings.wordless_classes_allowed():
+            model._relabel(rows)
+        return model
+
+    def state(self) -> dict[str, Any]:
+        return vars(self) | {"topics": self.topics and self.topics._asdict()}
+
+    @classmethod
+    def restore(cls, state: dict[str, Any]) -> "WordVectors":
+        parts: dict[str, Any] = {"topics": state["topics"] and TopicSpace(**state["topics"])}
+        return cls(**state | parts)
