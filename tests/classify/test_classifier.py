@@ -12,12 +12,13 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import Pipeline
 
 from gensim_classvec import ClassVecClassifier, ClassWord2Vec, TaggedSentence
-from gensim_classvec._classify import members
 from gensim_classvec._classify.blend import Blend
 from gensim_classvec._classify.features.evidence import Evidence, out_of_fold
 from gensim_classvec._classify.features.ngrams import Ngrams
 from gensim_classvec._classify.features.positions import Tables
 from gensim_classvec._classify.features.texts import Reading, Texts
+from gensim_classvec._classify.members.member import Member
+from gensim_classvec._classify.recipes import MEMBERS, RECIPES, ClassifierRecipe
 from gensim_classvec._support import upgrade as _upgrade
 
 ROWS = sorted(labelled_rows(200), key=lambda row: row.label)
@@ -209,24 +210,20 @@ def test_the_second_tower_reads_the_class_tables(sg, method):
     )
 
 
-def test_a_member_is_a_file(tmp_path, monkeypatch, request):
-    (tmp_path / "cue.py").write_text(
-        """
-import numpy as np
-from . import Member
-
 class Cue(Member):
-    wanted = staticmethod(lambda params: True)
-    fit = classmethod(lambda cls, lesson: (self := cls(lesson.labels), self.scores(lesson.texts)[lesson.held]))
+    @classmethod
+    def fit(cls, training):
+        member = cls(training.labels)
+        return member, member.scores(training.texts)[training.validated]
 
     def scores(self, texts):
         return np.array([[0, 1e4 * ("cue" in text.words)] for text in texts.rows])
-"""
-    )
-    monkeypatch.setattr(members, "__path__", [*members.__path__, str(tmp_path)])
-    members.kinds.cache_clear()
-    request.addfinalizer(members.kinds.cache_clear)
-    small(epochs=1).fit(TEXTS, LABELS).save(tmp_path / "model")
+
+
+def test_a_member_is_a_class_and_a_place_in_a_recipe(tmp_path, monkeypatch):
+    monkeypatch.setitem(MEMBERS, "cue", Cue)
+    monkeypatch.setitem(RECIPES, "fast", ClassifierRecipe(("linear", "cue"), ()))
+    small(recipe="fast").fit(TEXTS, LABELS).save(tmp_path / "model")
     assert ClassVecClassifier.load(tmp_path / "model").predict(["salt", "salt cue"]).tolist() == ["recipe", "storm"]
 
 
