@@ -1,23 +1,23 @@
-"""A file of texts to a file of predictions, as `classvec predict` does it. It needs the `cli` extra."""
+"""From a file of texts to a file of predictions, or of rows to label. It needs the `cli` extra."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from ._support.files import FilePath
 from ._support.notices import needs, warn
-from .readers import read_batches, texts_in
+from .readers import Column, labels_in, read_batches, texts_in
 
 with needs("cli"):
     import pandas as pd
     import pyarrow as pa
 
-    from ._tables import writing
+    from ._tables import columns, writing
 
 if TYPE_CHECKING:
     from .classifier import ClassVecClassifier
 
-__all__ = ["predict_file"]
+__all__ = ["predict_file", "suggest_file"]
 
 
 def _free_name(name: str, taken: Any) -> str:
@@ -72,3 +72,39 @@ def predict_file(
             yield table
 
     writing.write(batches(), os.fspath(output), as_json, escape_formulas, types)
+
+
+def suggest_file(
+    classifier: "ClassVecClassifier",
+    path: FilePath,
+    output: FilePath = "-",
+    *,
+    topn: int = 20,
+    text: Column = None,
+    label: Sequence[Column] = (),
+    label_separator: str | None = None,
+    missing: Collection[str] = (),
+    as_json: bool = False,
+    escape_formulas: bool = True,
+    **options: Any,
+) -> None:
+    """Write the `topn` rows of a file that `worth_labelling` chooses, from those that have no label.
+
+    Each keeps its cells, and gains its `row` in the file, from 1, and an empty `label` if there is no such column.
+    The arguments are those of `predict_file` and `readers.read_labelled`.
+    """
+    writing.check_format(os.fspath(output))
+    expect = [text] if isinstance(text, str) else []
+    table = pd.concat(read_batches(path, expect=expect, **options), ignore_index=True)
+    has_labels = bool(label) or columns.has_usual(list(table.columns), "label")
+    if has_labels:
+        cells = table.map(lambda cell: "" if isinstance(cell, str) and cell.strip() in missing else cell)
+        table = table.loc[[found is None for found in labels_in(cells, label, label_separator)]]
+    chosen = table.iloc[classifier.worth_labelling(texts_in(table, text), topn)].copy()
+    if chosen.empty:
+        raise ValueError(f"{os.fspath(path)} has no text that still needs a label")
+    row = _free_name("row", table.columns)
+    chosen.insert(0, row, chosen.index + 1)
+    if not has_labels:
+        chosen["label"] = ""
+    writing.write([chosen], os.fspath(output), as_json, escape_formulas, {row: pa.int64()})

@@ -3,7 +3,7 @@
 Each option has the name of the command's flag, which is how the messages spell it: `--no-header` is `header=False`.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 
 from ._support.files import FilePath
@@ -12,7 +12,7 @@ from ._support.notices import needs
 with needs("cli"):
     import pandas as pd
 
-    from ._tables import columns, labels
+    from ._tables import columns, groups, labels
     from ._tables.opening import FORMATS, columns_of, opened, rows_of
     from ._tables.sources import MAX_GB, ROW_LIMIT
     from ._tables.writing import write_csv
@@ -79,6 +79,10 @@ def read_batches(path: FilePath, rows: int = 2000, **options: Any) -> Iterator[p
             yield pd.DataFrame(batch, columns=table.names, dtype=object)
 
 
+def _expected(names: Iterable[Any]) -> list[str]:
+    return [name for name in names if isinstance(name, str) and not name.isdigit()]
+
+
 def read_columns(
     path: FilePath, chosen: Sequence[tuple[str, Column]], missing: Collection[str] = (), **options: Any
 ) -> list[pd.Series]:
@@ -86,7 +90,7 @@ def read_columns(
 
     Cells that are among `missing` are read as empty, but for texts.
     """
-    options.setdefault("expect", [name for _, name in chosen if isinstance(name, str) and not name.isdigit()])
+    options.setdefault("expect", _expected(name for _, name in chosen))
     with opened(path, **options) as table:
         return [pd.Series(cells, dtype=object, name=name) for name, cells in columns_of(table, chosen, missing)]
 
@@ -101,10 +105,11 @@ def _named(label: Column | Sequence[Column]) -> list[Column]:
     return [label] if label is None or isinstance(label, str | int) else list(dict.fromkeys(label)) or [None]
 
 
-def _labels(found: list[pd.Series], separator: str | None) -> list[Any]:
+def _labels(found: list[tuple[str, list[Any]]], separator: str | None) -> list[Any]:
+    """From the name and the cells of one column, or of several."""
     if len(found) > 1:
-        return labels.from_columns({column.name: column.tolist() for column in found})
-    labels.review(result := labels.from_cells(found[0].tolist(), separator))
+        return labels.from_columns(dict(found))
+    labels.review(result := labels.from_cells(found[0][1], separator))
     return result
 
 
@@ -117,7 +122,7 @@ def labels_in(
     their names.
     """
     found = [table.iloc[:, columns.find(list(table.columns), "label", name)] for name in _named(label)]
-    return _labels(found, label_separator)
+    return _labels([(str(column.name), column.tolist()) for column in found], label_separator)
 
 
 def read_labelled(
@@ -132,12 +137,40 @@ def read_labelled(
     return read_grouped(path, None, text=text, label=label, label_separator=label_separator, **options)[:2]
 
 
-def read_grouped(path: FilePath, group: Column, **options: Any) -> tuple[list[Any], list[Any], list[Any] | None]:
-    """As `read_labelled`, with each row's value in the column `group`, if one is named."""
-    chosen = [("text", options.pop("text", None)), *(("label", name) for name in _named(options.pop("label", None)))]
-    separator = options.pop("label_separator", None)
-    texts, *found = read_columns(path, chosen + [("group", group)] * (group is not None), **options)
-    own = labels.categories(found[-1].name, found.pop().tolist(), "group") if group is not None else texts
-    rows = zip(texts.tolist(), _labels(found, separator), own, strict=True)
-    kept = [row for row in rows if row[1] is not None or "".join(map(str, row[0])).strip()]
-    return [row[0] for row in kept], [row[1] for row in kept], None if group is None else [row[2] for row in kept]
+def read_grouped(
+    path: FilePath,
+    group: Column | bool,
+    *,
+    text: Column = None,
+    label: Column | Sequence[Column] = None,
+    label_separator: str | None = None,
+    missing: Collection[str] = (),
+    needs_labels: bool = True,
+    **options: Any,
+) -> tuple[list[Any], list[Any], list[Any] | None]:
+    """As `read_labelled`, with each row's value in the column `group`, if one is named.
+
+    `group=True` takes a column such as `author`, if there is one. Without `needs_labels`, the file may have no
+    column of labels.
+    """
+    label_names = _named(label)
+    options.setdefault("expect", _expected([text, *label_names, group]))
+    with opened(path, **options) as table:
+        if label_names == [None] and not needs_labels and not columns.has_usual(table.names, "label"):
+            label_names = []
+        chosen: list[tuple[str, Column]] = [("text", text), *(("label", name) for name in label_names)]
+        if group is True:
+            used = {table.names[columns.find(table.names, role, name)] for role, name in chosen}
+            if (author := groups.author_column(table.names, used)) is not None:
+                chosen.append(("label", author))  # in that role, a column may be empty
+        elif group is not None and group is not False:
+            chosen.append(("group", group))
+        (_, texts), *found = columns_of(table, chosen, missing)
+
+    row_groups = None
+    if len(found) > len(label_names):
+        name, cells = found.pop()
+        row_groups = groups.authors(name, cells) if group is True else labels.categories(name, cells, "group")
+    row_labels = _labels(found, label_separator) if found else [None] * len(texts)
+    kept = [at for at, words in enumerate(texts) if row_labels[at] is not None or "".join(map(str, words)).strip()]
+    return [texts[at] for at in kept], [row_labels[at] for at in kept], row_groups and [row_groups[at] for at in kept]

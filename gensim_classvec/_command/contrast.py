@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from .console import show_study, show_study_json
-from .options import COUNT, ENCODER, FILE, JSON, check_output, reading
+from .options import COUNT, ENCODER, FILE, JSON, check_output, comma_separated, reading
 
 
 def _one_bins(value: str) -> Any:
@@ -31,15 +31,11 @@ def _within_bins(context: Any, option: Any, values: tuple[str, ...]) -> Any:
     return found.get("", found or None)
 
 
-def _parts(value: str) -> list[str]:
-    return [part.strip() for part in value.split(",") if part.strip()]
-
-
 def _listed(context: Any, option: Any, values: tuple[str, ...]) -> list[str] | None:
     """Values joined by commas, or each given alone, or a file with one a line."""
     if len(values) == 1:
         if option.name == "order" or not os.path.isfile(values[0]):
-            return _parts(values[0]) or None
+            return comma_separated(values[0]) or None
         values = tuple(Path(values[0]).read_text("utf-8-sig").splitlines())
     return [value.strip() for value in values if value.strip()] or None
 
@@ -47,7 +43,7 @@ def _listed(context: Any, option: Any, values: tuple[str, ...]) -> list[str] | N
 def _pairs(mark: str, form: str) -> Any:
     def parse(context: Any, option: Any, values: tuple[str, ...]) -> list[tuple[str, str]]:
         pairs = [(first.strip(), second) for first, _, second in (value.partition(mark) for value in values)]
-        if not all(_parts(first) and _parts(second) for first, second in pairs):
+        if not all(comma_separated(first) and comma_separated(second) for first, second in pairs):
             raise click.BadParameter(f"write it as {form}.")
         return pairs
 
@@ -127,12 +123,12 @@ def contrast(
     if no_group:
         options["group"] = False
     if concept:
-        options["words"] = {word: [word] for word in options["words"] or ()} | {n: _parts(own) for n, own in concept}
+        options["words"] = {word: [word] for word in options["words"] or ()} | {n: comma_separated(own) for n, own in concept}
     study = contrast_file(file, label=label[0] if label else None, **options)
     shown = study.top(None, q=1) if options["words"] else study.top(topn)
     if output is not None:
         write_study(study, output, title or Path(file).name)
-    poles = [(_parts(first), _parts(second)) for first, second in axis]
+    poles = [(comma_separated(first), comma_separated(second)) for first, second in axis]
     axes = [(shift.word, *own, study.axis(shift.word, *own)) for own in poles for shift in shown]
     if output != "-":
         show_study_json(study, shown, axes) if as_json else show_study(study, shown, axes)

@@ -19,6 +19,7 @@ from .mislabelled import mislabelled
 from .predict import predict
 from .report import report
 from .shifts import shifts
+from .suggest import suggest
 from .train import train
 
 
@@ -39,7 +40,7 @@ def cli() -> None:
     """
 
 
-for command in (train, predict, evaluate, mislabelled, compare, contrast, shifts, export, report):
+for command in (train, predict, suggest, evaluate, mislabelled, compare, contrast, shifts, export, report):
     cli.add_command(command)
 
 

@@ -11,7 +11,23 @@ MODEL = click.argument("model", type=click.Path(exists=True, dir_okay=False))
 FILE = click.argument("file", type=click.Path(exists=True, allow_dash=True))
 JSON = click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
 ENCODER = click.option("--encoder", metavar="NAME", help="A sentence encoder: its name on the hub, or its folder.")
+TABLE = click.option(
+    "-o",
+    "--output",
+    default="-",
+    metavar="OUT.csv",
+    help="Or .tsv, .json, .jsonl, .parquet. By default, standard output.",
+)
+ESCAPE_FORMULAS = click.option(
+    "--escape-formulas/--no-escape-formulas",
+    default=True,
+    help="Put an apostrophe before a cell that a spreadsheet would run. Turn it off for programs.",
+)
 COUNT = click.IntRange(min=1)
+
+
+def comma_separated(value: str) -> list[str]:
+    return [part.strip() for part in value.split(",") if part.strip()]
 
 
 def reading(labels: bool) -> Callable[[Any], Any]:

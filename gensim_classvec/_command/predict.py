@@ -4,24 +4,14 @@ from typing import Any
 
 import click
 
-from .options import COUNT, ENCODER, FILE, MODEL, check_output, load_classifier, reading
+from .options import COUNT, ENCODER, ESCAPE_FORMULAS, FILE, MODEL, TABLE, check_output, load_classifier, reading
 
 
 @click.command()
 @MODEL
 @FILE
-@click.option(
-    "-o",
-    "--output",
-    default="-",
-    metavar="OUT.csv",
-    help="Or .tsv, .json, .jsonl, .parquet. By default, standard output.",
-)
-@click.option(
-    "--escape-formulas/--no-escape-formulas",
-    default=True,
-    help="Put an apostrophe before a cell that a spreadsheet would run. Turn it off for programs.",
-)
+@TABLE
+@ESCAPE_FORMULAS
 @click.option("--min-probability", type=click.FloatRange(0, 1), help="Leave a less sure prediction empty.")
 @click.option("--top-labels", "--top", type=COUNT, help="Give so many of the likeliest labels.")
 @ENCODER

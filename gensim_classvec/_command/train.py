@@ -8,7 +8,24 @@ import click
 
 from .._tables.matching import DISTINCT
 from .console import show_json, show_scores
-from .options import COUNT, ENCODER, FILE, JSON, check_output, reading
+from .options import COUNT, ENCODER, FILE, JSON, check_output, comma_separated, reading
+
+POLARITY = '"sport=football,league"'
+NO_SCORE = (
+    "There is no held-out score, since too few rows have a label that you gave. "
+    "To measure the model, label some other rows and run `classvec evaluate`."
+)
+LABEL_OPTIONS = "label", "label_separator", "missing"
+
+
+def _polarity(context: Any, option: Any, values: tuple[str, ...]) -> dict[str, list[str]] | None:
+    words: dict[str, list[str]] = {}
+    for value in values:
+        label, equals, listed = value.partition("=")
+        if not equals or not label.strip():
+            raise click.BadParameter(f'write it as {POLARITY}, or as "other=" for a class that takes the rest.')
+        words.setdefault(label.strip(), []).extend(comma_separated(listed))
+    return words or None
 
 
 @click.command()
@@ -16,12 +33,21 @@ from .options import COUNT, ENCODER, FILE, JSON, check_output, reading
 @click.option("-o", "--output", required=True, metavar="MODEL", help="The file to save.")
 @click.option("--embeddings-only", is_flag=True, help="Train no classifier. This needs no TensorFlow.")
 @click.option("--recipe", type=click.Choice(["blend", "fast", "paper"]), default="blend", show_default=True)
+@click.option(
+    "--polarity",
+    multiple=True,
+    callback=_polarity,
+    metavar="CLASS=WORDS",
+    help=f"Words that mark a class, as in {POLARITY}. Give it for each class, and FILE needs no labels.",
+)
+@click.option("--unlabelled", type=click.Path(exists=True), metavar="FILE", help="More texts. No label is read.")
 @ENCODER
 @click.option("--method", type=click.Choice(["joint", "shift", "split"]), default="joint", show_default=True)
 @click.option("--vector-size", type=COUNT, default=50, show_default=True, help="The embeddings' dimensions.")
 @click.option("--pretrained", type=click.Path(exists=True, dir_okay=False), help="Word vectors to start from.")
 @click.option("--balanced", is_flag=True, help="Give small classes as much weight as large ones.")
 @click.option("--group", metavar="COLUMN", help="Rows that share it, such as an article, are held out together.")
+@click.option("--no-group", is_flag=True, help="Take rows as independent, even with a column such as author.")
 @click.option("--validation", type=click.Path(exists=True), metavar="FILE", help="Your own rows to hold out and score.")
 @click.option("--seed", type=click.IntRange(0, 2**30), default=0, show_default=True)
 @reading(labels=True)
@@ -31,12 +57,15 @@ def train(
     output: str,
     embeddings_only: bool,
     recipe: str,
+    polarity: dict[str, list[str]] | None,
+    unlabelled: str | None,
     encoder: str | None,
     method: str,
     vector_size: int,
     pretrained: str | None,
     balanced: bool,
     group: str | None,
+    no_group: bool,
     validation: str | None,
     seed: int,
     as_json: bool,
@@ -47,16 +76,21 @@ def train(
     \b
     Examples:
       classvec train tweets.csv -o model
+      classvec train posts.csv --polarity "sport=football,league" --polarity "business=profit" -o model
       classvec train survey.xlsx --text Answer --label Region --embeddings-only -o model
     """
     from .. import embeddings
-    from ..readers import read_grouped, read_labelled
+    from ..readers import read_columns, read_grouped, read_labelled
 
     if output == "-":
         raise ValueError("a model is saved to a file: name one with -o")
-    check_output(output, file, validation or "-")
+    check_output(output, file, validation or "-", unlabelled or "-")
+    if group and no_group:
+        raise ValueError("give --group or --no-group, and not both")
     unused = {
         "recipe": recipe != "blend",
+        "polarity": polarity,
+        "unlabelled": unlabelled,
         "encoder": encoder,
         "balanced": balanced,
         "group": group,
@@ -64,12 +98,18 @@ def train(
     }
     if embeddings_only and (names := [name for name, given in unused.items() if given]):
         raise ValueError(f"--{names[0]} is for a classifier, so --embeddings-only cannot use it")
+    find_author = not (no_group or embeddings_only or validation)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", f".*{re.escape(DISTINCT)}")  # training says so itself
-        texts, labels, groups = read_grouped(file, group, **options)
+        texts, labels, groups = read_grouped(file, group or find_author, needs_labels=not polarity, **options)
         own = None if validation is None else read_labelled(validation, **options)
-    if not any(labels):
-        raise ValueError(f"{file} has no row with a label")
+    if not polarity and not any(labels):
+        raise ValueError(f"{file} has no row with a label: label some, or give a word for each class with --polarity")
+    more_texts = []
+    if unlabelled is not None:
+        file_options = {name: value for name, value in options.items() if name not in LABEL_OPTIONS}
+        text = file_options.pop("text")
+        more_texts = read_columns(unlabelled, [("text", text)], **file_options)[0].tolist()
     model: Any
     if embeddings_only:
         model = embeddings.train(
@@ -82,18 +122,23 @@ def train(
 
         classifier = ClassVecClassifier(
             recipe=recipe,
+            polarity=polarity,
             encoder=encoder,
             method=method,
             vector_size=vector_size,
             pretrained=pretrained,
             random_state=seed,
             class_weight="balanced" if balanced else None,
-        ).fit(texts, labels, groups=groups, validation=own)
+        ).fit(texts, labels, unlabelled=more_texts, groups=groups, validation=own)
         classifier.save(output)
         model, held_out = getattr(classifier, "embeddings_", None), classifier.validation_scores()
     words, classes = (0, classifier.classes_.tolist()) if model is None else (len(model.wv), model.classes)
     if as_json:
-        return show_json({"model": output, "texts": len(texts), "words": words, "labels": classes, **(held_out or {})})
-    click.echo(f"Saved {output}: {len(texts)} texts, {f'{words} words, ' * bool(words)}{len(classes)} classes.")
+        about = {"model": output, "texts": len(texts) + len(more_texts), "words": words, "labels": classes}
+        return show_json(about | (held_out or ({} if embeddings_only else {"accuracy": None, "note": NO_SCORE})))
+    vocabulary = f"{words} words, " if words else ""
+    click.echo(f"Saved {output}: {len(texts) + len(more_texts)} texts, {vocabulary}{len(classes)} classes.")
     if held_out:
         show_scores(held_out, "held-out rows")
+    elif not embeddings_only:
+        click.echo(NO_SCORE)

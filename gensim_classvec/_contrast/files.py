@@ -6,17 +6,15 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from .._support.files import FilePath
-from .._support.notices import needs, warn
+from .._support.notices import needs
 from .._tables.matching import Matcher, is_gap
 from .._tables.order import natural
 
 with needs("cli"):
-    from .._tables import dates, labels
-    from .._tables.columns import find, key
+    from .._tables import dates, groups, labels
+    from .._tables.columns import find
     from .._tables.opening import columns_of, opened
-    from .._tables.table import NotText
 
-AUTHORS = "speaker speaker_id speaker_name author author_id user_id username user_name screen_name user respondent"
 Column = str | int | None
 
 
@@ -106,8 +104,8 @@ def arguments(
     options.setdefault("expect", [name for _, name in chosen if isinstance(name, str) and not name.isdigit()])
     with opened(path, **options) as table:
         used = {table.names[find(table.names, *own)] for own in chosen}
-        free = [name for usual in AUTHORS.split() for name in table.names if key(name) == usual and name not in used]
-        guessed = free[:1] if group is None else []
+        author = groups.author_column(table.names, used) if group is None else None
+        guessed = [] if author is None else [author]
         found = columns_of(table, chosen + [("label", name) for name in guessed], missing)
     by_role: dict[str, dict[str, list[Any]]] = {
         role: {} for role in ("text", "label", "along", "within", "control", "group")
@@ -119,11 +117,7 @@ def arguments(
     if not any("".join(text).strip() for text in texts):
         raise ValueError(f"the column {next(iter(by_role['text']))!r} has no text in any row: pick one with --text")
     for name, cells in by_role["group"].items():
-        if not guessed:
-            result["groups"] = labels.categories(name, cells, "group")
-        elif 2 * sum(bool(cell) and not isinstance(cell, NotText) for cell in cells) > len(cells):
-            warn(f"the column {name!r} is taken as the group: name another with --group, or pass --no-group")
-            result["groups"] = labels.categories(name, cells, "group")
+        result["groups"] = groups.authors(name, cells) if guessed else labels.categories(name, cells, "group")
     for name, cells in by_role["label"].items():
         if bins is None:
             with _in_column(name):

@@ -15,6 +15,10 @@ def key(name: Any) -> str:
     return str(name).strip().casefold()
 
 
+def has_usual(names: Sequence[str], role: str) -> bool:
+    return any(key(name) in USUAL[role] for name in names)
+
+
 def find(names: Sequence[str], role: str, chosen: str | int | None) -> int:
     """The place of the column with this role: the one `chosen` by name or number, or the one with a usual name."""
     keys = [key(name) for name in names]

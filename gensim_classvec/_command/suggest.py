@@ -1,0 +1,29 @@
+"""`classvec suggest`."""
+
+from typing import Any
+
+import click
+
+from .options import COUNT, ENCODER, ESCAPE_FORMULAS, FILE, MODEL, TABLE, check_output, load_classifier, reading
+
+
+@click.command()
+@MODEL
+@FILE
+@TABLE
+@click.option("-n", "--topn", "--top", type=COUNT, default=20, show_default=True, help="How many rows.")
+@ESCAPE_FORMULAS
+@ENCODER
+@reading(labels=True)
+@click.option("--json", "as_json", is_flag=True, help="Write a JSON list of the rows, in place of CSV.")
+def suggest(model: str, file: str, output: str, encoder: str | None, **options: Any) -> None:
+    """Write the rows of FILE whose labels would teach the most. Rows that have a label are passed over.
+
+    \b
+    Example:
+      classvec suggest model posts.csv --top 50 -o to_label.csv
+    """
+    from ..predictions import suggest_file
+
+    check_output(output, model, file)
+    suggest_file(load_classifier(model, encoder), file, output, **options)
