@@ -5,8 +5,9 @@ from collections import Counter
 import data
 import harness
 import numpy as np
+from few_labels import at, drawn
 
-from gensim_classvec import ClassWord2Vec, TaggedSentence
+from gensim_classvec import ClassVecClassifier, ClassWord2Vec, TaggedSentence
 
 PAIRS = 50
 
@@ -47,15 +48,30 @@ def found(model, senses):
     return 100 * len(senses.keys() & dict(model.most_shifted(topn=100))) / len(senses)
 
 
+def from_few_labels(posts, seed):
+    """The default classifier's tables, when ten posts of each class keep their label."""
+    labels, texts = [post.label for post in posts], [post.words for post in posts]
+    known, others = drawn(labels, 10, np.random.default_rng(seed))
+    classifier = ClassVecClassifier(random_state=seed)
+    return classifier.fit(at(texts, known), at(labels, known), unlabelled=at(texts, others)).embeddings_
+
+
+MODELS = {
+    "skip-gram": lambda posts, seed: ClassWord2Vec(posts, vector_size=50, sg=1, seed=seed),
+    "CBOW": lambda posts, seed: ClassWord2Vec(posts, vector_size=50, sg=0, seed=seed),
+    "ten labels": from_few_labels,
+}
+
+
 def main():
-    args = harness.arguments(__doc__, groups=["comp,rec", "sci,talk", "comp,talk"])
+    args = harness.arguments(__doc__, groups=["comp,rec", "sci,talk", "comp,talk"], models=list(MODELS))
     newsgroups, rows = data.newsgroups(args.data), []
     for groups in args.groups:
         cases = [planted(newsgroups, groups.split(","), seed) for seed in range(args.seeds)]
-        for name, sg in (("skip-gram", 1), ("CBOW", 0)):
+        for name in args.models:
             runs = []
             for seed, (posts, senses) in enumerate(cases):
-                model = ClassWord2Vec(posts, vector_size=50, sg=sg, seed=seed)
+                model = MODELS[name](posts, seed)
                 runs.append(
                     (
                         recovered(dict.fromkeys(model.classes, model.wv), senses),

@@ -20,6 +20,13 @@ TEMPLATE = 0.25  # of the texts. What more of them share, and a hundred at least
 WRAPPING = re.compile(r"rt$|@\w|https?:|www\.")  # what passing a text on adds to it
 
 
+def _counts(word: str) -> bool:
+    """Whether a word in lower case helps to tell one text from another."""
+    if word.isalpha():
+        return word != "rt"
+    return not (is_punctuation(word) or WRAPPING.match(word))
+
+
 def _bare(texts: list[list[str]]) -> tuple[np.ndarray, np.ndarray, list[str]]:
     """The words, in lower case and without punctuation or wrapping; and where each text starts. No text is emptied."""
     written, keys = dict[str, int](), dict[str, int]()
@@ -28,17 +35,22 @@ def _bare(texts: list[list[str]]) -> tuple[np.ndarray, np.ndarray, list[str]]:
         ids_in(keys, [word.lower() for word in written], grow=True)[tokens],
         np.repeat(range(len(texts)), list(map(len, texts))),
     )
-    kept = np.array(
-        [key.isalpha() and key != "rt" or not (is_punctuation(key) or WRAPPING.match(key)) for key in keys], bool
-    )[words]
+    kept = np.array([_counts(key) for key in keys], bool)[words]
     kept |= np.bincount(row, kept, len(texts))[row] == 0
     return words[kept], np.r_[0, np.bincount(row[kept], minlength=len(texts)).cumsum()], list(keys)
 
 
 def text_hashes(texts: list[list[str]]) -> np.ndarray:
-    """A number that a text shares only with its copies, whatever their case. Saved classifiers hold these."""
-    spelt = (" ".join(words).lower().encode("utf-8", "backslashreplace") for words in texts)
-    return np.frombuffer(b"".join(hashlib.blake2b(text, digest_size=8).digest() for text in spelt), "<u8")
+    """A number that a text shares only with its copies, whatever their case, punctuation and wrapping.
+
+    Saved classifiers hold these.
+    """
+    ignored = {word for word in set(itertools.chain.from_iterable(texts)) if not _counts(word.lower())}
+    digests = bytearray()
+    for words in texts:
+        bare = [word for word in words if word not in ignored] or words
+        digests += hashlib.blake2b(" ".join(bare).lower().encode("utf-8", "backslashreplace"), digest_size=8).digest()
+    return np.frombuffer(digests, "<u8")
 
 
 def _joined(count: int, *links: np.ndarray) -> np.ndarray:
