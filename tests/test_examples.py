@@ -38,8 +38,16 @@ def test_every_example_is_listed():
     assert {path.stem for path in (ROOT / "examples").glob("*.py")} == {
         *EXAMPLES,
         "docstrings",
-        "serve",
-    }  # see test_serving.py
+        "pytorch_cnn",
+        "serve",  # see test_serving.py
+    }
+
+
+def test_the_pytorch_example_needs_no_keras():
+    program = "import runpy, sys; sys.modules.update(keras=None, tensorflow=None); runpy.run_path('pytorch_cnn.py')"
+    out = subprocess.check_output([sys.executable, "-c", program], cwd=ROOT / "examples", text=True)
+    accuracy, majority = map(float, re.findall(r"([\d.]+)%", out))
+    assert accuracy > majority + (100 - majority) / 3
 
 
 @pytest.mark.parametrize("name", EXAMPLES)

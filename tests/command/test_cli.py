@@ -198,3 +198,63 @@ def test_train_holds_out_groups_or_the_users_own_rows(classvec, folder):
     assert "too few to hold any out" in classvec("train a.csv -o m --recipe fast --group Label")[2]
     assert "cannot use vector_size" in classvec("train a.csv -o m --recipe fast --vector-size 9")[2]
     assert "--balanced is for a classifier" in classvec("train a.csv -o m --embeddings-only --balanced")[2]
+
+
+@pytest.fixture
+def posts(tmp_path):
+    """A file of texts alone, some of which start as a formula does."""
+    texts = [f"{'@' * (at % 2)}post{at} {' '.join(row.words)}" for at, row in enumerate(labelled_rows(300))]
+    (tmp_path / "posts.csv").write_text("id,text\n" + "".join(f"p{at},{text}\n" for at, text in enumerate(texts, 1)))
+    return tmp_path / "posts.csv"
+
+
+def test_from_words_through_rounds_of_labelling(classvec, posts, tmp_path):
+    model, asked = tmp_path / "model", tmp_path / "asked.csv"
+    train = f"train {posts} --recipe fast --polarity storm=flood,rain --polarity recipe=flour -o {model}"
+    code, out, _ = classvec(train)
+    assert code == 0 and "no held-out score" in out and "Accuracy" not in out
+    assert json.loads(classvec(f"{train} --json")[1])["accuracy"] is None
+    assert ClassVecClassifier.load(model).predict(["wind surge", "dough oven"]).tolist() == ["storm", "recipe"]
+
+    assert classvec(f"suggest {model} {posts} --top 30 -o {asked}") == (0, "", "")
+    table = read_table(asked)
+    assert list(table.columns) == ["row", "id", "text", "label"] and len(table) == 30
+    assert table["id"].tolist() == [f"p{row}" for row in table["row"]]
+    table["label"] = ["storm" if int(row) % 2 else "recipe" for row in table["row"]]
+    table.to_csv(asked, index=False)
+    code, out, _ = classvec(f"train {asked} --unlabelled {posts} --recipe fast -o {model}")
+    assert code == 0 and "330 texts" in out and "30 held-out rows" in out
+    again = json.loads(classvec(f"suggest {model} {posts} --top 300 --json")[1])
+    assert len(again) > 200 and not {row["id"] for row in again} & set(table["id"])
+
+
+def test_suggest_passes_over_rows_that_have_a_label(classvec, tmp_path):
+    (tmp_path / "some.csv").write_text("text,label\nflood salt,NA\nrain flour,\nwind dough,007\nsurge oven,?\n")
+    rows = json.loads(classvec(f"suggest model {tmp_path / 'some.csv'} --missing ? --json")[1])
+    assert sorted(row["row"] for row in rows) == [2, 4]
+    assert "no text that still needs a label" in classvec("suggest model a.csv")[2]
+
+
+@pytest.mark.parametrize(
+    ("options", "code", "message"),
+    [
+        ("", 1, "no label column"),
+        ("--polarity flood", 2, "write it as"),
+        ("--polarity a=flodo --polarity b=", 1, "Did you mean 'flood'"),
+        ("--polarity a=flood --polarity b= --embeddings-only", 1, "--polarity is for a classifier"),
+    ],
+)
+def test_training_without_labels_says_what_it_needs(classvec, posts, tmp_path, options, code, message):
+    result = classvec(f"train {posts} {options} -o {tmp_path / 'model'}")
+    assert result[0] == code and message in result[2]
+
+
+@pytest.mark.filterwarnings("default")
+def test_an_authors_rows_are_held_out_together(classvec, tmp_path):
+    """The label is the author's, by chance, and each author has words of their own."""
+    rows = [f"habit{at % 100} n{at} tic{at % 100},{'xy'[at % 100 * 37 % 101 % 2]},a{at % 100}\n" for at in range(1000)]
+    (tmp_path / "a.csv").write_text("text,label,author\n" + "".join(rows))
+    train = f"train {tmp_path / 'a.csv'} --recipe fast --json -o {tmp_path / 'model'}"
+    _, out, said = classvec(train)
+    assert "'author' is taken as the group" in said and json.loads(out)["accuracy"] < 0.85
+    assert json.loads(classvec(f"{train} --no-group")[1])["accuracy"] > 0.95

@@ -35,6 +35,7 @@ def tiny(tmp_path, **files):
     [
         ({}, TABLE[1:4].max(axis=0)),
         ({"pooling": {"pooling_mode": "cls"}}, TABLE[1]),
+        ({"config_sentence_transformers": {"truncate_dim": 2}}, TABLE[1:4, :2].max(axis=0)),
         ({"pooling": {"pooling_mode_lasttoken": True, "pooling_mode_mean_tokens": False}}, TABLE[3]),
         ({"pooling": {}, "sentence_bert_config": {"max_seq_length": 2}}, TABLE[1:3].mean(axis=0)),
         (
@@ -69,6 +70,23 @@ def test_an_input_that_it_cannot_give_is_named(tmp_path):
     onnx.save(model, path)
     with pytest.raises(ValueError, match="input 'task_id'"):
         SentenceEncoder(path.parents[1])
+
+
+def test_a_tasks_head_is_not_taken_for_a_sentence_vector(tmp_path):
+    model = onnx.load(path := tiny(tmp_path) / "onnx/model.onnx")
+    model.graph.output[0].name = model.graph.node[-1].output[0] = "logits"
+    onnx.save(model, path)
+    with pytest.raises(ValueError, match="task's head"):
+        SentenceEncoder(path.parents[1])
+
+
+def test_a_folders_own_code_is_never_run(tmp_path):
+    folder = tiny(tmp_path, modules=[{"idx": 0, "name": "0", "path": "", "type": "own.Module"}])
+    (folder / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    (folder / "model.safetensors").touch()
+    with pytest.raises(ValueError, match="names code of its own"):
+        SentenceEncoder(folder)
+    assert not (tmp_path / "ran").exists()
 
 
 def apart(code, *arguments):
