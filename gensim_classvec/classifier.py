@@ -134,7 +134,8 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
         earlier = self._fitted.vectors if self.warm_start and self.__sklearn_is_fitted__() else None
         training = fitting.training_set(self, data, seed, earlier)
         tokens_given = all(text.raw is None for text in training.texts.rows)
-        self._fitted = learning.learn(training, reading._replace(tokens_given=tokens_given))
+        warm = earlier is not None and training.vectors is earlier
+        self._fitted = learning.learn(training, reading._replace(tokens_given=tokens_given), warm)
         return self
 
     @property
@@ -164,7 +165,7 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
         """The `keras.Model`, built on request. Predicting does not use it."""
         member: Any = self._model.members.get("network") or self._model.members.get("paper")
         if member is None:
-            raise AttributeError("recipe='fast' has no network")
+            raise AttributeError("recipe='fast' has no network, and neither has a warm start on few labels")
         return member.keras_model
 
     @property

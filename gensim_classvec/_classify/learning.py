@@ -10,21 +10,23 @@ from ..class_word2vec import ClassWord2Vec
 from ..sentences import TaggedSentence
 from . import guesses
 from .ensemble import BATCH_TEXTS, Ensemble
-from .features.texts import Reading, Texts
+from .features.texts import Reading, Texts, Tokenized
 from .members.member import Member
 from .recipes import MEMBERS, member_names
 from .training_set import TrainingSet
 
 SURE_SHARE = 0.6  # of each guessed class, teaches the students
-GUESS_WEIGHT = 1.0
-STUDENT_WEIGHTS = {"linear": 1.25, "network": 0.4}  # in units of their spreads. No label is left to fit them to
+STUDENT_WEIGHTS = {"taught linear": 5.0, "network": 1.0}  # in units of their spreads. No label is left to fit them to
 MOST_ENCODED = 2000  # unlabelled texts that a sentence encoder reads, since it is slow
 MOST_PROBED = 1000
 
 
-def learn(training: TrainingSet, reading: Reading) -> Ensemble:
-    names = member_names(training.params, training.has_topics)
+def learn(training: TrainingSet, reading: Reading, warm: bool) -> Ensemble:
+    """`warm` says that the word vectors are an earlier fit's, so the user is waiting for the next round."""
+    names = member_names(training.params, has_topics=bool(training.guessable.texts))
     if training.self_trains:
+        if warm and "linear" in names:  # the network would take most of the time, and adds little
+            names = [name for name in names if name != "network"]
         return _self_trained(training, reading, names)
     ensemble = Ensemble.of(training, reading, {name: MEMBERS[name].fit(training) for name in names})
     if "network" in names and training.unlabelled:
@@ -39,46 +41,51 @@ def _spread(scores: np.ndarray) -> float:
     return max(float((scores - scores.mean(axis=1, keepdims=True)).std()), 0.01)
 
 
+def _with_guesses(training: TrainingSet, teacher: Ensemble, texts: list[Tokenized]) -> TrainingSet:
+    """The training rows, and those of these texts of which the teacher is surest."""
+    logits = teacher.logits(texts)
+    sure = guesses.surest(logits, SURE_SHARE)
+    rows = training.rows.chosen(training.trainable)
+    rows = rows.with_guesses([texts[at] for at in sure], logits[sure].argmax(axis=1), weight=1)
+    params, labels = training.params, training.labels
+    return TrainingSet(params, labels, rows, [], training.vectors, training.polarity, training.seed, validate=False)
+
+
 def _self_trained(training: TrainingSet, reading: Reading, names: list[str]) -> Ensemble:
     """A teacher, blended by cross-validation, guesses labels. The linear model and the network then learn from those.
 
     The held-out score stays the teacher's: the students have seen guesses that every given label shaped.
     """
-    pool = guesses.pool(training.unlabelled, MOST_ENCODED if "encoder" in names else guesses.MOST_TEXTS)
+    assert training.vectors is not None
+    pool = guesses.pool(training.guessable.texts, MOST_ENCODED if "encoder" in names else guesses.MOST_TEXTS)
     probed = min(max(len(pool) // 5, 1), MOST_PROBED)  # the students never see these, so they show scores of new text
-    probe, taught = Texts(pool[:probed]), pool[probed:]
+    probe = Texts(pool[:probed])
 
     fitted = {name: MEMBERS[name].fit(training) for name in names if name != "network"}
     on_probe = {name: member.scores(probe) for name, (member, _) in fitted.items()}
-    teacher = Ensemble.of(training, reading, fitted, np.array([_spread(scores) for scores in on_probe.values()]))
-    members, weights = dict(teacher.members), dict(zip(teacher.members, teacher.blend.weights, strict=True))
-    strengths = {name: weights[name] * _spread(on_probe[name]) for name in members}
+    spreads = np.array([_spread(scores) for scores in on_probe.values()])
+    teacher = Ensemble.of(training, reading, fitted, spreads)
+    members = dict(teacher.members)
+    strengths = dict(zip(members, teacher.blend.weights * spreads, strict=True))
     calibrated = _spread(np.tensordot(teacher.blend.weights, list(on_probe.values()), 1))
-
-    logits = teacher.logits(taught)
-    sure = guesses.surest(logits, SURE_SHARE)
-    rows = training.rows.chosen(training.trainable)
-    rows = rows.with_guesses([taught[at] for at in sure], logits[sure].argmax(axis=1), GUESS_WEIGHT)
-    params, labels = training.params, training.labels
-    lessons = TrainingSet(params, labels, rows, [], training.vectors, training.polarity, training.seed, validate=False)
 
     def joined_by(name: str, student: Member) -> Ensemble:
         """The blend with this student too, scaled to be as sure of new texts as the teacher is."""
         members[name], on_probe[name] = student, student.scores(probe)
-        strengths[name] = strengths.get(name, 0) + STUDENT_WEIGHTS[name]
+        strengths[name] = STUDENT_WEIGHTS[name] * training.guessable.likeness**2
         unscaled = np.array([strengths[each] / _spread(on_probe[each]) for each in members])
         scale = calibrated / _spread(np.tensordot(unscaled, [on_probe[each] for each in members], 1))
         return replace(teacher, members=dict(members), blend=teacher.blend._replace(weights=scale * unscaled))
 
-    ensemble = teacher
+    ensemble, taught, tables = teacher, _with_guesses(training, teacher, pool[probed:]), None
     if "linear" in names:
-        ensemble = joined_by("linear", MEMBERS["linear"].fit(lessons)[0])
-    if "network" in names:
-        assert training.vectors is not None
-        lessons.embeddings = _tables_over_all_text(training, ensemble), training.vectors.extra_words
-        ensemble = joined_by("network", MEMBERS["network"].fit(lessons)[0])
-        ensemble.embeddings = lessons.embeddings[0]
-    return ensemble
+        ensemble = joined_by("taught linear", MEMBERS["linear"].fit(taught)[0])
+    if training.vectors.general is not None:
+        tables = _tables_over_all_text(training, ensemble)
+        if "network" in names:
+            taught.embeddings = tables, training.vectors.extra_words
+            ensemble = joined_by("network", MEMBERS["network"].fit(taught)[0])
+    return replace(ensemble, embeddings=tables)
 
 
 def _tables_over_all_text(training: TrainingSet, ensemble: Ensemble) -> ClassWord2Vec:

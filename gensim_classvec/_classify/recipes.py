@@ -15,6 +15,7 @@ MEMBERS: dict[str, type[Member]] = {
     "linear": Linear,
     "network": Network,
     "paper": Paper,
+    "taught linear": Linear,  # from guessed labels too
     "topics": Topics,
 }
 EMBEDDING_OPTIONS = "method", "vector_size", "pretrained", "embedding_options"

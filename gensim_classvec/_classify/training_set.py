@@ -11,7 +11,7 @@ from gensim.models import KeyedVectors
 from .._support.notices import warn
 from ..class_word2vec import ClassWord2Vec
 from ..sentences import TaggedSentence
-from . import embeddings
+from . import embeddings, guesses
 from .features.texts import Texts, Tokenized
 from .splits import folds, held_out
 from .targets import Labels
@@ -79,15 +79,19 @@ class TrainingSet:
             self._split()
         self.validated = np.any([np.zeros_like(self.held), *self.folds], axis=0)
 
-    @property
-    def has_topics(self) -> bool:
-        return self.vectors is not None and self.vectors.topics is not None
+    @cached_property
+    def guessable(self) -> guesses.Guessable:
+        if self.vectors is None or self.vectors.topics is None:
+            return guesses.Guessable([], 0)
+        if self.polarity:  # the labelled texts then need not show every class
+            return guesses.Guessable(self.unlabelled, 1)
+        return guesses.guessable(self.rows.texts, self.unlabelled, self.vectors.topics)
 
     @property
     def self_trains(self) -> bool:
         """Whether labels are so few that the members learn from guessed ones too."""
         few = (self.trainable & ~self.rows.guessed).sum() <= max(FEW_ROWS, FEW_A_CLASS * len(self.labels.classes))
-        return few and self.has_topics and bool(self.unlabelled) and not self.labels.several
+        return few and bool(self.guessable.texts) and not self.labels.several
 
     def _split(self) -> None:
         distinct = self.group.max() + 1

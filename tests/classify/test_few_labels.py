@@ -13,13 +13,17 @@ THEMES = ["sport", "money", "food"]
 pytestmark = pytest.mark.filterwarnings("ignore:.*have no label")
 
 
+def spelt(number):
+    return chr(ord("a") + number // 15) + chr(ord("a") + number % 15)
+
+
 def posts(count, seed, themes=THEMES):
     """Each theme has so many words that a few labelled posts show only a little of it."""
     rng, labels = np.random.default_rng(seed), [themes[at % len(themes)] for at in range(count)]
     texts = []
     for label in labels:
-        words = [f"{label}{word}" for word in rng.integers(150, size=6)]
-        words += [f"any{word}" for word in rng.integers(40, size=6)] + [label] * (rng.random() < 0.2)
+        words = [label + spelt(word) for word in rng.integers(150, size=6)]
+        words += ["any" + spelt(word) for word in rng.integers(40, size=6)] + [label] * (rng.random() < 0.2)
         texts.append(" ".join(rng.permutation(words)))
     return texts, labels
 
@@ -47,9 +51,15 @@ def quick():
 
 
 def test_unlabelled_text_teaches_words_that_no_labelled_text_has(self_trained, quick):
-    texts, labels = ([f"{theme}{word}" for theme in THEMES for word in range(150)], np.repeat(THEMES, 150))
+    texts, labels = ([theme + spelt(word) for theme in THEMES for word in range(150)], np.repeat(THEMES, 150))
     assert self_trained.score(texts, labels) > 0.9 and quick.score(texts, labels) > 0.9
     assert self_trained.score(*NEW) > 0.97 and quick.score(*NEW) > 0.97
+
+
+def test_text_on_another_subject_teaches_nothing():
+    other = [" ".join(word[::-1] for word in text.split()) for text in TEXTS]
+    with_it, without = (fast().fit(TEXTS[:30], LABELS[:30], unlabelled=extra) for extra in (other, []))
+    np.testing.assert_allclose(with_it.predict_proba(NEW[0]), without.predict_proba(NEW[0]))
 
 
 def test_a_missing_label_is_unlabelled_text(quick):
@@ -69,9 +79,9 @@ assert model.worth_labelling({TEXTS[:50]}) and not {{"tensorflow", "keras"}} & s
 
 def test_the_tables_hold_all_the_text(self_trained):
     tables = self_trained.embeddings_.class_wv
-    uses = sum(text.split().count("sport7") for text in TEXTS)
-    assert [tables[label].get_vecattr("sport7", "class_count") for label in THEMES] == [uses, 0, 0]
-    assert sum(table.expandos["class_count"].sum() for table in tables.values()) == sum(len(t.split()) for t in TEXTS)
+    for word, expected in (("sportbb", [1, 0, 0]), ("food", [0, 0, 1])):
+        uses = sum(text.split().count(word) for text in TEXTS)
+        assert [tables[label].get_vecattr(word, "class_count") / uses for label in THEMES] == expected
 
 
 def test_only_given_labels_are_scored(self_trained):
@@ -103,7 +113,7 @@ def test_what_it_learned_is_saved(self_trained, tmp_path):
 
 
 def test_several_labels_a_text():
-    labels = [[label, "long"] if "any1 " in text else [label] for text, label in zip(TEXTS, LABELS, strict=True)]
+    labels = [[label, "long"] if "anyab" in text else [label] for text, label in zip(TEXTS, LABELS, strict=True)]
     model = fast().fit(TEXTS[:60], labels[:60], unlabelled=TEXTS[60:])
     assert np.mean([label in row for row, label in zip(model.predict(NEW[0]), NEW[1], strict=True)]) > 0.9
     assert len(set(model.worth_labelling(TEXTS, 6))) == 6
@@ -111,7 +121,7 @@ def test_several_labels_a_text():
 
 @pytest.mark.parametrize("make", [fast, small])
 def test_a_word_for_each_class(make):
-    model = make(polarity={"sport": "Sport", "money": ["money", "money3"], "food": "food"}).fit(TEXTS)
+    model = make(polarity={"sport": "Sport", "money": ["money", "moneyad"], "food": "food"}).fit(TEXTS)
     assert model.score(*NEW) > 0.97
     assert model.validation_scores() is None and len(model.validation_["targets"]) == 0
 
@@ -167,7 +177,7 @@ def test_a_warm_start_keeps_vectors_only_while_they_serve(quick):
     vectors = model._fitted.vectors
     renamed = [{"sport": "food", "food": "sport"}.get(label, label) for label in LABELS[:30]]
     assert model.fit(TEXTS[:30], renamed, unlabelled=TEXTS)._fitted.vectors is vectors
-    assert model.predict(["sport1 sport2 sport3"]).tolist() == ["food"]
+    assert model.predict(["sportaa sportab sportac"]).tolist() == ["food"]
 
     texts, labels = posts(600, 2, ["law", "art"])
     assert model.fit(texts[:10], labels[:10], unlabelled=texts).score(*posts(100, 3, ["law", "art"])) > 0.95

@@ -13,6 +13,7 @@ from . import regression
 from .member import Member
 
 COST = 10
+HALF_TRUSTED = 10_000  # tokens
 ROUNDS, SURE_SHARE = 2, 0.5
 GUESSES_WEIGH = 5  # together, at most so many times as much as the rows that were given
 
@@ -23,12 +24,17 @@ class Topics(Member):
     centre: np.ndarray
     coefficients: np.ndarray
 
+    def trust(self, training: TrainingSet) -> float:
+        # Vectors from a little text are poor, and a few labels may not show it.
+        assert training.vectors is not None
+        return training.vectors.tokens / (training.vectors.tokens + HALF_TRUSTED)
+
     @classmethod
     def fit(cls, training: TrainingSet) -> tuple["Topics", np.ndarray]:
         assert training.vectors and training.vectors.topics
         space, several = training.vectors.topics, training.labels.several
         x = space.vectors(words_in(training.texts.rows))
-        pool = space.vectors(words_in(guesses.pool(training.unlabelled) if training.self_trains else []))
+        pool = space.vectors(words_in(guesses.pool(training.guessable.texts) if training.self_trains else []))
 
         def fit(known: np.ndarray) -> np.ndarray:
             """The guesses are made anew in each fold, so they carry no label of a row that is scored."""
