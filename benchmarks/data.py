@@ -53,7 +53,8 @@ def _columns(train, test):
 
 
 def _split(rows):
-    return _columns(*train_test_split(rows, test_size=0.2, random_state=0, stratify=[label for _, label in rows]))
+    strata = None if isinstance(rows[0][1], list) else [label for _, label in rows]
+    return _columns(*train_test_split(rows, test_size=0.2, random_state=0, stratify=strata))
 
 
 def _crisis(folder, name):

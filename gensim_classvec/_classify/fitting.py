@@ -10,7 +10,7 @@ from .._support.checks import at_least, one_of
 from .._support.notices import warn
 from .._support.values import as_list, is_several
 from .._tables.matching import Matcher
-from . import polarity
+from . import polarity, seeds
 from .duplicates import duplicate_groups, text_hashes
 from .features.texts import Reading, Tokenized, words_in
 from .recipes import RECIPES
@@ -87,8 +87,8 @@ def _phrases(params: Any, reading: Reading, given: GivenLabels) -> dict[Any, lis
         if place is None and str(label).casefold() in folded:
             raise ValueError(f"polarity names {label!r}, but the labels spell it {folded[str(label).casefold()]!r}")
         named[plain_label(label) if place is None else classes[place]] = own
-    if len(wordless := [label for label, own in named.items() if not own and label not in classes]) > 1:
-        raise ValueError(f"only one class can take what fits no other, but {wordless} have neither words nor labels")
+    if len(wordless := [label for label, own in named.items() if not own]) > 1:
+        raise ValueError(f"only one class can take what fits no other, but {wordless} have no words")
     return named
 
 
@@ -149,15 +149,25 @@ def read(params: Any, reading: Reading, arguments: FitArguments, seed: int) -> F
     return FitData(labels, labelled, unlabelled, phrases, {label: own for label, own in holders.items() if own})
 
 
+def _clues(data: FitData, rest: Any) -> dict[Any, seeds.Clues]:
+    """For each class of which a text is known, but for the one that takes the rest."""
+    rows, clues = data.rows, {}
+    for at, label in enumerate(data.labels.classes):
+        examples = list(compress(rows.texts, (rows.targets[:, at] > 0) & ~rows.validating))
+        if label != rest and (examples or label in data.holders):
+            clues[label] = seeds.Clues(data.phrases.get(label, []), data.holders.get(label, set()), examples)
+    return clues
+
+
 def _with_seeds(data: FitData, vectors: WordVectors | None, seed: int) -> Rows:
     """The labelled rows, and those that the polarity words pick out."""
     labels, rows = data.labels, data.rows
     if data.holders and vectors and vectors.topics:
-        others, rng = [label for label in labels.classes if label not in data.holders], np.random.default_rng(seed)
-        seeds = polarity.seeds(data.phrases, data.holders, data.unlabelled, vectors.topics, others, rng)
-        texts = [data.unlabelled[at] for places in seeds.values() for at in places]
-        classes = np.repeat([labels.classes.index(label) for label in seeds], list(map(len, seeds.values())))
-        rows = rows.with_guesses(texts, classes, polarity.SEED_WEIGHT)
+        rest = next((label for label, phrases in data.phrases.items() if not phrases), None)
+        found = seeds.seeds(_clues(data, rest), rest, data.unlabelled, vectors.topics, np.random.default_rng(seed))
+        texts = [data.unlabelled[at] for places in found.values() for at in places]
+        classes = np.repeat([labels.classes.index(label) for label in found], list(map(len, found.values())))
+        rows = rows.with_guesses(texts, classes, seeds.WEIGHT)
     for label in compress(labels.classes, ~rows.targets[~rows.validating].any(axis=0)):
         if label in data.phrases:
             raise ValueError(f"no unlabelled text fits the class {label!r}: give it other words, or some labels")

@@ -1,4 +1,4 @@
-"""From a few words for each class to some texts that are surely of it."""
+"""The words that a user gives each class, and the texts that hold them."""
 
 import difflib
 import itertools
@@ -6,19 +6,8 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from .._support.values import present
-from .._support.vectors import unit
-from . import guesses
 from .features.texts import Reading, Tokenized, words_in
-from .features.topics import TopicSpace
-
-SEEDS = 50  # texts of each class
-SEED_WEIGHT = 0.3  # beside a text whose label was given
-MOST_HOLDERS = 1000  # of each class, that make its centroid
-SURE_SHARE = 0.5
-FAINTEST = 0.1  # this quantile of the holders' cosines is where "like no class" begins
 
 
 class Phrase(NamedTuple):
@@ -78,35 +67,3 @@ def holders(phrases: dict[Any, list[Phrase]], texts: list[Tokenized]) -> dict[An
         if not found[phrase]:
             raise ValueError(f"no text holds the polarity word {phrase.written!r}. {_near_spellings(phrase, uses)}")
     return {label: set().union(*(found[phrase] for phrase in own)) for label, own in phrases.items() if own}
-
-
-def seeds(
-    phrases: dict[Any, list[Phrase]],
-    holding: dict[Any, set[int]],
-    texts: list[Tokenized],
-    space: TopicSpace,
-    others: list[Any],
-    rng: np.random.Generator,
-) -> dict[Any, np.ndarray]:
-    """For each class, the places of some texts. `others` are the classes with no word: if one, it gets texts too."""
-    named = list(holding)
-    first_holders = itertools.chain.from_iterable(sorted(rows)[:MOST_HOLDERS] for rows in holding.values())
-    places = np.union1d(np.arange(len(guesses.pool(texts))), list(first_holders))
-    x = space.vectors([texts[at].words for at in places])
-    holds = np.array([[at in holding[label] for label in named] for at in places])
-    alone = holds & (holds.sum(axis=1, keepdims=True) == 1)
-    alone |= holds & ~alone.any(axis=0)  # a word that never comes without another class's
-    own_words = space.vectors([[token for phrase in phrases[label] for token in phrase.tokens] for label in named])
-    cosines = x @ unit(unit(alone.T @ x) + own_words).T
-
-    if others:  # being nearest to a class's words then says nothing, since a text may be of none
-        sure = {label: alone[:, at] for at, label in enumerate(named)}
-        if len(others) == 1:
-            unnamed = ~holds.any(axis=1)
-            unlike = unnamed & (cosines.max(axis=1) < np.quantile(cosines[alone], FAINTEST))
-            sure[others[0]] = unlike if unlike.any() else unnamed
-    else:
-        surest = np.isin(np.arange(len(x)), guesses.surest(cosines, SURE_SHARE))
-        sure = {label: surest & (cosines.argmax(axis=1) == at) for at, label in enumerate(named)}
-        sure = {label: rows if rows.any() else alone[:, named.index(label)] for label, rows in sure.items()}
-    return {label: rng.permutation(places[rows])[:SEEDS] for label, rows in sure.items()}
