@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy import sparse
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_predict
 
@@ -19,7 +21,8 @@ MOST_SEEDS = 50  # of each class. Self-training finds the others
 MOST_HOLDERS = 1000  # of each class, that are sought beyond the pool
 SURE_SHARE = 0.5
 SHORTEST_STEM = 5  # letters. "Flooding" and "#yycflood" hold "flood", but "party" does not hold "art"
-COST, FOLDS = 0.3, 5
+COST, FOLDS = 0.1, 5
+WORDS_WEIGH = 2  # a text's own words, beside its topic vector
 TYPICAL_SHARE = 0.75  # of a word's holders. The others may use it in passing
 MOST_ADDED = 0.9  # of the texts without the word, so that some are left for the rest
 
@@ -68,7 +71,11 @@ def _like_holders(known: Clues, holds: np.ndarray, texts: list[list[str]], space
     if folds < 2:
         return holds[:count]
 
-    x = space.vectors([[token for token in text if token not in forms] for text in texts])
+    masked = [[token for token in text if token not in forms] for text in texts]
+    if not any(masked):
+        return holds[:count]
+    by_word = TfidfVectorizer(analyzer=list, sublinear_tf=True).fit_transform(masked)
+    x = sparse.hstack([space.vectors(masked), WORDS_WEIGH * by_word], format="csr")
     model = LogisticRegression(C=COST, class_weight="balanced", max_iter=1000)
     scores = cross_val_predict(model, x, holds, cv=folds, method="decision_function")
     size = (scores > np.quantile(scores[holds], 1 - TYPICAL_SHARE)).sum() / TYPICAL_SHARE
