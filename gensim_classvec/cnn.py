@@ -18,6 +18,7 @@ with needs("keras"):
 __all__ = ["PADDING", "UNKNOWN", "SequenceEncoder", "build_cnn", "embedding_layer"]
 
 PSEUDO_COUNT = 2  # uses of each word that every class is taken to have, so that a rare word says little
+EVIDENCE_SCALE = 3  # or the one number would be lost among a table's many
 
 
 def _lookup(matrix: np.ndarray, trainable: bool, **options: Any) -> Any:
@@ -43,7 +44,7 @@ def _typicality(tables: list[KeyedVectors], at: int) -> np.ndarray:
         rows = ids_in(kv.key_to_index, tables[at].index_to_key)
         counts = np.where(rows >= 0, kv.expandos["class_count"][rows], 0)
         log_shares.append(np.log(counts / size + PSEUDO_COUNT / sizes.mean()))
-    typicality = log_shares[at] - np.mean(log_shares, axis=0)
+    typicality = EVIDENCE_SCALE * (log_shares[at] - np.mean(log_shares, axis=0))
     return np.r_[0, 0, typicality].astype(np.float32)[:, None]  # padding and unknown words say nothing
 
 

@@ -74,6 +74,9 @@ def test_an_example(name, labelled, tmp_path, monkeypatch, capsys):
     runpy.run_path(ROOT / "examples" / f"{name}.py", run_name="__main__")
     out, expected = capsys.readouterr().out, EXAMPLES[name]
     assert expected in out if isinstance(expected, str) else float(re.search(ACCURACY, out)[1]) >= expected
+    if name == "demo":
+        accuracy, by_rule = map(float, re.findall(r"([\d.]+)%", out.splitlines()[-1]))
+        assert accuracy > by_rule + 10
 
 
 @pytest.mark.filterwarnings("default")

@@ -25,9 +25,10 @@ class Topics(Member):
     coefficients: np.ndarray
 
     def trust(self, training: TrainingSet) -> float:
-        # Vectors from a little text are poor, and a few labels may not show it.
+        # Vectors from a little text, or from text on another subject, are poor, and a few labels may not show it.
         assert training.vectors is not None
-        return training.vectors.tokens / (training.vectors.tokens + HALF_TRUSTED)
+        tokens = training.vectors.tokens
+        return training.guessable.likeness * tokens / (tokens + HALF_TRUSTED)
 
     @classmethod
     def fit(cls, training: TrainingSet) -> tuple["Topics", np.ndarray]:
@@ -44,7 +45,7 @@ class Topics(Member):
                 scores = regression.scores(pool, coefficients)
                 sure = guesses.surest(scores, SURE_SHARE)
                 guessed = scores[sure].argmax(axis=1)[:, None] == np.arange(targets.shape[1])
-                weight = min(1, GUESSES_WEIGH * len(targets) / max(len(sure), 1))
+                weight = min(1, GUESSES_WEIGH * len(targets) / max(len(sure), 1)) * training.guessable.likeness**2
                 coefficients = regression.fit(
                     np.vstack([x[known], pool[sure]]),
                     np.vstack([targets, guessed]),
