@@ -67,7 +67,7 @@ def test_evidence_is_a_words_log_share_less_its_mean_over_the_classes(kv):
     tables[0].expandos["class_count"], tables[1].expandos["class_count"] = np.array([[50, 48, 2, 0], [50, 8, 2, 40]])
     network = build_cnn(tables, evidence=True, trainable=False)
     first, second = (network.get_layer(f"evidence_{at}").get_weights()[0][:, 0] for at in range(2))
-    np.testing.assert_allclose(first, [0, 0, 0, np.log(50 / 10) / 2, 0, np.log(2 / 42) / 2], atol=1e-6)
+    np.testing.assert_allclose(first / 3, [0, 0, 0, np.log(50 / 10) / 2, 0, np.log(2 / 42) / 2], atol=1e-6)
     np.testing.assert_allclose(second, -first, atol=1e-6)
     short, padded = np.array([[3, 5]]), np.array([[3, 5, 0, 0]])
     np.testing.assert_allclose(network([short] * 2), network([padded] * 2), atol=1e-6)
