@@ -13,7 +13,8 @@ from ._classes import shifts
 from ._classes.export import export
 from ._classes.methods import METHODS
 from ._classes.model import ClassModel
-from ._contrast.making import make_study
+from ._contrast.build import make_study
+from ._contrast.options import StudyOptions
 from ._contrast.study import Study
 from ._support.checks import at_least, one_of
 from ._support.files import FilePath
@@ -150,9 +151,20 @@ class ClassWord2Vec(ClassModel):
         if not self.train_count:
             raise RuntimeError("a contrast needs a trained model")
         blind = not self.av and self._tables.general_is_blind()
-        options = {"vector_size": self.vector_size, "progress": self.progress, "cache_dir": self.cache_dir}
-        options |= {"classes": classes, "groups": groups, "within": within, "words": words, "min_count": min_count}
-        study = make_study(rows, vectors=self.wv if blind else None, seed=seed, known_classes=self.classes, **options)
+        options = StudyOptions(
+            classes=classes,
+            groups=groups,
+            within=within,
+            words=words,
+            seed=seed,
+            min_count=min_count,
+            vectors=self.wv if blind else None,
+            vector_size=self.vector_size,
+            progress=self.progress,
+            cache_dir=self.cache_dir,
+            known_classes=self.classes,
+        )
+        study = make_study(rows, options)
         study.model = self
         return study
 

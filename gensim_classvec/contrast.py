@@ -1,22 +1,25 @@
 """Which words mean different things in different classes of text, by how much, and is that more than chance?"""
 
+import dataclasses
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from ._contrast.making import make_study
-from ._contrast.results import Axis, Point, Score, Sense, Shift, Trajectory
-from ._contrast.study import Study
+from ._contrast.build import make_study
+from ._contrast.options import StudyOptions
+from ._contrast.results import Axis, Distance, Point, Score, Sense, Shift, Trajectory
+from ._contrast.study import Ends, Study
 from ._contrast.text import Repeats
 from ._support.files import FilePath
 from ._support.notices import needs
-from .annotate import wordnet_lemma
+from ._support.values import present
 from .class_word2vec import ClassWord2Vec
 from .sentences import TaggedSentence
 
 __all__ = [
     "Axis",
+    "Distance",
     "Point",
     "Repeats",
     "Score",
@@ -28,6 +31,7 @@ __all__ = [
     "contrast",
     "contrast_file",
     "write_study",
+    "write_uses",
 ]
 
 Bins = float | Sequence[float] | str
@@ -38,6 +42,17 @@ def _class_tables(study: Study, **options: Any) -> ClassWord2Vec:
     rows = [TaggedSentence(words, labels=[label]) for words, label in study.labelled_rows()]
     epochs = min(max(2_000_000 // sum(map(len, rows)), 5), 30)  # little text needs more
     return ClassWord2Vec(rows, sg=1, workers=1, compute_loss=True, epochs=epochs, **options)
+
+
+def _study(texts: Iterable[Any], options: StudyOptions) -> Study:
+    make_model = partial(
+        _class_tables,
+        vector_size=options.vector_size,
+        min_count=min(options.min_count or 5, 5),
+        seed=options.seed,
+        progress=options.progress,
+    )
+    return make_study(texts, options, make_model)
 
 
 def contrast(
@@ -54,6 +69,7 @@ def contrast(
     min_count: int | None = None,
     seed: int = 0,
     *,
+    by: Iterable[Any] | None = None,
     exclude: Iterable[Any] | None = None,
     lemmas: bool | Callable[[Any], Any] = False,
     phrases: bool = False,
@@ -68,7 +84,7 @@ def contrast(
 
     Args:
         texts: Strings, or lists of tokens. They are read once, so they may be streamed.
-        labels: A class for each row. `TaggedSentence`s may carry their own.
+        labels: A class for each row, of 500 classes at most. `TaggedSentence`s may carry their own.
         along: In place of labels, a number for each row, such as an ideology score or a year.
         groups: A value for each row, such as its author. The rows of a group are one piece of evidence.
             Without it, every row is taken to be independent of the others.
@@ -83,6 +99,8 @@ def contrast(
         min_count: Often enough is twice this in all, and this often outside the class that uses the word most.
             By default 20, or 10 or 5 in a text where fewer than 500 words reach that.
         seed: One seed gives one result, whatever the order of the rows or the number of cores.
+        by: A category for each row, such as its era. The question is then whether the gap between the classes
+            differs between its values, and `Shift.by` has their distance at each.
         exclude: Words or prefixes that are neither tested nor read as context.
         lemmas: True takes each word as its English lemma, by WordNet. A function of a word gives your own.
         phrases: Join words that often go together, such as health_care.
@@ -91,15 +109,28 @@ def contrast(
         progress: Show bars. None: on a terminal or in a notebook.
         cache_dir: Where a large text is kept while the study lives. By default, the system's temporary folder.
     """
-    given = dict(locals())
-    lemmatize: Any = wordnet_lemma if given.pop("lemmas") is True else getattr(lemmas, "lemmatize", lemmas) or None
-    tables: dict[str, Any] = {
-        "vector_size": vector_size,
-        "min_count": min(min_count or 5, 5),
-        "seed": seed,
-        "progress": progress,
-    }
-    return make_study(**given, lemmatize=lemmatize, make_model=partial(_class_tables, **tables))
+    options = StudyOptions(
+        labels=labels,
+        along=along,
+        by=by,
+        groups=groups,
+        within=within,
+        controls=controls,
+        words=words,
+        vectors=vectors,
+        encoder=encoder,
+        classes=classes,
+        min_count=min_count,
+        seed=seed,
+        exclude=exclude,
+        lemmas=lemmas,
+        phrases=phrases,
+        keep_repeats=keep_repeats,
+        vector_size=vector_size,
+        progress=progress,
+        cache_dir=cache_dir,
+    )
+    return _study(texts, options)
 
 
 def binned(cells: Sequence[str | None], bins: Bins, day_first: bool | None = None) -> list[str | None]:
@@ -115,21 +146,20 @@ def binned(cells: Sequence[str | None], bins: Bins, day_first: bool | None = Non
     return dates.binned(cells, bins, day_first)
 
 
-_OF_CONTRAST = "words vectors encoder min_count seed exclude lemmas phrases keep_repeats vector_size progress cache_dir"
-
-
 def contrast_file(
     path: FilePath,
     *,
     text: Column = None,
     label: Column = None,
     along: Column = None,
+    by: Column = None,
     group: Column | bool = None,
     within: Column | Sequence[Column] = None,
     controls: Column | Sequence[Column] = None,
     order: Iterable[Any] | None = None,
     bins: Bins | None = None,
     within_bins: Bins | Mapping[str, Bins] | None = None,
+    by_bins: Bins | None = None,
     day_first: bool | None = None,
     label_separator: str | None = None,
     **options: Any,
@@ -138,28 +168,69 @@ def contrast_file(
 
     Args:
         path: As for `readers.read_table`.
-        text: A column, by name or number; as are `label`, `along` and `group`. `within` and `controls` may be several.
-        group: By default, a column with a usual name, such as speaker or author. False takes none.
+        text: A column, by name or number; as are `label`, `along`, `by` and `group`. `within` and `controls` may be
+            several.
+        group: By default, a column with a usual name, such as speaker or author; or else a column of names that
+            divides each class's rows, such as president. False takes none.
         order: The classes to compare, in order.
         bins: Turns the labels into periods or ranges, as `binned` does.
         within_bins: The same for the column `within`; or, by name, for any of several.
+        by_bins: The same for the column `by`.
         day_first: As for `binned`.
         options: Those of `contrast`, such as `words`, `phrases` and `seed`; and those of `readers.read_columns`.
     """
-    given = {name: value for name, value in locals().items() if name != "options"}
-    from ._contrast.files import arguments
+    from ._contrast.files import StudyColumns, read_study
 
-    ours = {name: options.pop(name) for name in _OF_CONTRAST.split() if name in options}
-    return contrast(**arguments(**given, **options), **ours)
+    columns = StudyColumns(
+        text=text,
+        label=label,
+        along=along,
+        by=by,
+        group=group,
+        within=within,
+        controls=controls,
+        order=order,
+        bins=bins,
+        within_bins=within_bins,
+        by_bins=by_bins,
+        day_first=day_first,
+        label_separator=label_separator,
+    )
+    of_study = {
+        field.name: options.pop(field.name) for field in dataclasses.fields(StudyOptions) if field.name in options
+    }
+    texts, from_file = read_study(path, columns, **options)
+    return _study(texts, StudyOptions(**from_file, **of_study))
 
 
-def write_study(study: Study, output: FilePath, title: str = "Word meanings by class") -> None:
-    """A report if the name ends in .html, and otherwise the table, in the format that its suffix names."""
-    if os.fspath(output).lower().endswith((".html", ".htm")):
-        from .report import write_report
-
-        return write_report(study, output, title)
-    frame = study.to_frame()
+def _write_table(frame: Any, output: FilePath) -> None:
     from ._tables import writing
 
     writing.write([frame.astype(object).where(frame.notna(), None)], os.fspath(output), False, True, None)
+
+
+def write_study(
+    study: Study, output: FilePath, title: str = "Word meanings by class", axes: Iterable[Ends] = ()
+) -> None:
+    """A report if the name ends in .html, and otherwise the table, in the format that its suffix names.
+
+    Each of `axes` is two lists of words, as for `Study.axis`, between which the words are placed.
+    """
+    if os.fspath(output).lower().endswith((".html", ".htm")):
+        from .report import write_report
+
+        write_report(study, output, title, axes)
+    else:
+        _write_table(study.to_frame(axes), output)
+
+
+def write_uses(study: Study, words: Iterable[Any], output: FilePath, axis: Ends | None = None) -> None:
+    """`Study.uses` for each of these words, as one table with a column `word`."""
+    words = present(words)
+    frames = [study.uses(word, axis) for word in words]
+    with needs("cli"):
+        import pandas as pd
+    for word, frame in zip(words, frames, strict=True):
+        frame.insert(0, "word", [word] * len(frame))
+    empty = pd.DataFrame(columns=["word", "row", "label", "group", "passage", "sense"])
+    _write_table(pd.concat(frames) if frames else empty, output)

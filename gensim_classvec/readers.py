@@ -170,7 +170,10 @@ def read_grouped(
     row_groups = None
     if len(found) > len(label_names):
         name, cells = found.pop()
-        row_groups = groups.authors(name, cells) if group is True else labels.categories(name, cells, "group")
+        if group is not True:
+            row_groups = labels.categories(name, cells, "group")
+        elif groups.is_filled(cells, texts):
+            row_groups = groups.taken(name, cells)
     row_labels = _labels(found, label_separator) if found else [None] * len(texts)
     kept = [at for at, words in enumerate(texts) if row_labels[at] is not None or "".join(map(str, words)).strip()]
     return [texts[at] for at in kept], [row_labels[at] for at in kept], row_groups and [row_groups[at] for at in kept]

@@ -1,24 +1,28 @@
 """One self-contained HTML page for a study or a model. It needs the `report` extra."""
 
+from collections.abc import Iterable
 from typing import Any
 
-from ._contrast.study import Study
+from ._contrast.study import Ends, Study
 from ._report.page import model_page, study_page
 from ._support.files import FilePath, replacing
 
 __all__ = ["render", "write_report"]
 
 
-def render(model: Any, title: str = "Word meanings by class", scores: dict[str, Any] | None = None) -> str:
+def render(
+    model: Any, title: str = "Word meanings by class", scores: dict[str, Any] | None = None, axes: Iterable[Ends] = ()
+) -> str:
     """The page for the `Study` that `contrast` returns, for any of our models, or for a fitted `ClassVecClassifier`.
 
     `scores` are as `classvec evaluate --json` prints them; by default, a classifier's own on its held-out rows.
+    Each of `axes` is two lists of words, between which a study's words are placed.
     """
-    return study_page(model, title) if isinstance(model, Study) else model_page(model, title, scores)
+    return study_page(model, title, list(axes)) if isinstance(model, Study) else model_page(model, title, scores)
 
 
-def write_report(model: Any, path: FilePath, title: str = "Word meanings by class") -> None:
+def write_report(model: Any, path: FilePath, title: str = "Word meanings by class", axes: Iterable[Ends] = ()) -> None:
     """Write `render`'s page. If this fails, an earlier file stays whole."""
-    text = render(model, title)
+    text = render(model, title, axes=axes)
     with replacing(path) as staged:
         staged.write_text(text, "utf-8", "backslashreplace")

@@ -6,7 +6,6 @@ from typing import Any
 
 import click
 
-from .console import show_study, show_study_json
 from .options import COUNT, ENCODER, FILE, JSON, check_output, comma_separated, reading
 
 
@@ -59,6 +58,9 @@ CONCEPT, AXIS = '"migrants=immigra*,asylum seekers"', '"crime,illegal:family,opp
     "-o", "--output", metavar="FILE", help="A report (.html) or a table (.csv and others). By default, print."
 )
 @click.option("--along", metavar="COLUMN", help="A number or a date to test for a trend, in place of --label.")
+@click.option(
+    "--by", metavar="COLUMN", help="Test whether the gap between the classes differs by this, such as an era."
+)
 @click.option("--group", metavar="COLUMN", help="Rows that share it, such as an author, are one piece of evidence.")
 @click.option("--no-group", is_flag=True, help="Take rows as independent, even with a column such as author.")
 @click.option("--within", multiple=True, metavar="COLUMN", help="Compare only where this is equal. It may be repeated.")
@@ -72,10 +74,12 @@ CONCEPT, AXIS = '"migrants=immigra*,asylum seekers"', '"crime,illegal:family,opp
 @click.option(
     "--within-bins", multiple=True, callback=_within_bins, metavar="[COLUMN=]WIDTH", help="The same for --within."
 )
+@click.option("--by-bins", callback=_bins, metavar="WIDTH", help="The same for --by.")
 @click.option("--day-first/--month-first", default=None, help="How to read 01/02/2020, if no date settles it.")
 @click.option("--words", multiple=True, callback=_listed, metavar="A,B", help="Test only these. Or a file of them.")
 @click.option("--concept", multiple=True, callback=_pairs("=", CONCEPT), help=f"Words to test as one: {CONCEPT}.")
 @click.option("--axis", multiple=True, callback=_pairs(":", AXIS), help=f"Place words between two lists: {AXIS}.")
+@click.option("--uses", metavar="FILE", help="Write a table with a row for each use of the words that are printed.")
 @click.option("--exclude", multiple=True, callback=_listed, metavar="A,B", help="Leave these out. Or a file of them.")
 @click.option("--lemmas", is_flag=True, help="Take each word as its English lemma. It needs WordNet.")
 @click.option("--phrases", is_flag=True, help="Join words that often go together, such as health_care.")
@@ -94,6 +98,7 @@ CONCEPT, AXIS = '"migrants=immigra*,asylum seekers"', '"crime,illegal:family,opp
 def contrast(
     file: str,
     output: str | None,
+    uses: str | None,
     topn: int,
     title: str | None,
     label: tuple[str, ...],
@@ -109,10 +114,12 @@ def contrast(
     Examples:
       classvec contrast speeches.csv --label party --group president --within era -o report.html
       classvec contrast speeches.csv --along ideology --group speaker --control age --words immigration
+      classvec contrast speeches.csv --label party --by year --by-bins 20 --words energy --uses uses.csv
       classvec contrast manifestos/ --label file --bins 10 --phrases -o table.csv
     """
     from .._tables.writing import check_format
-    from ..contrast import contrast_file, write_study
+    from ..contrast import contrast_file, write_study, write_uses
+    from .study_output import show_study, show_study_json
 
     if len(label) > 1:
         raise ValueError("a contrast needs one label a row: give --label once")
@@ -120,6 +127,15 @@ def contrast(
         check_output(output, file)
         if not output.lower().endswith((".html", ".htm")):
             check_format(output)
+    if uses is not None:
+        check_output(uses, file)
+        check_format(uses)
+        if output is not None and os.path.realpath(uses) == os.path.realpath(output):
+            raise ValueError("--uses and -o name one file: give each its own")
+        if len(axis) > 1:
+            raise ValueError("--uses scores each use on one axis: give --axis once")
+    if no_group and options["group"] is not None:
+        raise ValueError("give --group or --no-group, not both")
     if no_group:
         options["group"] = False
     if concept:
@@ -128,9 +144,11 @@ def contrast(
         }
     study = contrast_file(file, label=label[0] if label else None, **options)
     shown = study.top(None, q=1) if options["words"] else study.top(topn)
-    if output is not None:
-        write_study(study, output, title or Path(file).name)
     poles = [(comma_separated(first), comma_separated(second)) for first, second in axis]
-    axes = [(shift.word, *own, study.axis(shift.word, *own)) for own in poles for shift in shown]
-    if output != "-":
-        show_study_json(study, shown, axes) if as_json else show_study(study, shown, axes)
+    if output is not None:
+        write_study(study, output, title or Path(file).name, poles)
+    if uses is not None:
+        write_uses(study, [shift.word for shift in shown], uses, poles[0] if poles else None)
+    if "-" not in (output, uses):
+        show = show_study_json if as_json else show_study
+        show(study, shown, [study.axis(shift.word, *ends) for ends in poles for shift in shown])

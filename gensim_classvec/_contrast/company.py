@@ -2,24 +2,23 @@
 
 import numpy as np
 from scipy import sparse
-from scipy.stats import false_discovery_control
 
 from .._text.tokenizer import is_punctuation
+from .reach import Reach
 from .regression import Layout, sums
-from .tails import tail
 from .text import Spans, StudyText
 
 NEAR = 8  # words on each side
-FEWEST_GROUPS = 3  # in which a neighbour must be near the word
-FALSE_NEIGHBOURS = 0.1  # the false discovery rate among those listed
+FEWEST_GROUPS = 2  # in which a neighbour must be near the word
+LEAST_SCORE = 1.0  # standard errors. The word's own test guards against chance, so its neighbours only describe it
 LEAST_RATIO = 1.5  # of its rate near the word in its class, to that in the others
 COMMON = 1e-3  # a word that is this share of the text counts for half as the mark of a sense
 FUNCTION_SHARE, MOST_FUNCTION_WORDS = 0.005, 60  # of the vocabulary: its commonest words say nothing of a meaning
 
 
 class Company:
-    def __init__(self, text: StudyText, excluded: np.ndarray) -> None:
-        self._text, counts = text, text.by_unit.counts
+    def __init__(self, text: StudyText, reach: Reach, excluded: np.ndarray) -> None:
+        self._text, self._reach, counts = text, reach, text.by_unit.counts
         self._telling = ~excluded & np.array([not is_punctuation(key) for key in text.keys], bool)
         self._weights = COMMON / (COMMON + counts / counts.sum())
         commonest = np.argsort(-counts * self._telling, kind="stable")
@@ -29,9 +28,8 @@ class Company:
         """The words near any of these uses, and uses x those: 1 where one is."""
         text, steps = self._text, np.arange(NEAR)
         places = np.hstack([spans.starts[:, None] - 1 - steps, spans.stops[:, None] + steps])
-        use, slot = np.nonzero(
-            (places >= text.offsets[spans.rows, None]) & (places < text.offsets[spans.rows + 1, None])
-        )
+        first, end = self._reach.edges(spans)
+        use, slot = np.nonzero((places >= first[:, None]) & (places < end[:, None]))
         words = text.units[places[use, slot]]
         kept = (words >= 0) & self._telling[words] & (words != text.units[spans.starts[use]])
         found, columns = np.unique(words[kept], return_inverse=True)
@@ -54,37 +52,39 @@ class Company:
         return [words[order[row[order] > 0]].tolist() for row, order in zip(merit, orders, strict=True)]
 
     def by_class(self, spans: Spans, layout: Layout) -> list[list[tuple[int, float]]]:
-        """For each of the layout's classes, the words that are near more often there than chance allows.
+        """For each of the layout's classes, the words that are near more often there than in the others.
 
         A group's uses in a class are one draw. A word's score is its excess in the class, in standard errors.
         """
         words, presence = self.near(spans)
-        group, n = layout.group[layout.cell], layout.unit.max() + 1
-        spread = np.flatnonzero((_by(group) @ presence > 0).sum(axis=0) >= FEWEST_GROUPS)
-        if n < 4 or not len(spread) or not layout.basis.size:
+        in_groups = (_by(layout.unit[layout.cell]) @ presence > 0).sum(axis=0)
+        candidates = np.flatnonzero(in_groups >= FEWEST_GROUPS)
+        if not len(candidates) or not layout.basis.size:
             return [[] for _ in layout.classes]
-        weighted = _by(layout.cell, (layout.w / layout.n)[layout.cell]) @ presence[:, spread]
+        weighted = _by(layout.cell, (layout.weights / layout.uses)[layout.cell]) @ presence[:, candidates]
+
         # Each class against the rest, as far as the design leaves that open.
-        own = (layout.label[:, None] == np.arange(len(layout.classes))) * layout.root[:, None]
-        columns = layout.basis @ (layout.basis.T @ own) / layout.root[:, None]
+        in_class = (layout.label[:, None] == np.arange(len(layout.classes))) * layout.roots[:, None]
+        columns = layout.basis @ (layout.basis.T @ in_class) / layout.roots[:, None]
         excess = (weighted.T @ columns).T
-        # The cumulants of that sum, were the groups' places in the design dealt out afresh.
-        mass = np.bincount(layout.unit, layout.w)
-        a = sums(layout.unit, columns, layout.w).astype(float) / mass[:, None]
-        z, rate = _by(layout.unit) @ weighted, weighted.sum(axis=0) / mass.sum()
-        second = (z**2).sum(axis=0) - 2 * rate * (mass @ z) + rate**2 * (mass**2).sum()
-        third = (z**3).sum(axis=0) - 3 * rate * (mass @ z**2) + 3 * rate**2 * (mass**2 @ z) - rate**3 * (mass**3).sum()
-        variance = np.maximum(np.outer(mass @ a**2 / mass.sum() * n / (n - 1), second), 1e-9)
-        p = tail(excess, variance, np.outer(mass @ a**3 / mass.sum() * n * n / (n - 1) / (n - 2), third))
-        inside = (_by(layout.label) @ weighted).toarray()
-        rates = inside / layout.mass[:, None], (inside.sum(axis=0) - inside) / (mass.sum() - layout.mass[:, None])
-        passed = (false_discovery_control(p, axis=None).reshape(p.shape) <= FALSE_NEIGHBOURS) & (
-            rates[0] >= LEAST_RATIO * rates[1]
+        # The variance of that sum, were the groups' places in the design dealt out afresh.
+        mass = np.bincount(layout.unit, layout.weights)
+        places = sums(layout.unit, columns, layout.weights).astype(float) / mass[:, None]
+        by_unit, rate = _by(layout.unit) @ weighted, weighted.sum(axis=0) / mass.sum()
+        spread = (by_unit**2).sum(axis=0) - 2 * rate * (mass @ by_unit) + rate**2 * (mass @ mass)
+        scores = excess / np.sqrt(np.maximum(np.outer(mass @ places**2 / mass.sum(), spread), 1e-9))
+
+        inside, class_mass = (
+            (_by(layout.label) @ weighted).toarray(),
+            np.bincount(layout.label, layout.weights)[:, None],
         )
-        return [
-            sorted(zip(words[spread[own]].tolist(), score[own].tolist(), strict=True), key=lambda pair: -pair[1])
-            for own, score in zip(passed & (excess > 0), excess / np.sqrt(variance), strict=True)
-        ]
+        outside = inside.sum(axis=0) - inside
+        listed = (scores >= LEAST_SCORE) & (inside / class_mass >= LEAST_RATIO * outside / (mass.sum() - class_mass))
+        found = []
+        for chosen, score in zip(listed, scores, strict=True):
+            pairs = zip(words[candidates[chosen]].tolist(), score[chosen].tolist(), strict=True)
+            found.append(sorted(pairs, key=lambda pair: -pair[1]))
+        return found
 
 
 def _by(ids: np.ndarray, weights: np.ndarray | None = None) -> sparse.csr_array:

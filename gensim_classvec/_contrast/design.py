@@ -1,9 +1,21 @@
 """The regression's columns, and which rows are one piece of evidence."""
 
+from enum import Enum
+
 import numpy as np
 from scipy.special import gammaln
 
 from .variables import Variables
+
+FENCE = 3  # interquartile ranges beyond a quartile: Tukey's mark for a value that is "far out"
+
+
+class Question(Enum):
+    """What a regression tests."""
+
+    CLASSES = "Do the classes differ?"
+    TREND = "Is there a trend along the number?"
+    CHANGE = "Does the gap between the classes differ between the levels of `by`?"
 
 
 def combined(*columns: np.ndarray) -> np.ndarray:
@@ -15,97 +27,136 @@ def combined(*columns: np.ndarray) -> np.ndarray:
     return np.argsort(np.argsort(first))[ids]
 
 
+def distinct(ids: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """For each id, how many different values go with it."""
+    return np.bincount(ids[np.unique(combined(ids, values), return_index=True)[1]])
+
+
 def _standard(values: np.ndarray) -> np.ndarray:
     return (values - values.mean()) / (values.std() or 1)
 
 
-def smallest_p(sizes: np.ndarray) -> float:
-    """One over the number of ways to deal groups into classes of these sizes. No test of them can honestly go lower."""
-    sizes = sizes[sizes > 0]
-    ways = gammaln(sizes.sum() + 1) - gammaln(sizes + 1).sum() - gammaln(np.bincount(sizes) + 1).sum()
-    return float(np.exp(-ways))
+def _fenced(values: np.ndarray) -> np.ndarray:
+    """With each value that is far out, such as 9999 for an unknown year, drawn in to the fence."""
+    first, third = np.quantile(values, [0.25, 0.75])
+    reach = FENCE * (third - first)
+    return values.clip(first - reach, third + reach) if reach else values
+
+
+def _dummies(values: np.ndarray) -> np.ndarray:
+    return (values[:, None] == np.unique(values)).astype(float)
+
+
+def _ways(sizes: np.ndarray) -> float:
+    """The log of the number of ways to deal things into piles of these sizes."""
+    return float(gammaln(sizes.sum() + 1) - gammaln(sizes + 1).sum())
 
 
 class Design:
     """A *cell* is the rows of one group that have the same values of everything. Each array has a value a cell.
 
-    `cell` gives each row of the study's text its cell, or -1 if it is not compared.
+    `cell` gives each row of the study's text its cell, or -1 if it is not compared. A *cluster* is one independent
+    piece of evidence: a group, or a matched set of groups. A *kind* is one class at one level of `by`.
     """
 
     def __init__(self, variables: Variables, numbers: np.ndarray, lengths: np.ndarray, sizes: np.ndarray) -> None:
         """Row r is the user's `numbers[r]`. It has `lengths[r]` tokens, of which `sizes[r]` are not repeats."""
         self.classes, self.ordered = variables.label.names, variables.ordered
+        self.levels = [] if variables.by is None else variables.by.names
         self.strata, self.control_names = list(variables.strata), list(variables.controls)
+        self.question = Question.CHANGE if self.levels else Question.CLASSES
+        if variables.along is not None:
+            self.question = Question.TREND
+
         usable = variables.usable[numbers]
-        self.left_out = variables.left_out | {"are empty": int((usable & (lengths == 0)).sum())}
+        self.left_out = variables.left_out | {
+            "are empty": int((usable & (lengths == 0)).sum()),
+            "only repeat other rows": int((usable & (lengths > 0) & (sizes == 0)).sum()),
+        }
         rows = np.flatnonzero(usable & (sizes > 0))
         if not len(rows):
             raise ValueError("no row has both words and a label")
-        kept = self._comparable(variables, numbers[rows])
-        rows, own = rows[kept], numbers[rows[kept]]
+        rows = rows[self._comparable(variables, numbers[rows])]
+        self.rows, self.cell = len(rows), np.full(len(numbers), -1)
+        self.cell[rows] = self._lay_out(variables, numbers[rows])
 
-        group = np.arange(len(own)) if variables.group is None else combined(variables.group.ids[own])
-        label, stratum = variables.label.ids[own], self._stratum(variables, own)
-        values = [column[own] for column in (variables.along, *variables.controls.values()) if column is not None]
-        self.cell = np.full(len(numbers), -1)
-        self.cell[rows] = cell = combined(group, label, stratum, *values)
-        first = np.unique(cell, return_index=True)[1]
-        self.group, self.label, self.stratum = group[first], label[first].astype(np.int64), stratum[first]
-        self.rows, self.groups = len(rows), int(group.max()) + 1
-        self.tokens = np.bincount(label, sizes[rows], len(self.classes))
-        self.group_names = None
-        if variables.group is not None:
-            named = variables.group.ids[own[np.unique(group, return_index=True)[1]]]
-            self.group_names = [variables.group.names[at] for at in named]
-        values = [_standard(column[first]) for column in values]
-        self.along = None if variables.along is None else values.pop(0)
-        self.controls = np.array(values).reshape(len(values), len(first)).T
-        self._check_controls()
-        self._find_shares(np.bincount(cell, sizes[rows]))
+        cell_sizes = np.bincount(self.cell[rows], sizes[rows])
+        self.tokens = np.bincount(self.label, cell_sizes, len(self.classes))
+        self._find_shares(cell_sizes)
+        self._find_clusters()
 
-    @staticmethod
-    def _stratum(variables: Variables, own: np.ndarray) -> np.ndarray:
-        return combined(0 * own, *(column.ids[own] for column in variables.strata.values()))
-
-    def _comparable(self, variables: Variables, own: np.ndarray) -> np.ndarray:
-        """Which of these rows are in a stratum that has something to compare them with."""
-        tested = (variables.label.ids if variables.along is None else variables.along)[own]
+    def _comparable(self, variables: Variables, rows: np.ndarray) -> np.ndarray:
+        """Which of the user's rows are in a stratum that has something to compare them with."""
+        tested = (variables.label.ids if variables.along is None else variables.along)[rows]
         if tested.min() == tested.max():
-            only = self.classes[variables.label.ids[own[0]]]
+            only = self.classes[variables.label.ids[rows[0]]]
             raise ValueError(f"a contrast needs text in two classes or more, and only {only!r} has any of its own")
-        stratum, names = self._stratum(variables, own), " and ".join(self.strata)
-        varied = np.bincount(stratum[np.unique(combined(stratum, tested), return_index=True)[1]]) > 1
+        level = variables.level_ids()[rows]
+        stratum = combined(level, *(column.ids[rows] for column in variables.strata.values()))
+        varied = distinct(stratum, tested) > 1
+        names = " and ".join(self.strata + ["by"] * bool(self.levels))
         if not varied.any():
             raise ValueError(
                 f"each value of {names} has rows of only one class, so nothing can be compared within it: leave it "
                 "out, or use wider categories"
             )
+        if self.levels and len(np.unique(level[varied[stratum]])) < 2:
+            raise ValueError("only one value of by has rows of two classes, so their gap has nothing to differ from")
         reason = f"are in the {(~varied).sum():,} of {len(varied):,} values of {names} that have only one class"
         self.left_out[reason] = int((~varied[stratum]).sum())
         return varied[stratum]
 
-    def dummies(self, cells: np.ndarray) -> np.ndarray:
-        return (self.label[cells, None] == np.unique(self.label[cells])).astype(float)
+    def _lay_out(self, variables: Variables, rows: np.ndarray) -> np.ndarray:
+        """Set each cell's values, and return the cell of each of the user's rows."""
+        group = np.arange(len(rows)) if variables.group is None else combined(variables.group.ids[rows])
+        label, level = variables.label.ids[rows].astype(np.int64), variables.level_ids()[rows]
+        within = combined(0 * rows, *(column.ids[rows] for column in variables.strata.values()))
+        numbers = [column[rows] for column in (variables.along, *variables.controls.values()) if column is not None]
+        cell = combined(group, label, level, within, *numbers)
+        first = np.unique(cell, return_index=True)[1]
 
-    def tested(self, cells: np.ndarray) -> np.ndarray:
-        """The columns whose effect is in question."""
-        return self.dummies(cells) if self.along is None else self.along[cells, None]
+        self.group, self.label, self.level, self.within = group[first], label[first], level[first], within[first]
+        self.stratum = combined(self.within, self.level)
+        self.kind = self.level * len(self.classes) + self.label
+        self.groups = int(group.max()) + 1
+        self.group_names = None
+        if variables.group is not None:
+            named = variables.group.ids[rows[np.unique(group, return_index=True)[1]]]
+            self.group_names = [variables.group.names[at] for at in named]
 
-    def held(self, cells: np.ndarray) -> np.ndarray:
-        """The columns that are held equal, besides the strata."""
-        shares = self._shares[self._spanning[self.group[cells]]]
-        return np.hstack([self.controls[cells], shares[:, shares.any(axis=0)]])
+        self.far_out: dict[str, float] = {}  # for each number that has such values, the farthest
+        self.along = None
+        if variables.along is not None:
+            self.along = _standard(self._within_fences("along", variables.along[rows[first]]))
+        controls = {name: column[rows[first]] for name, column in variables.controls.items()}
+        self._check_controls([_standard(column) for column in controls.values()])
+        columns = [part for name, column in controls.items() for part in self._control_columns(name, column)]
+        self.controls = np.array(columns).reshape(len(columns), len(first)).T
+        return cell
 
-    def _check_controls(self) -> None:
-        if not self.control_names:
+    def _within_fences(self, name: str, values: np.ndarray) -> np.ndarray:
+        fenced = _fenced(values)
+        if (fenced != values).any():
+            self.far_out[name] = float(values[abs(values - fenced).argmax()])
+        return fenced
+
+    def _control_columns(self, name: str, values: np.ndarray) -> list[np.ndarray]:
+        """Values beyond each fence get a slope of their own, so that a few of them cannot set the others' slope."""
+        fenced = self._within_fences(name, values)
+        beyond = np.maximum(values - fenced, 0), np.minimum(values - fenced, 0)
+        return [_standard(fenced), *(_standard(part) for part in beyond if part.any())]
+
+    def _check_controls(self, controls: list[np.ndarray]) -> None:
+        if not controls:
             return
-        columns = np.hstack([self.controls, self.tested(np.arange(len(self.group)))])
-        means = np.stack([np.bincount(self.stratum, own) / np.bincount(self.stratum) for own in columns.T], axis=1)
+        columns = np.column_stack([*controls, _dummies(self.label) if self.along is None else self.along])
+        sizes = np.bincount(self.stratum)
+        means = np.column_stack([np.bincount(self.stratum, column) / sizes for column in columns.T])
         columns = columns - means[self.stratum]
-        products, count = columns.T @ columns, len(self.control_names)
+        products, count = columns.T @ columns, len(controls)
 
         def rank(chosen: list[int]) -> int:
-            return int(np.linalg.matrix_rank(products[np.ix_(chosen, chosen)], 1e-9 * len(columns))) if chosen else 0
+            return int(np.linalg.matrix_rank(products[np.ix_(chosen, chosen)], 1e-9 * len(columns)))
 
         tested = list(range(count, len(products)))
         for chosen in (*([at] for at in range(count)), list(range(count))):
@@ -122,22 +173,51 @@ class Design:
 
         Mundlak (1978) showed that this does the work of a column for each such group.
         """
-        pairs = np.unique(combined(self.group, self.label), return_index=True)[1]
-        spans = (np.bincount(self.group[pairs]) > 1) & (self.along is None)
+        spans = (distinct(self.group, self.label) > 1) & (self.along is None)
         self.spanning_groups = int(spans.sum())
-        self._spanning = np.where(spans, spans.cumsum(), 0)
-        shares = np.zeros((self.spanning_groups + 1, len(self.classes)))
-        np.add.at(shares, (self._spanning[self.group], self.label), sizes)
-        self._shares = shares / shares.sum(axis=1, keepdims=True).clip(1) * (np.arange(len(shares)) > 0)[:, None]
+        self._spanning = np.where(spans, spans.cumsum(), 0)  # the other groups share a row of zeros
+        tokens = np.zeros((self.spanning_groups + 1, len(self.classes)))
+        np.add.at(tokens, (self._spanning[self.group], self.label), sizes)
+        tokens[0] = 0
+        self._shares = tokens / tokens.sum(axis=1, keepdims=True).clip(1)
+
+    def _find_clusters(self) -> None:
+        """A stratum with one group for each class, such as two manifestos at one election, is a matched set.
+
+        Its groups' residuals are mirror images, so together they are one piece of evidence, as in a paired test.
+        """
+        class_in_stratum = combined(self.stratum, self.label)
+        shares_class = (distinct(class_in_stratum, self.group) > 1)[class_in_stratum]
+        is_elsewhere_too = (distinct(self.group, self.stratum) > 1)[self.group]
+        is_set = np.bincount(self.stratum, shares_class | is_elsewhere_too) == 0
+        is_set &= distinct(self.stratum, self.group) > 1
+        if is_set.sum() < 2 or self.levels and (distinct(self.level, self.stratum) == 1).any():
+            is_set[:] = False  # a lone set would have no other to be compared with
+        self.matched_sets = int(is_set.sum())
+        self.cluster = combined(np.where(is_set[self.stratum], -1 - self.stratum, self.group))
+
+    def columns(self, cells: np.ndarray, question: Question) -> tuple[np.ndarray, np.ndarray]:
+        """The columns whose effect is in question, and those that are held equal besides the strata."""
+        shares = self._shares[self._spanning[self.group[cells]]]
+        held = np.hstack([self.controls[cells], shares[:, shares.any(axis=0)]])
+        if question is Question.TREND:
+            assert self.along is not None
+            return self.along[cells, None], held
+        if question is Question.CLASSES:
+            return _dummies(self.label[cells]), held
+        at_each_level = [held * level[:, None] for level in _dummies(self.level[cells]).T]
+        return _dummies(self.kind[cells]), np.hstack([_dummies(self.label[cells]), *at_each_level])
 
     def smallest_p(self, cells: np.ndarray) -> float:
-        """The least p-value that the groups of these cells allow."""
+        """One over the number of ways to deal the labels to the groups of these cells."""
         groups, first = np.unique(self.group[cells], return_index=True)
         if self.along is not None:
-            if len(np.unique(self.along[cells] + 1j * self.group[cells])) > len(groups):  # it varies within groups
+            along = self.along[cells]
+            if (along != along[first][np.searchsorted(groups, self.group[cells])]).any():  # it varies within groups
                 return 2.0 ** (1 - len(groups))
-            sizes = np.unique(self.along[cells][first], return_counts=True)[1]
-            return min(2 * float(np.exp(gammaln(sizes + 1).sum() - gammaln(len(groups) + 1))), 1)
+            return min(2 * float(np.exp(-_ways(np.unique(along[first], return_counts=True)[1]))), 1)
         spans = self._spanning[groups] > 0
         either_way = float(len(self.classes)) ** -max(spans.sum() - spans.all(), 0)
-        return smallest_p(np.bincount(self.label[cells][first][~spans])) * either_way
+        sizes = np.unique(self.label[cells][first][~spans], return_counts=True)[1]
+        swaps = gammaln(np.bincount(sizes) + 1).sum()  # classes of one size can change names
+        return float(np.exp(swaps - _ways(sizes))) * either_way

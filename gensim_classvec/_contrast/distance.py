@@ -1,120 +1,110 @@
-"""The distance between two classes' mean uses of a word, with its interval."""
+"""The cosine distance between two classes' mean uses of a word, with its interval."""
 
-from collections.abc import Callable
-from itertools import pairwise
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtrit
+from scipy.special import chdtri, stdtrit
 
-from .design import Design
-from .regression import Fit, Layout, Mean, squares
+from .regression import Estimate, Fit, weighted_sum
+from .results import Distance
 
-SHARED = 0.02  # added to each product of means: a word such as "the" has a mean near zero, with no direction to compare
-DOUBT = 0.5  # over the weight of the uses, is added too: a few uses cannot show a great distance
-TRUSTED = 10  # uses on each side, which a pair of classes must have if any pair has them
-
-
-class Distance(NamedTuple):
-    value: float
-    low: float
-    high: float
-    chance: float  # the standard deviation that it would have if the classes did not differ
+LEVEL = 0.95
+RIDGE = 0.02  # is added to a squared mean: a word such as "the" has a mean near zero, with no direction to compare
+UNKNOWN = Distance(np.nan, np.nan, np.nan)
+GREATEST = 2.0
 
 
-UNKNOWN = Distance(np.nan, np.nan, np.nan, np.nan)
+def t_quantile(freedom: float) -> float:
+    """For an interval at the usual level. With less than one degree of freedom, nothing is known of the error."""
+    return float(stdtrit(freedom, (1 + LEVEL) / 2)) if freedom > 1 - 1e-6 else np.inf
 
 
-def margin(variance: float, groups: float, choices: int = 1) -> float:
-    """Half of a 95% interval, for one of so many estimates that each rest on so many groups."""
-    return float(stdtrit(groups - 1, 1 - 0.025 / choices) * np.sqrt(variance)) if groups > 1.1 else np.inf
+def chance_quantile(probability: float, dimensions: float) -> float:
+    """Of a squared error in so many dimensions, over its mean."""
+    return float(chdtri(dimensions, 1 - probability) / dimensions)
 
 
-def _gap(a: Mean, b: Mean) -> float:
-    """The squared distance between two means, less what their errors add to it."""
-    return Mean(a.value - b.value, a.errors - b.errors, a.unseen + b.unseen, 0).square()
+def _as_distance(ratio: float) -> float:
+    """From |a - b|² / |m|², where a and b have one length and m is midway, to 1 - cos(a, b)."""
+    return GREATEST if np.isinf(ratio) else GREATEST * max(ratio, 0) / (4 + max(ratio, 0))
 
 
-def _chance(a: Mean, b: Mean) -> float:
-    """The variance of half of `_gap`, where two means do not differ."""
-    errors = a.errors - b.errors
-    products = np.square(errors.T @ errors).sum() - np.square(squares(errors)).sum()
-    # A class's errors add up to nothing, which alone makes their products negative.
-    forced = sum(squares(own.errors).sum() ** 2 / max(own.groups - 1, 1) for own in (a, b))
-    return max(products - forced, products / 10, 0) / 2
+def _errors_along(estimate: Estimate) -> np.ndarray:
+    """Each cluster's part in its error, in the direction of its value."""
+    return estimate.errors @ estimate.value / max(float(np.linalg.norm(estimate.value)), 1e-15)
 
 
-class Drift:
-    """The squared distance between two classes' mean uses of *all* words. That much is style, and no word's own."""
-
-    def __init__(self, design: Design, cells: np.ndarray, x: np.ndarray) -> None:
-        self._fit, self._known = Fit(Layout(design, cells), x), dict[tuple[int, int], float]()
-        self._places = {label: at for at, label in enumerate(self._fit.layout.classes.tolist())}
-
-    def _between(self, a: int, b: int) -> float:
-        if (a, b) not in self._known:
-            self._known[a, b] = max(_gap(self._fit.mean(a), self._fit.mean(b)), 0)
-        return self._known[a, b]
-
-    def __call__(self, layout: Layout, a: int, b: int) -> float:
-        if layout.design.along is None:
-            first, second = (self._places.get(layout.classes[at]) for at in (a, b))
-            return 0 if first is None or second is None else self._between(first, second)
-        # Along a number it grows with the square of the way between the word's own two places.
-        own, whole = layout.places, self._fit.layout.places
-        return self._between(0, len(whole) - 1) * ((own[b] - own[a]) / np.ptp(whole)) ** 2 if np.ptp(whole) else 0
+def _stretch(difference: Estimate, middle: Estimate) -> float:
+    """The part of a squared difference that is only one of length, which a cosine ignores."""
+    product = float(difference.value @ middle.value - np.vdot(difference.errors, middle.errors))
+    mean = middle.square + difference.square / 4
+    first, second = max(mean + product, 0) + RIDGE, max(mean - product, 0) + RIDGE
+    return (first**0.5 - second**0.5) ** 2
 
 
-def _cosine_distance(ab: np.ndarray, aa: np.ndarray, bb: np.ndarray, shared: np.ndarray) -> np.ndarray:
-    return 1 - (ab + shared) / np.sqrt((np.maximum(aa, 0) + shared) * (np.maximum(bb, 0) + shared))
+@dataclass(frozen=True)
+class Gap:
+    """The difference between two mean uses, and the point midway."""
 
+    difference: Estimate
+    middle: Estimate
+    shared: np.ndarray  # the part of the difference that is drift
+    stretch: float
+    dimensions: float  # of the noise
 
-def farthest(fit: Fit) -> tuple[int, int, int] | None:
-    """The two of the layout's classes that differ most, allowing for how well each is known; and among how many."""
-    layout = fit.layout
-    allowed, uses = np.triu(layout.comparable()), np.bincount(layout.label, layout.n)
-    if not allowed.any() or not layout.basis.size:
-        return None
-    fewer = np.minimum.outer(uses, uses)
-    if (allowed & (fewer >= TRUSTED)).any():
-        allowed &= fewer >= TRUSTED
-    if layout.design.along is not None or allowed.sum() == 1:
-        a, b = np.nonzero(allowed)
-        return int(a.min()), int(b.max()), 1
-    own, mass = squares(fit.values) - fit.noise(), np.minimum.outer(layout.mass, layout.mass)
-    merit = (
-        _cosine_distance(fit.values @ fit.values.T, own[:, None], own, SHARED + DOUBT / mass) * mass / (mass + TRUSTED)
-    )
-    first, second = np.unravel_index(np.where(allowed, merit, -np.inf).argmax(), merit.shape)
-    return int(first), int(second), int((allowed.any(axis=0) | allowed.any(axis=1)).sum()) - 1
+    @classmethod
+    def between(cls, fit: Fit, a: int, b: int, shared: np.ndarray, dimensions: float) -> "Gap":
+        """Two of the layout's classes. `shared` has a row for each of those."""
+        difference, middle = fit.estimate({a: 1, b: -1}), fit.estimate({a: 0.5, b: 0.5})
+        return cls(difference, middle, shared[a] - shared[b], _stretch(difference, middle), dimensions)
 
+    def change_to(self, other: "Gap") -> "Gap":
+        """The difference between two gaps, which come from different uses."""
+        difference = weighted_sum([other.difference, self.difference], [1, -1])
+        middle = weighted_sum([other.middle, self.middle], [0.5, 0.5])
+        return Gap(difference, middle, other.shared - self.shared, 0, self.dimensions)
 
-def between(fit: Fit, a: int, b: int, drift: Callable[[Layout, int, int], float], choices: int = 1) -> Distance:
-    """The cosine distance between two of the layout's classes. Its interval is from each group's part in its error."""
-    first, second, shared = fit.mean(a), fit.mean(b), SHARED + DOUBT / fit.layout.mass[[a, b]].min()
-    aa, bb = first.square(), second.square()
-    ab = (aa + bb - _gap(first, second) + drift(fit.layout, a, b)) / 2
-    aa, bb = max(aa, 0) + shared, max(bb, 0) + shared
-    length = np.sqrt(aa * bb)
-    cosine = (ab + shared) / length
-    slopes = first.errors @ (cosine * first.value / aa - second.value / length)
-    slopes += second.errors @ (cosine * second.value / bb - first.value / length)
-    chance = _chance(first, second) / length**2
-    # Slopes taken at noisy means count twice what chance alone gives, which matters while the means are alike.
-    variance = max(slopes @ slopes - chance * max(cosine, 0) ** 2, slopes @ slopes / 2)
-    half = margin(variance, 2 * min(first.groups, second.groups) - 1, choices)
-    value, low, high = np.clip([1 - cosine, 1 - cosine - half, 1 - cosine + half], 0, 2).tolist()
-    return Distance(value, low, high, float(chance**0.5))
+    @property
+    def _square(self) -> float:
+        return self.difference.square - self.stretch - float(self.shared @ self.shared)
 
+    @property
+    def _scale(self) -> float:
+        return max(self.middle.square - self.stretch / 4, 0) + RIDGE
 
-def path(fit: Fit, drift: Callable[[Layout, int, int], float]) -> np.ndarray:
-    """For each of the layout's classes, the four numbers of its `Point`."""
-    comparable = fit.layout.comparable()
-    used, points = np.flatnonzero(comparable.any(axis=1)).tolist() or [0], np.full((len(comparable), 4), np.nan)
-    used = [used[0], *np.flatnonzero(comparable[used[0]]).tolist()]
-    points[used[0]] = 0
-    for last, at in pairwise(used):
-        own = between(fit, used[0], at, drift)
-        # Chance gives about a normal distribution around 0, whose lower half is read as 0.
-        points[at] = own.value, 0.4 * own.chance, 1.645 * own.chance, between(fit, last, at, drift).value
-    return points
+    @property
+    def _chance_variance(self) -> float:
+        """Of the squared difference, where there is none. The noise that is taken from it is itself an estimate."""
+        return 2 * self.difference.noise**2 / self.dimensions * (1 + 1 / max(self.difference.freedom, 1))
+
+    def by_chance(self, deviations: float) -> float:
+        """The distance that lies so many standard deviations above nothing."""
+        return _as_distance(deviations * self._chance_variance**0.5 / self._scale)
+
+    def distance(self, pairs: int = 1) -> Distance:
+        """If this is the widest of several pairs, what the widest gains by chance is taken from it."""
+        widest, usual = (chance_quantile(0.5 ** (1 / count), self.dimensions) for count in (pairs, 1))
+        gain = (widest - usual) * (self._chance_variance * self.dimensions / 2) ** 0.5
+        square = self._square
+        ratios = (square - gain) / self._scale, self._limits(square - gain)[0], self._limits(max(square, 0))[1]
+        return Distance(*map(_as_distance, ratios))
+
+    def _limits(self, square: float) -> tuple[float, float]:
+        """Fieller's: the ratios r for which (square - r * scale)² is at most t² times its variance, were r true.
+
+        That variance is `_chance_variance` + r * `slope` + r² * `scale_variance`.
+        """
+        t, scale = t_quantile(self.difference.freedom), self._scale
+        if np.isinf(t):
+            return 0, np.inf
+        square, middle_square = max(square, 0), scale - RIDGE
+        of_difference, of_middle = _errors_along(self.difference), _errors_along(self.middle)
+        covariance = 4 * (square * middle_square) ** 0.5 * float(of_difference @ of_middle)
+        slope = max(4 * scale * float(of_difference @ of_difference) - 2 * covariance, 0)
+        scale_variance = 4 * middle_square * float(of_middle @ of_middle) + 2 * self.middle.noise**2 / self.dimensions
+        # The inequality is a r² - b r + c <= 0.
+        a = scale**2 - t**2 * scale_variance
+        b = 2 * square * scale + t**2 * slope
+        c = square**2 - t**2 * self._chance_variance
+        root = max(b * b - 4 * a * c, 0) ** 0.5
+        return 2 * c / (b + root) if c > 0 else 0, (b + root) / (2 * a) if a > 0 else np.inf

@@ -1,8 +1,9 @@
 """A file's columns as the arguments of a contrast."""
 
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from typing import Any
 
 from .._support.files import FilePath
@@ -16,6 +17,40 @@ with needs("cli"):
     from .._tables.opening import columns_of, opened
 
 Column = str | int | None
+Cells = dict[str, list[Any]]  # by the column's name
+
+
+@dataclass(frozen=True)
+class StudyColumns:
+    """`contrast_file` describes them."""
+
+    text: Column
+    label: Column
+    along: Column
+    by: Column
+    group: Column | bool
+    within: Column | Sequence[Column]
+    controls: Column | Sequence[Column]
+    order: Iterable[Any] | None
+    bins: Any
+    within_bins: Any
+    by_bins: Any
+    day_first: bool | None
+    label_separator: str | None
+
+    def __post_init__(self) -> None:
+        if self.along is not None and (self.label is not None or self.bins is not None or self.order is not None):
+            raise ValueError("--along takes the place of --label, --bins and --order: give it or those")
+        if self.by is None and self.by_bins is not None:
+            raise ValueError("--by-bins needs --by")
+
+    def roles(self) -> list[tuple[str, Column]]:
+        """Each column that was asked for. The text and the label may be None, for the usual ones."""
+        roles = [("text", self.text), ("label", self.label) if self.along is None else ("along", self.along)]
+        roles += [("by", name) for name in _several(self.by)]
+        roles += [("within", name) for name in _several(self.within)]
+        roles += [("control", name) for name in _several(self.controls)]
+        return roles + [("group", name) for name in _several(None if self.group is False else self.group)]
 
 
 @contextmanager
@@ -78,61 +113,85 @@ def _several(given: Any) -> list[Column]:
     return [] if given is None else [given] if isinstance(given, str | int) else list(given)
 
 
-def arguments(
-    path: FilePath,
-    *,
-    text: Column,
-    label: Column,
-    along: Column,
-    group: Column | bool,
-    within: Column | Sequence[Column],
-    controls: Column | Sequence[Column],
-    order: Iterable[Any] | None,
-    bins: Any,
-    within_bins: Any,
-    day_first: bool | None,
-    label_separator: str | None,
-    missing: Collection[str] = (),
-    **options: Any,
-) -> dict[str, Any]:
-    """See `contrast_file`."""
-    if along is not None and (label is not None or bins is not None or order is not None):
-        raise ValueError("--along takes the place of --label, --bins and --order: give it or those")
-    chosen = [("text", text), ("label", label) if along is None else ("along", along)]
-    chosen += [("within", name) for name in _several(within)] + [("control", name) for name in _several(controls)]
-    chosen += [] if group is None or group is False else [("group", group)]
-    options.setdefault("expect", [name for _, name in chosen if isinstance(name, str) and not name.isdigit()])
+def _cells(
+    path: FilePath, columns: StudyColumns, missing: Collection[str], options: dict[str, Any]
+) -> dict[str, Cells]:
+    """By role. The roles "author" and "names" are for columns that might be the group."""
+    roles = columns.roles()
+    options.setdefault("expect", [name for _, name in roles if isinstance(name, str) and not name.isdigit()])
     with opened(path, **options) as table:
-        used = {table.names[find(table.names, *own)] for own in chosen}
-        author = groups.author_column(table.names, used) if group is None else None
-        guessed = [] if author is None else [author]
-        found = columns_of(table, chosen + [("label", name) for name in guessed], missing)
-    by_role: dict[str, dict[str, list[Any]]] = {
-        role: {} for role in ("text", "label", "along", "within", "control", "group")
-    }
-    for (role, _), (name, cells) in zip(chosen + [("group", name) for name in guessed], found, strict=True):
+        spare = []
+        if columns.group is None:
+            used = {table.names[find(table.names, role, name)] for role, name in roles}
+            spare = [("author", name) for name in _several(groups.author_column(table.names, used))]
+            spare += [("names", name) for name in groups.name_columns(table, used)]
+        found = columns_of(table, roles + [("label", name) for _, name in spare], missing)  # a label may be empty
+    by_role: dict[str, Cells] = defaultdict(dict)
+    for (role, _), (name, cells) in zip(roles + spare, found, strict=True):
         by_role[role][name] = cells
+    return by_role
 
-    (texts,), result = by_role["text"].values(), dict[str, Any]()
-    if not any("".join(text).strip() for text in texts):
-        raise ValueError(f"the column {next(iter(by_role['text']))!r} has no text in any row: pick one with --text")
-    for name, cells in by_role["group"].items():
-        result["groups"] = groups.authors(name, cells) if guessed else labels.categories(name, cells, "group")
-    for name, cells in by_role["label"].items():
-        if bins is None:
-            with _in_column(name):
-                result["labels"], result["classes"] = _by_date(labels.from_cells(cells, label_separator), day_first)
-            labels.review(result["labels"])
-        else:
-            result["labels"] = _binned(name, cells, bins, day_first)
-        if order is not None:
-            result["classes"] = _chosen(result["labels"], order)
-    numbers = {}
-    for name, cells in (by_role["along"] | by_role["control"]).items():
+
+def _labels(name: str, cells: list[Any], columns: StudyColumns) -> tuple[list[Any], list[Any] | None]:
+    """Each row's, and the classes if they have been chosen or are dates."""
+    if columns.bins is None:
         with _in_column(name):
-            numbers[name] = dates.as_numbers([str(cell).strip() for cell in cells], day_first)
-    result["controls"] = {name: numbers[name] for name in by_role["control"]}
-    result["along"] = next((numbers[name] for name in by_role["along"]), None)
+            found, classes = _by_date(labels.from_cells(cells, columns.label_separator), columns.day_first)
+        labels.review(found)
+    else:
+        found, classes = _binned(name, cells, columns.bins, columns.day_first), None
+    return found, classes if columns.order is None else _chosen(found, columns.order)
+
+
+def _numbers(name: str, cells: list[Any], day_first: bool | None) -> list[float | None]:
+    with _in_column(name):
+        return dates.as_numbers([str(cell).strip() for cell in cells], day_first)
+
+
+def _likely_group(cells: dict[str, Cells], texts: list[Any], arguments: dict[str, Any]) -> str | None:
+    """An author's column, or else the coarsest of those that divide each class's rows."""
+    for name, column in cells["author"].items():
+        if groups.is_filled(column, texts):
+            return name
+    if "along" in arguments:
+        tested, fewest = arguments["along"], 4
+    else:
+        tested = [tuple(label) if isinstance(label, list) else label for label in arguments["labels"]]
+        fewest = len(set(tested) - {None}) + 2  # with no more names than classes, it is the label again
+    sizes = {
+        name: len(set(map(str, column)))
+        for name, column in cells["names"].items()
+        if groups.is_filled(column, texts) and groups.divides(column, tested, fewest)
+    }
+    return min(sizes, key=sizes.__getitem__, default=None)
+
+
+def read_study(
+    path: FilePath, columns: StudyColumns, missing: Collection[str] = (), **options: Any
+) -> tuple[Iterator[Any], dict[str, Any]]:
+    """The texts, and those of a study's options that the file gives."""
+    cells, day_first = _cells(path, columns, missing, options), columns.day_first
+    ((text_name, texts),) = cells["text"].items()
+    if not any("".join(text).strip() for text in texts):
+        raise ValueError(f"the column {text_name!r} has no text in any row: pick one with --text")
+
+    arguments: dict[str, Any] = {
+        "within": _strata(cells["within"], columns.within_bins, day_first),
+        "controls": {name: _numbers(name, column, day_first) for name, column in cells["control"].items()},
+    }
+    for name, column in cells["label"].items():
+        arguments["labels"], arguments["classes"] = _labels(name, column, columns)
+    for name, column in cells["along"].items():
+        arguments["along"] = _numbers(name, column, day_first)
+    for levels in _strata(cells["by"], columns.by_bins, day_first).values():
+        arguments["by"] = levels
+    for name, column in cells["group"].items():
+        arguments["groups"] = labels.categories(name, column, "group")
+    if (group := _likely_group(cells, texts, arguments)) is not None:
+        cells["group"][group] = (cells["names"] | cells["author"])[group]
+        arguments["groups"] = groups.taken(group, cells["group"][group])
+
+    roles = "text", "label", "along", "by", "group", "within", "control"
+    arguments["columns"] = {role: list(cells[role]) for role in roles if cells[role]}
     left = deque(texts)  # the study keeps each text on disk, so it need not stay in memory once it is read
-    result["texts"] = (left.popleft() for _ in range(len(left)))
-    return result | {"within": _strata(by_role["within"], within_bins, day_first)}
+    return (left.popleft() for _ in range(len(left))), arguments

@@ -1,7 +1,7 @@
 """The rows as the user gave them: read once, and kept on disk."""
 
 from array import array
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import closing
 from typing import Any
 
@@ -17,10 +17,10 @@ from .._text.spelling import Capitals
 from .._text.tokenizer import lower, places, split
 from ..sentences import labels_of, words_of
 from .loops import counts
+from .options import Lemmatizer
 
 CHUNK = 1 << 19  # tokens
 LONG_ROW = 300  # tokens. Such a row is quoted often, so where its tokens lie is remembered
-Lemmatizer = Callable[[Any], Any]
 
 
 def _check(texts: Any) -> None:

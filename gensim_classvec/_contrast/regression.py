@@ -1,15 +1,19 @@
-"""One word's uses, regressed on the design. Nothing here knows where their vectors came from."""
+"""One word's uses, regressed on the design. Nothing here knows where their vectors came from.
 
+The manual's page on the method has the equations, and `tests/contrast_reference.py` has them as plain code.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from . import loops
-from .design import Design
-from .tails import quadratic_p
+from .design import Design, Question
 
-ALIKE = 0.3  # the correlation assumed between uses in one group, which therefore counts for about three at most
-ALONE = 0.02  # a group whose residual keeps less than this share of its noise has nothing to be compared with
+CORRELATION = 0.3  # that the weights assume between uses in one group, which therefore counts for about three at most
+LEAST_KEPT = 0.02  # a cluster whose residual keeps less of its noise is fitted by a column of its own, in effect
 
 
 def sums(ids: np.ndarray, rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -25,138 +29,166 @@ def squares(rows: np.ndarray) -> np.ndarray:
     return np.einsum("ij,ij->i", rows, rows).astype(float)
 
 
-class Mean(NamedTuple):
-    """A class's mean use, with everything else held equal."""
+class Estimate(NamedTuple):
+    """A mean use, or a difference of them, with everything else held equal. The arrays have a row for each cluster."""
 
     value: np.ndarray
-    errors: np.ndarray  # a row for each group: its part in the value's error
-    unseen: float  # the expected squared error that those lack, where a class has only one group
-    groups: float  # how many independent ones it rests on, in effect
+    clusters: np.ndarray  # the design's
+    errors: np.ndarray  # each one's part in the value's error
+    shares: np.ndarray  # each one's part in the value's variance, were all uses equally noisy
+    alone: np.ndarray  # whether it has no other to be compared with, as where it is the whole of a class
+    unseen: float  # the expected squared error of those
 
+    @property
+    def noise(self) -> float:
+        """The expected squared length of its error."""
+        return float(np.vdot(self.errors, self.errors)) + self.unseen
+
+    @property
     def square(self) -> float:
         """Its squared length, less what its error adds to that."""
-        return float(self.value @ self.value - np.vdot(self.errors, self.errors)) - self.unseen
+        return float(self.value @ self.value) - self.noise
+
+    @property
+    def freedom(self) -> float:
+        """Satterthwaite's degrees of freedom. A cluster that is alone gives none."""
+        total = self.shares.sum()
+        return float(total * self.shares[~self.alone].sum() / (self.shares @ self.shares) - 1)
+
+
+def weighted_sum(estimates: Sequence[Estimate], weights: Sequence[float]) -> Estimate:
+    """Of estimates from different uses, which may be in the same clusters."""
+    pairs = list(zip(estimates, weights, strict=True))
+    clusters, places = np.unique(np.concatenate([each.clusters for each in estimates]), return_inverse=True)
+    return Estimate(
+        np.sum([weight * each.value for each, weight in pairs], axis=0),
+        clusters,
+        sums(places, np.vstack([weight * each.errors for each, weight in pairs]), np.ones(len(places))),
+        np.bincount(places, np.concatenate([weight**2 * each.shares for each, weight in pairs])),
+        np.bincount(places, np.concatenate([each.alone for each in estimates])) > 0,
+        sum(weight**2 * each.unseen for each, weight in pairs),
+    )
 
 
 class Layout:
     """The weighted design of some uses, each of which is in one of `cells`. Arrays have a row for each cell."""
 
-    def __init__(self, design: Design, cells: np.ndarray, by_class: bool = False) -> None:
-        """`by_class` takes the ranges of a number as classes."""
-        self.design, (self.cells, self.cell) = design, np.unique(cells, return_inverse=True)
+    def __init__(self, design: Design, cells: np.ndarray, question: Question) -> None:
+        self.design, self.question = design, question
+        self.cells, self.cell = np.unique(cells, return_inverse=True)
         self.classes, self.label = np.unique(design.label[self.cells], return_inverse=True)
-        self.group, self.stratum = numbered(design.group[self.cells]), numbered(design.stratum[self.cells])
-        self.unit = numbered(self.group * len(self.classes) + self.label)  # a group's part in one class
-        self.n = np.bincount(self.cell)
-        self.w = self.n / (1 + ALIKE * (np.bincount(self.unit, self.n)[self.unit] - 1))
-        self.root, self.mass = np.sqrt(self.w), np.bincount(self.label, self.w)
-        self._held = np.zeros((len(self.w), 0))
-        self._held = self._axes(design.held(self.cells))[0]
-        self.tested = design.dummies(self.cells) if by_class else design.tested(self.cells)
-        self.basis, self.directions, self._sizes = self._axes(self.tested)
-        # Where each class lies in the tested columns, from their mean.
-        self.points = (self.label == np.arange(len(self.classes))[:, None]) @ (self.tested * self.w[:, None])
-        self.points = self.points / self.mass[:, None] - self.w @ self.tested / self.w.sum()
+        self.clusters, self.cluster = np.unique(design.cluster[self.cells], return_inverse=True)
+        self.stratum, self.kind = numbered(design.stratum[self.cells]), design.kind[self.cells]
+        # A unit is a group's part in one class, at one level.
+        self.unit = numbered(design.group[self.cells] * (design.kind.max() + 1) + self.kind)
+        self.uses = np.bincount(self.cell)
+        self.weights = self.uses / (1 + CORRELATION * (np.bincount(self.unit, self.uses)[self.unit] - 1))
+        self.roots = np.sqrt(self.weights)
+
+        self._tested, held = design.columns(self.cells, question)
+        self.held = np.zeros((len(self.cells), 0))
+        self.held = self._decomposed(held)[0]
+        self.basis, self._singular_values, self._directions = self._decomposed(self._tested)
 
     def partialled(self, columns: np.ndarray) -> np.ndarray:
         """Weighted, and less what the strata and the controls explain."""
-        root, held = self.root[:, None].astype(columns.dtype), self._held.astype(columns.dtype)
+        roots, held = self.roots[:, None].astype(columns.dtype), self.held.astype(columns.dtype)
+        shares = self.weights / np.bincount(self.stratum, self.weights)[self.stratum]
         if self.stratum.any():
-            means = sums(self.stratum, columns, self.w / np.bincount(self.stratum, self.w)[self.stratum])[self.stratum]
+            means = sums(self.stratum, columns, shares)[self.stratum]
         else:
-            means = (self.w / self.w.sum()).astype(columns.dtype) @ columns
-        columns = (columns - means) * root
+            means = shares.astype(columns.dtype) @ columns
+        columns = (columns - means) * roots
         return columns - held @ (held.T @ columns) if held.size else columns
 
-    def _axes(self, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The singular value decomposition of what is left of these columns."""
+    def _decomposed(self, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The singular value decomposition of what is left of these columns, without what is only rounding."""
         if not columns.size:
-            return columns, np.zeros((0, 0)), np.zeros(0)
+            return columns, np.zeros(0), np.zeros((0, 0))
         left = self.partialled(columns)
-        values, directions = np.linalg.eigh(left.T @ left)
-        kept = values > 1e-9 * self.w.sum()
-        return left @ directions[:, kept] / np.sqrt(values[kept]), directions[:, kept], np.sqrt(values[kept])
+        eigenvalues, directions = np.linalg.eigh(left.T @ left)
+        kept = eigenvalues > 1e-9 * self.weights.sum()
+        values, directions = np.sqrt(eigenvalues[kept]), directions[:, kept]
+        return left @ directions / values, values, directions
 
     def kept_share(self, columns: np.ndarray, fitted: np.ndarray) -> np.ndarray:
-        """Fitting the strata and the orthonormal `fitted` takes a part of each group's sum over these columns away."""
-        taken = sum(squares(sums(self.group, fitted, column)) for column in columns.T) if fitted.size else 0
-        part = numbered(self.group * (self.stratum.max() + 1) + self.stratum) if self.stratum.any() else self.group
+        """Fitting the strata and the orthonormal `fitted` takes a part of each cluster's sum over these columns."""
+        taken = np.zeros(len(self.clusters))
+        if fitted.size:
+            for column in columns.T:
+                taken += squares(sums(self.cluster, fitted, column))
+        # A part is a cluster's cells in one stratum.
+        part = numbered(self.cluster * (self.stratum.max() + 1) + self.stratum) if self.stratum.any() else self.cluster
         cell = np.empty(part.max() + 1, np.int64)
         cell[part] = np.arange(len(part))
-        by_part = squares(sums(part, columns, self.root)) / np.bincount(self.stratum, self.w)[self.stratum[cell]]
-        taken = taken + np.bincount(self.group[cell], by_part)
-        return 1 - taken / np.maximum(np.bincount(self.group, squares(columns)), 1e-12)
+        stratum_weights = np.bincount(self.stratum, self.weights)[self.stratum[cell]]
+        taken += np.bincount(self.cluster[cell], squares(sums(part, columns, self.roots)) / stratum_weights)
+        return 1 - taken / np.maximum(np.bincount(self.cluster, squares(columns)), 1e-12)
 
-    @property
-    def places(self) -> np.ndarray:
-        """Each class's mean of the number, where there is one."""
-        along = 0 if self.design.along is None else self.design.along[self.cells]
-        return np.bincount(self.label, self.w * along) / self.mass
+    @cached_property
+    def class_uses(self) -> np.ndarray:
+        return np.bincount(self.label, self.uses)
 
+    @cached_property
+    def _points(self) -> np.ndarray:
+        """Where each class lies in the tested columns, from their mean."""
+        shares = self.weights / np.bincount(self.label, self.weights)[self.label]
+        in_class = (self.label == np.arange(len(self.classes))[:, None]) * shares
+        return (in_class - self.weights / self.weights.sum()) @ self._tested
+
+    @cached_property
     def comparable(self) -> np.ndarray:
         """For each two classes, whether the design can tell their difference."""
-        unknown = self.points - self.points @ self.directions @ self.directions.T
-        own = squares(unknown)
-        return (own[:, None] + own - 2 * unknown @ unknown.T < 1e-6) & ~np.eye(len(own), dtype=bool)
+        unknown = self._points - self._points @ self._directions @ self._directions.T
+        return (pairwise_squares(unknown) < 1e-6) & ~np.eye(len(unknown), dtype=bool) & bool(self.basis.size)
 
+    @cached_property
     def coefficients(self) -> np.ndarray:
         """Classes x cells: a class's mean is this row, times the root of the weights, times the cells' means."""
-        return self.root / self.w.sum() + (self.points @ self.directions / self._sizes) @ self.basis.T
+        effects = self._points @ self._directions / self._singular_values
+        return self.roots / self.weights.sum() + effects @ self.basis.T
+
+
+def pairwise_squares(rows: np.ndarray) -> np.ndarray:
+    """The squared distance between each two rows."""
+    own = squares(rows)
+    return own[:, None] + own - 2 * rows @ rows.T
 
 
 class Fit:
     """`x` has a row for each use of the layout."""
 
     def __init__(self, layout: Layout, x: np.ndarray) -> None:
-        self.layout = layout
-        self._x = sums(layout.cell, x, 1 / layout.n[layout.cell])
-        self._noise = np.bincount(layout.cell, squares(x)) / layout.n  # the mean squared length of a cell's uses
-        self._y = layout.partialled(self._x)
-        basis = layout.basis.astype(np.float32)
-        self._effects = basis.T @ self._y
-        self._residuals = self._y - basis @ self._effects
-        self._coefficients = layout.coefficients()
-        self.values = (self._coefficients * layout.root).astype(np.float32) @ self._x
+        self.layout, self._x = layout, x
+        self._cell_means = sums(layout.cell, x, 1 / layout.uses[layout.cell])
+        self.y = layout.partialled(self._cell_means)
+        self.effects = layout.basis.T.astype(np.float32) @ self.y
 
-    def p(self) -> float:
-        """Do the tested columns explain the uses, beyond what is held equal?"""
-        layout, a = self.layout, self.layout.basis
-        if not a.size or not layout.group.any():
-            return 1.0
-        # A group's score is the sum of a ⊗ y over its cells. Scores are independent, with mean 0 by chance.
-        own = sum(squares(sums(layout.group, self._y, column)) for column in a.T)
-        own = own / np.maximum(layout.kept_share(a, layout._held), ALONE)
-        statistic = float(np.vdot(self._effects, self._effects)) - own.sum()
-        # Each is taken as the product of a direction in the design and one among the uses, which it is for one cell.
-        signs = np.cos(np.arange(self._y.shape[1], dtype=np.float32) ** 2)
-        u = sums(layout.group, a, self._y @ signs) if len(own) < len(a) else sums(layout.group, a, layout.root)
-        u *= np.where(np.einsum("ij,ij->i", u, sums(layout.group, a, layout.root)) < 0, -1, 1)[:, None]
-        u = u / np.sqrt(np.maximum(squares(u), 1e-60))[:, None]
-        reach = np.einsum("ij,ij->i", a, u[layout.group])
-        z = sums(layout.group, self._y, reach)
-        size = np.sqrt(np.maximum(np.bincount(layout.group, squares(a)), 1e-12) / np.bincount(layout.group, layout.w))
-        p = quadratic_p(statistic, u * np.sqrt(own)[:, None], z / size[:, None].astype(np.float32))
-        least = max(layout.design.smallest_p(layout.cells), 1e-300)  # the labels as they are count among all deals
-        return float(least + (1 - least) * p)
+    @cached_property
+    def residuals(self) -> np.ndarray:
+        return self.y - self.layout.basis.astype(np.float32) @ self.effects
 
-    def noise(self) -> np.ndarray:
-        """Roughly, the expected squared error of each class's mean."""
-        layout = self.layout
-        spread = np.bincount(layout.label, squares(self._residuals)) + 1
-        return squares(self._coefficients) * spread / np.bincount(layout.label)
+    @cached_property
+    def means(self) -> np.ndarray:
+        """A row for each of the layout's classes."""
+        return (self.layout.coefficients * self.layout.roots).astype(np.float32) @ self._cell_means
 
-    def mean(self, at: int) -> Mean:
-        """Of the layout's class `at`."""
-        layout, column = self.layout, self._coefficients[at]
-        kept = layout.kept_share(column[:, None], np.hstack([layout._held, layout.basis]))
-        alone = kept < ALONE
-        errors = sums(
-            layout.group, self._residuals, column * np.where(alone, 0, kept.clip(ALONE) ** -0.5)[layout.group]
-        )
+    def estimate(self, weights: dict[int, float]) -> Estimate:
+        """A weighted sum of the means of the layout's classes, with cluster-robust errors."""
+        layout, classes, factors = self.layout, list(weights), np.array(list(weights.values()))
+        column = factors @ layout.coefficients[classes]
+        kept = layout.kept_share(column[:, None], np.hstack([layout.held, layout.basis]))
+        alone = kept < LEAST_KEPT
+        inflation = np.where(alone, 0, kept.clip(LEAST_KEPT) ** -0.5)
+        errors = sums(layout.cluster, self.residuals, column * inflation[layout.cluster])
         unseen = 0.0
         if alone.any():  # its uses' own spread is all that is known of its error
-            within = np.where(layout.n > 1, (self._noise - squares(self._x)) / np.maximum(layout.n - 1, 1), self._noise)
-            unseen = float((column**2 * layout.w * within)[alone[layout.group]].sum())
-        shares = np.bincount(layout.group, column**2)
-        groups = 1.0 if shares[alone].sum() > 0.1 * shares.sum() else shares.sum() ** 2 / (shares @ shares)
-        return Mean(self.values[at], errors, unseen, groups)
+            unseen = float((column**2 * layout.weights * self._errors_within_cells())[alone[layout.cluster]].sum())
+        value = factors.astype(np.float32) @ self.means[classes]
+        return Estimate(value, layout.clusters, errors, np.bincount(layout.cluster, column**2), alone, unseen)
+
+    def _errors_within_cells(self) -> np.ndarray:
+        """The squared error of each cell's mean, if its uses are independent. A single use may be all error."""
+        uses = self.layout.uses
+        mean_squares = np.bincount(self.layout.cell, squares(self._x)) / uses
+        return np.where(uses > 1, (mean_squares - squares(self._cell_means)) / np.maximum(uses - 1, 1), mean_squares)

@@ -1,28 +1,54 @@
 """The values that a study returns."""
 
+import dataclasses
 import math
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, NamedTuple
+
+from . import plots
 
 
-class _Seven(NamedTuple):
-    word: Any
+@dataclass(frozen=True)
+class _Unpacks:
+    """A dataclass that unpacks, indexes and slices as a tuple of its first fields."""
+
+    UNPACKED: ClassVar[int]
+
+    def __len__(self) -> int:
+        return self.UNPACKED
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(list(self._asdict().values())[: self.UNPACKED])
+
+    def __getitem__(self, index: int | slice) -> Any:
+        return tuple(self)[index]
+
+    def _asdict(self) -> dict[str, Any]:
+        return dict(vars(self))
+
+    def _replace(self, **changes: Any) -> Any:
+        return dataclasses.replace(self, **changes)
+
+
+class Distance(NamedTuple):
+    """How far apart a word's mean uses are in two classes, with a 95% interval. NaN if they cannot be compared."""
+
     distance: float
-    p: float
-    q: float
-    between: tuple[Any, Any] | None
-    uses: dict[Any, int]
-    groups: dict[Any, int]
+    low: float
+    high: float
 
 
-class Shift(_Seven):
+@dataclass(frozen=True)
+class Shift(_Unpacks):
     """How one word differs between the classes. It unpacks into the first seven of these.
 
     Attributes:
         word: The word, phrase or concept, as it was asked for.
-        distance: The cosine distance between its mean uses in the classes `between`, less the drift that all words
-            share. NaN if no two classes can be compared.
-        p: The chance of so large a difference if its uses had nothing to do with the classes.
+        distance: Between its mean uses in the classes `between`, less the drift that all words share. With `by`, how
+            far the gap between those classes moves from one of `levels` to the other. NaN if nothing can be compared.
+        p: The chance of so large a difference if its uses had nothing to do with the classes. With `by`, if the gap
+            between the classes were the same at every level.
         q: The false discovery rate at which it would be listed, among the words tested.
         between: The two classes that differ most, or None.
         uses: How often each class uses it, outside repeated passages.
@@ -30,10 +56,24 @@ class Shift(_Seven):
         low: The lower end of a 95% interval for the distance.
         high: The upper end.
         stands_out: Whether q is at most 0.05, and the whole interval lies above the typical word's distance.
+        levels: With `by`, the two of its values between which the gap moves most.
+        by: With `by`, the `Distance` of the classes `between` at each of its values.
     """
 
-    low = high = math.nan
-    stands_out = False
+    UNPACKED = 7
+
+    word: Any
+    distance: float
+    p: float
+    q: float
+    between: tuple[Any, Any] | None
+    uses: dict[Any, int]
+    groups: dict[Any, int]
+    low: float = math.nan
+    high: float = math.nan
+    stands_out: bool = False
+    levels: tuple[Any, Any] | None = None
+    by: dict[Any, Distance] = field(default_factory=dict)
 
 
 class Point(NamedTuple):
@@ -80,6 +120,11 @@ class Sense(NamedTuple):
     examples: list[str]
 
 
+def kind_name(kind: Any) -> str:
+    """Of a class, or of a class at a value of `by`."""
+    return ", ".join(map(str, kind)) if isinstance(kind, tuple) else str(kind)
+
+
 class Score(NamedTuple):
     """A word's place on an axis in one class, with a 95% interval. They are NaN if the class does not use it."""
 
@@ -88,13 +133,36 @@ class Score(NamedTuple):
     high: float
 
 
-class Axis(NamedTuple):
-    """Where a word lies between two lists of words.
+@dataclass(frozen=True)
+class Axis(_Unpacks):
+    """Where a word lies between two lists of words. It unpacks into the first two of these.
 
     Attributes:
         p: The chance of so large a difference between the classes if its place had nothing to do with them.
-        scores: A `Score` for each class. It rises towards the first list.
+        scores: A `Score` for each class, less the drift that all words share. It rises towards the first list.
+            With `by`, there is one for each pair of a class and a value of `by`.
+        shared: The same for all words together: each class's general tone.
+        word: The word.
+        first: The list at the high end.
+        second: The list at the low end.
     """
+
+    UNPACKED = 2
 
     p: float
     scores: Mapping[Any, Score]
+    shared: Mapping[Any, Score]
+    word: Any
+    first: list[Any]
+    second: list[Any]
+
+    def figure(self) -> plots.Figure:
+        """`plot` as plain values."""
+        high, low = (plots.label_text(", ".join(map(str, words)), 36) for words in (self.first, self.second))
+        word, names = plots.label_text(self.word), [plots.label_text(kind_name(kind)) for kind in self.scores]
+        series = {f"“{word}”, less what all words share": [*self.scores.values()], "all words": [*self.shared.values()]}
+        return plots.intervals(f"“{word}”: p = {self.p:.2g}", f"← {low}   |   {high} →", names, series)
+
+    def plot(self) -> Any:
+        """A Plotly figure of the scores with their intervals, beside `shared`. It needs the `report` extra."""
+        return plots.as_plotly(self.figure())

@@ -12,7 +12,7 @@ from scipy.spatial.distance import squareform
 
 from .._support.vectors import unit
 from .analysis import evenly
-from .tails import quadratic_p
+from .tails import cosine_moments, cumulants, tail
 from .text import Spans
 
 SIZES, ROUNDS, STEPS = (3, 4, 5, 6), 10, 8  # each size of clustering is made so often, in so many steps
@@ -21,6 +21,7 @@ FEWEST_USES, SMALLEST, SMALLEST_SHARE = 12, 3, 0.02  # of a word that is split, 
 SAME_CONTEXT = 10  # tokens between two uses
 # Groups are apart if their uses fall together less often than this, as a share of how often any two uses do.
 APART = 0.8
+THEMES_P = 0.02  # below which two halves of the contexts are taken to agree
 
 
 def _centres(x: np.ndarray, k: int, rng: np.random.Generator) -> np.ndarray:
@@ -39,7 +40,9 @@ def _has_themes(first: np.ndarray, second: np.ndarray) -> bool:
     products = first @ first.T, second @ second.T
     pairs = ~np.eye(len(first), dtype=bool)
     statistic = float((products[0][pairs] - products[0][pairs].mean()) @ products[1][pairs])
-    return quadratic_p(statistic, first * np.linalg.norm(second, axis=1, keepdims=True), second) < 0.02
+    highest = float(np.linalg.norm(products[0]) * np.linalg.norm(products[1]))
+    variance, third = cumulants(first * np.linalg.norm(second, axis=1, keepdims=True), cosine_moments(second))
+    return bool(variance) and tail(statistic, variance, third, highest) < THEMES_P
 
 
 def _split(node: Any, usual: float, halves: list[np.ndarray]) -> list[list[int]]:
@@ -70,3 +73,9 @@ def grouped(x: np.ndarray, halves: tuple[np.ndarray, np.ndarray], spans: Spans) 
         return one
     senses = (member @ np.array([member[some[own]].mean(axis=0) for own in large]).T).argmax(axis=1)
     return np.argsort(np.argsort(-np.bincount(senses), kind="stable"))[senses]
+
+
+def nearest(x: np.ndarray, known: np.ndarray, senses: np.ndarray) -> np.ndarray:
+    """For uses that played no part in finding the `senses` of the `known` ones, that of the nearest mean."""
+    means = unit(np.array([known[senses == sense].mean(axis=0) for sense in range(senses.max() + 1)]))
+    return (x @ means.T).argmax(axis=1)

@@ -10,19 +10,24 @@ from scipy.stats import false_discovery_control
 
 from .._support.checks import at_least
 from .._support.cores import one_blas_thread
-from .._support.notices import needs
 from .._support.values import present
-from . import distance, examples, figures, senses
-from .analysis import Analysis, Compared, Measure
-from .axes import placed
+from . import examples, figures, plots, senses, tables
+from .account import FALSE_DISCOVERIES, held_equal
+from .analysis import MOST_USES, Analysis, Compared, Measure
+from .axes import Poles
 from .company import Company
+from .design import Question
+from .distance import UNKNOWN
 from .regression import Fit
-from .results import Axis, Point, Sense, Shift, Trajectory
-from .terms import Finder, loose
+from .results import Axis, Distance, Sense, Shift, Trajectory
+from .terms import loose
 from .text import Spans
+from .trajectory import trajectory
 
-FALSE_DISCOVERIES = 0.05
 MARKS, SENSE_EXAMPLES = 8, 3
+WIDTH = 14  # words on each side of a quoted use
+DESCRIBED_P = 0.05  # a word with a higher p has no neighbours
+Ends = tuple[Iterable[Any], Iterable[Any]]  # of an axis
 
 
 class Tested(Mapping[Any, Spans]):
@@ -53,6 +58,8 @@ class Study(Mapping[Any, Shift]):
         repeats: The `Repeats` that were left out.
         left_out: For each reason why rows were not compared, how many were not.
         tokens: How many tokens of each class were compared.
+        levels: The values of `by`, in order.
+        columns: For a study of a file, the names of the columns that it used, by their role.
         notes: What the result assumes, and what it cannot show. Each was also a warning.
     """
 
@@ -65,16 +72,18 @@ class Study(Mapping[Any, Shift]):
         excluded: np.ndarray,
         notes: list[str],
         method: str,
+        columns: Mapping[str, list[str]],
         make_model: Callable[["Study"], Any] | None,
     ) -> None:
         self._analysis, self._compared, self._text, design = analysis, analysis.compared, analysis.text, analysis.design
         self._tested, self._excluded, self._method, self._make_model = tested, excluded, method, make_model
         self.classes, self.ordered, self.typical, self.notes = design.classes, design.ordered, typical, notes
         self.repeats, self.tokens = self._text.repeats, self._by_class(design.tokens.astype(int).tolist())
-        self.grouped = design.group_names is not None
+        self.grouped, self.levels, self.columns = design.group_names is not None, design.levels, dict(columns)
+        self._axes: dict[tuple[tuple[Any, ...], ...], Poles] = {}
         self.left_out = {reason: count for reason, count in design.left_out.items() if count}
         q = np.atleast_1d(false_discovery_control([measure.p for measure in measures])).tolist()
-        self._shifts = {own[0]: self._shift(*own) for own in zip(tested, measures, q, strict=True)}
+        self._shifts = dict(zip(tested, map(self._shift, tested, measures, q), strict=True))
 
     def _by_class(self, values: Iterable[Any]) -> dict[Any, Any]:
         return dict(zip(self.classes, values, strict=True))
@@ -82,14 +91,21 @@ class Study(Mapping[Any, Shift]):
     def _shift(self, word: Any, measure: Measure, q: float) -> Shift:
         spans, count = self._tested[word], len(self.classes)
         units = np.unique(self._compared.groups(spans) * count + self._compared.labels(spans))
-        counts = self._compared.counts(spans), np.bincount(units % count, minlength=count)
-        between = measure.pair and (self.classes[measure.pair[0]], self.classes[measure.pair[1]])
-        shift = Shift(
-            word, measure.distance.value, measure.p, q, between, *(self._by_class(n.tolist()) for n in counts)
+        distance, low, high = measure.distance
+        return Shift(
+            word,
+            distance,
+            measure.p,
+            q,
+            between=measure.pair and (self.classes[measure.pair[0]], self.classes[measure.pair[1]]),
+            uses=self._by_class(self._compared.counts(spans).tolist()),
+            groups=self._by_class(np.bincount(units % count, minlength=count).tolist()),
+            low=low,
+            high=high,
+            stands_out=q <= FALSE_DISCOVERIES and low > self.typical,
+            levels=measure.levels and (self.levels[measure.levels[0]], self.levels[measure.levels[1]]),
+            by={level: (measure.by_level or {}).get(at, UNKNOWN) for at, level in enumerate(self.levels)},
         )
-        shift.low, shift.high = measure.distance.low, measure.distance.high
-        shift.stands_out = q <= FALSE_DISCOVERIES and shift.low > self.typical
-        return shift
 
     @cached_property
     def model(self) -> Any:
@@ -139,22 +155,24 @@ class Study(Mapping[Any, Shift]):
         """Every word: those of `top`, and then the others by p."""
         return self.top(None) + sorted((s for s in self._shifts.values() if s.q > FALSE_DISCOVERIES), key=lambda s: s.p)
 
-    def records(self) -> list[dict[str, Any]]:
+    def records(self, axes: Iterable[Ends] = ()) -> list[dict[str, Any]]:
         """The rows of `to_frame`, in the order of `ranked`."""
-        return [
-            {"word": s.word, "distance": s.distance, "p": s.p, "q": s.q}
-            | dict(zip(("between", "and"), s.between or (None, None), strict=True))
-            | {"low": s.low, "high": s.high, "stands out": s.stands_out}
-            | {f"{kind} {label}": n for kind in ("uses", "groups") for label, n in getattr(s, kind).items()}
-            for s in self.ranked()
-        ]
+        axes, records = [(present(first), present(second)) for first, second in axes], []
+        for shift in self.ranked():
+            records.append(tables.of_shift(shift))
+            for first, second in axes:
+                records[-1] |= tables.of_axis(self.axis(shift.word, first, second))
+            if self.columns:
+                records[-1]["columns"] = tables.columns_used(self.columns)
+        return records
 
-    def to_frame(self) -> Any:
-        """A pandas DataFrame with a row for each word, and columns of uses and groups for each class."""
-        with needs("cli"):
-            import pandas as pd
-        names = "word", "distance", "p", "q", "between", "and", "low", "high", "stands out"
-        return pd.DataFrame(self.records() or {name: [] for name in names})
+    def to_frame(self, axes: Iterable[Ends] = ()) -> Any:
+        """A pandas DataFrame with a row for each word, and columns of uses and groups for each class.
+
+        Each of `axes` is two lists of words, as for `axis`, and adds every word's scores between them.
+        """
+        records = self.records(axes)
+        return tables.as_frame(records, None if records else tables.FIRST_COLUMNS)
 
     def method(self) -> str:
         """A paragraph that states what was done, for citing."""
@@ -177,7 +195,7 @@ class Study(Mapping[Any, Shift]):
         return {label: [(row, self._text.given.words(row)) for row in rows] for label, rows in numbers.items()}
 
     def quotations(
-        self, word: Any, n: int = 5, width: int = 14, classes: Iterable[Any] | None = None
+        self, word: Any, n: int = 5, width: int = WIDTH, classes: Iterable[Any] | None = None
     ) -> dict[Any, list[dict[str, Any]]]:
         """The `examples`, each with its `row` and `group`, and up to `width` words `before` and `after` the word.
 
@@ -200,64 +218,148 @@ class Study(Mapping[Any, Shift]):
             found[self.classes[label]].append((names[group] if names else group, int(counts[at])))
         return found
 
+    def between(self, word: Any, first: Any, second: Any) -> Distance:
+        """The word's distance between two classes of your choice, with its interval."""
+        if unknown := [label for label in (first, second) if label not in self.classes]:
+            raise KeyError(f"{unknown[0]!r} is not among the classes, which are {self.classes!s:.300}")
+        if first == second:
+            raise ValueError(f"a distance needs two classes, and both are {first!r}")
+        with one_blas_thread():
+            fit = self._analysis.class_fit(self._spans(word))
+            gap = fit and fit.gap(*sorted(map(self.classes.index, (first, second))))
+            return gap.distance() if gap else UNKNOWN
+
     def trajectory(self, word: Any) -> Trajectory:
         """The word's distance from the first class in each class, in order, beside what chance would give."""
-        spans, x = self._analysis.read(self._spans(word))
-        values = np.full((len(self.classes), 4), np.nan)
-        if len(x):
-            with one_blas_thread():
-                fit = Fit(self._analysis.layout(spans, by_class=True), x)
-                values[fit.layout.classes] = distance.path(fit, self._analysis.drift)
-        return Trajectory(Point(label, *own) for label, own in zip(self.classes, values.tolist(), strict=True))
+        with one_blas_thread():
+            return trajectory(self._analysis.class_fit(self._spans(word)), self.classes)
 
     @cached_property
     def _company(self) -> Company:
-        return Company(self._text, self._excluded)
+        return Company(self._text, self._compared.reach, self._excluded)
+
+    def _classes_differ(self, word: Any) -> bool:
+        if not self.levels:
+            return self[word].p <= DESCRIBED_P
+        fit = self._analysis.class_fit(self._spans(word))  # the word's own p is for a change in the gap
+        return fit is not None and fit.p() <= DESCRIBED_P
 
     def neighbours(self, word: Any, topn: int = 10) -> dict[Any, list[tuple[Any, float]]]:
-        """For each class, the words that keep the word company there more than chance would. Often there are none.
+        """For each class, the words that keep the word company there more than in the others.
 
-        A word's score is its excess in that class, in standard errors.
+        There are none if the word's p is above 0.05. A neighbour's score is its excess in that class, in standard
+        errors. Neighbours describe a difference, and are not tested one by one.
         """
         at_least(0, Integral, topn=topn)
-        spans, found = self._compared.sample(self._spans(word)), self._by_class([] for _ in self.classes)
-        if len(spans.rows):
-            with one_blas_thread():
-                layout = self._analysis.layout(spans)
-                for label, own in zip(layout.classes, self._company.by_class(spans, layout), strict=True):
-                    found[self.classes[label]] = [(self._text.keys[other], score) for other, score in own[:topn]]
+        found = self._by_class([] for _ in self.classes)
+        with one_blas_thread():
+            if self._classes_differ(word):
+                spans = self._compared.sample(self._spans(word))
+                layout = self._analysis.layout(spans, Question.CLASSES if self.levels else None)
+                for label, near in zip(layout.classes, self._company.by_class(spans, layout), strict=True):
+                    found[self.classes[label]] = [(self._text.keys[other], score) for other, score in near[:topn]]
+        return found
+
+    def _grouped(self, word: Any) -> tuple[Spans, np.ndarray, np.ndarray]:
+        """The word's uses or a sample of them, their vectors, and the number of each one's sense."""
+        spans, uses = self._compared.sample(self._spans(word)), self._analysis.uses
+        if not len(spans.rows):
+            return spans, np.zeros((0, 1), np.float32), np.zeros(0, np.int64)
+        x = uses.at(spans)
+        with one_blas_thread():
+            return spans, x, senses.grouped(x, uses.halves(spans), spans)
+
+    def _senses(self, spans: Spans, x: np.ndarray, sense: np.ndarray) -> list[Sense]:
+        if not len(x):
+            return []
+        typical = examples.typical(x, sense, self._compared.groups(spans), SENSE_EXAMPLES)
+        totals, found = np.maximum(self._compared.counts(spans), 1), []
+        for at, marks in enumerate(self._company.marks(spans, sense, MARKS)):
+            chosen = spans.take(sense == at)
+            found.append(
+                Sense(
+                    [self._text.keys[other] for other in marks],
+                    sorted(self._text.numbers[chosen.rows].tolist()),
+                    self._by_class((self._compared.counts(chosen) / totals).tolist()),
+                    [use["text"] for use in examples.quoted(self._compared, spans.take(typical[at]), WIDTH)],
+                )
+            )
         return found
 
     def senses(self, word: Any) -> list[Sense]:
         """The word's uses in groups that were found without the labels, the largest first. There may be only one."""
-        spans = self._compared.sample(self._spans(word))
-        if not len(spans.rows):
-            return []
-        x, labels = self._analysis.uses.at(spans), self._compared.labels(spans)
-        with one_blas_thread():
-            kinds = senses.grouped(x, self._analysis.uses.halves(spans), spans)
-        typical = examples.typical(x, kinds, self._compared.groups(spans), SENSE_EXAMPLES)
-        totals = np.maximum(self._compared.counts(spans), 1)
-        return [
-            Sense(
-                [self._text.keys[other] for other in marks],
-                sorted(self._text.numbers[spans.rows[kinds == kind]].tolist()),
-                self._by_class((np.bincount(labels[kinds == kind], minlength=len(totals)) / totals).tolist()),
-                [own["text"] for own in examples.quoted(self._compared, spans.take(typical[kind]), 14)],
-            )
-            for kind, marks in enumerate(self._company.marks(spans, kinds, MARKS))
-        ]
+        return self._senses(*self._grouped(word))
+
+    def _poles(self, first: Iterable[Any], second: Iterable[Any]) -> Poles:
+        ends = tuple(present(first)), tuple(present(second))
+        if ends not in self._axes:
+            self._axes[ends] = Poles(self._analysis, list(ends[0]), list(ends[1]))
+        return self._axes[ends]
 
     def axis(self, word: Any, first: Iterable[Any], second: Iterable[Any]) -> Axis:
         """Place the word's uses between two lists of words, in each class, and test whether the place differs."""
-        finder = Finder(self._text)
-        poles = [finder.units(present(terms)) for terms in (first, second)]
         with one_blas_thread():
-            p, scores = placed(self._analysis, self._spans(word), *poles)
-        return Axis(p, self._by_class(scores))
+            return self._poles(first, second).place(self[word].word, self._spans(word))
+
+    def uses(self, word: Any, axis: Ends | None = None, width: int = WIDTH) -> Any:
+        """A pandas DataFrame with a row for each use that was compared, in the order of the text.
+
+        Its columns are `row` (from 0), `label`, `group`, `passage` and `sense`, which is a place in the list of
+        `senses`. A study with `by` adds that. With `axis`, two lists of words, `score` is the use's place between them.
+        The passage has up to `width` words on each side, as they were written.
+        """
+        at_least(0, Integral, width=width)
+        spans, design = self._spans(word), self._analysis.design
+        quoted = examples.quoted(self._compared, spans, width)
+        columns: dict[str, Any] = {
+            "row": [use["row"] for use in quoted],
+            "label": [self.classes[at] for at in self._compared.labels(spans)],
+            "group": [use["group"] for use in quoted],
+            "passage": [use["text"] for use in quoted],
+            "sense": self._sense_of_each(word),
+        }
+        if self.levels:
+            columns["by"] = [self.levels[at] for at in design.level[self._compared.cells(spans)]]
+        if axis is not None:
+            with one_blas_thread():
+                columns["score"] = self._poles(*axis).of_each(spans)
+        return tables.as_frame(columns).sort_values("row", kind="stable", ignore_index=True)
+
+    def _sense_of_each(self, word: Any) -> np.ndarray:
+        spans, (sample, x, sense) = self._spans(word), self._grouped(word)
+        if len(sample.rows) == len(spans.rows):
+            return sense
+        found = np.concatenate(
+            [senses.nearest(self._analysis.uses.at(part), x, sense) for part in spans.parts(MOST_USES)]
+        )
+        found[np.searchsorted(spans.starts, sample.starts)] = sense
+        return found
+
+    # Figures.
+
+    def figure(self, word: Any) -> tuple[plots.Figure, list[Sense]]:
+        """`plot` as plain values, and the word's senses."""
+        shift, held, (spans, x, sense) = self[word], held_equal(self._analysis.design), self._grouped(word)
+        found = shown = self._senses(spans, x, sense)
+        if self.levels:
+            return figures.by_level(shift), found
+        if held and found:
+            fit = Fit(self._analysis.layout(spans, Question.CLASSES), np.eye(len(found), dtype=np.float32)[sense])
+            shares = fit.means.clip(0)  # a linear fit may stray below 0
+            shares /= shares.sum(axis=1, keepdims=True)
+            labels = [self.classes[at] for at in fit.layout.classes]
+            by_sense = [dict(zip(labels, column, strict=True)) for column in shares.T.tolist()]
+            shown = [each._replace(shares=fitted) for each, fitted in zip(found, by_sense, strict=True)]
+        return figures.shares(shift, shown, self.ordered, held), found
 
     def plot(self, word: Any) -> Any:
-        """A Plotly figure of the shares of the word's senses in each class. It needs the `report` extra."""
-        with needs("report"):
-            from plotly.graph_objects import Figure
-        return Figure(figures.shares(self[word], self.senses(word), self.ordered))
+        """A Plotly figure of what was tested. It needs the `report` extra.
+
+        It has the shares of the word's senses in each class, with the strata and the controls held equal. With `by`,
+        it has the classes' distance at each value of that.
+        """
+        return plots.as_plotly(self.figure(word)[0])
+
+    def plot_top(self, topn: int | None = 20) -> Any:
+        """A Plotly figure of the words of `top`, with their intervals. It needs the `report` extra."""
+        return plots.as_plotly(figures.top(self.top(topn), self.typical))

@@ -43,6 +43,9 @@ class Spans(NamedTuple):
     def take(self, chosen: Any) -> "Spans":
         return Spans(self.starts[chosen], self.stops[chosen], self.rows[chosen])
 
+    def parts(self, size: int) -> list["Spans"]:
+        return [self.take(slice(at, at + size)) for at in range(0, len(self.rows), size)]
+
 
 class Occurrences:
     """Where each id occurs."""

@@ -9,9 +9,11 @@ import numpy as np
 from .._support.numbering import ids_in, renumber
 from .._support.values import as_list, is_missing, is_several, present
 from .._tables.order import natural
+from .options import StudyOptions
 
 RANGES = 5  # into which a number is cut, for counts and examples. The test uses the number itself
 FEW_VALUES = 7  # a number with no more keeps each as a class
+MOST_CLASSES = 500  # times the levels of `by`. A word's time grows with their square
 
 
 class Categories(NamedTuple):
@@ -87,22 +89,37 @@ def _named(name: str, given: Any) -> dict[str, Any]:
     return {} if given is None else {name: given}
 
 
+def _in_order(name: str, values: Any, given: Categories, chosen: Iterable[Any] | None) -> tuple[Categories, bool]:
+    """The chosen categories, or all in their own order; and whether that order means something."""
+    names, ordered = natural(given.names)
+    if chosen is None and getattr(getattr(values, "dtype", None), "ordered", False):  # pandas' ordered categories
+        chosen = [value for value in values.dtype.categories if value in given.names]
+    if chosen is not None:
+        names, ordered = list(dict.fromkeys(present(chosen))), True
+    if unknown := set(names).difference(given.names):
+        raise KeyError(f"no row has the {name} {min(unknown, key=names.index)!r}; the {name}s are {given.names!s:.300}")
+    places = ids_in({value: at for at, value in enumerate(names)}, given.names)
+    return Categories(renumber(given.ids, places), names), ordered
+
+
 class Variables:
     """In the user's order of rows. A row is `usable` if it has a value of everything."""
 
-    def __init__(
-        self, rows: int, labels: Any, along: Any, classes: Iterable[Any] | None, groups: Any, within: Any, controls: Any
-    ) -> None:
+    def __init__(self, rows: int, labels: Any, options: StudyOptions) -> None:
+        along, groups, within, controls = options.along, options.groups, options.within, options.controls
         self.along = None if along is None else numbers("along", along, rows)
         if self.along is None:
-            self.label, self.ordered, unlabelled = self._classes(labels, classes, rows)
-        elif classes is not None:
-            raise ValueError("classes chooses among labels, so it cannot be given with along")
+            one_each = [_one_label(each, at) for at, each in enumerate(_column("labels", labels, rows))]
+            given = categories("labels", one_each, rows)
+            self.label, self.ordered = _in_order("label", labels, given, options.classes)
+            unlabelled = given.ids < 0
         else:
             self.label, self.ordered, unlabelled = _ranges(self.along), True, np.isnan(self.along)
-        if len(self.label.names) < 2:
-            kind = "two classes" if along is None else "two values of along"
-            raise ValueError(f"a contrast needs rows of {kind} or more, and has {self.label.names}")
+        self.by = None
+        if options.by is not None:
+            self.by = _in_order("value", options.by, categories("by", options.by, rows), None)[0]
+        self._check_classes()
+        self._prefer_order(options.known_classes)
         self.group = None if groups is None else categories("groups", groups, rows)
         self.strata = {name: categories(name, own, rows) for name, own in _named("within", within).items()}
         self.controls = {name: numbers(name, own, rows) for name, own in _named("controls", controls).items()}
@@ -112,29 +129,37 @@ class Variables:
             "have no label" if along is None else "have no value of along": int(unlabelled.sum()),
             "are of classes that were not chosen": int((~self.usable & ~unlabelled).sum()),
         }
-        gaps = {} if self.group is None else {"groups": self.group.ids < 0}
-        gaps |= {name: own.ids < 0 for name, own in self.strata.items()}
-        for name, gap in (gaps | {name: np.isnan(own) for name, own in self.controls.items()}).items():
+        named = [("groups", self.group), ("by", self.by), *self.strata.items()]
+        gaps = [(name, column.ids < 0) for name, column in named if column is not None]
+        gaps += [(name, np.isnan(column)) for name, column in self.controls.items()]
+        for name, gap in gaps:
             if gap[self.usable].all():
                 raise ValueError(f"row {self.usable.argmax()} has no value in {name}, and nor has any other")
-            self.left_out[f"have no value in {name}"] = int((gap & self.usable).sum())
+            reason = f"have no value in {name}"
+            self.left_out[reason] = self.left_out.get(reason, 0) + int((gap & self.usable).sum())
             self.usable &= ~gap
 
-    @staticmethod
-    def _classes(labels: Any, classes: Iterable[Any] | None, rows: int) -> tuple[Categories, bool, np.ndarray]:
-        own = [_one_label(each, at) for at, each in enumerate(_column("labels", labels, rows))]
-        ids, found = categories("labels", own, rows)
-        chosen, ordered = natural(found)
-        if classes is None and getattr(getattr(labels, "dtype", None), "ordered", False):  # pandas' ordered categories
-            classes = [label for label in labels.dtype.categories if label in found]
-        if classes is not None:
-            chosen, ordered = list(dict.fromkeys(present(classes))), True
-        if unknown := [label for label in chosen if label not in found]:
-            raise KeyError(f"no row has the label {unknown[0]!r}; the labels are {found!s:.300}")
-        places = ids_in({label: at for at, label in enumerate(chosen)}, found)
-        return Categories(renumber(ids, places), chosen), ordered, ids < 0
+    def _check_classes(self) -> None:
+        classes = len(self.label.names)
+        if classes < 2:
+            kind = "two classes" if self.along is None else "two values of along"
+            raise ValueError(f"a contrast needs rows of {kind} or more, and has {self.label.names}")
+        if classes > MOST_CLASSES:
+            raise ValueError(
+                f"there are {classes:,} classes, and the limit is {MOST_CLASSES}: check that this is the label, choose "
+                "some with --order (classes=), or for numbers and dates use --bins or --along"
+            )
+        if self.by is not None and classes * len(self.by.names) > MOST_CLASSES:
+            raise ValueError(
+                f"{classes} classes at {len(self.by.names):,} values of by are more than the limit of {MOST_CLASSES}: "
+                "use wider categories, as with --by-bins"
+            )
 
-    def prefer_order(self, known: Iterable[Any]) -> None:
+    def level_ids(self) -> np.ndarray:
+        """Without `by`, all rows are at one level."""
+        return np.zeros(len(self.usable), np.int64) if self.by is None else self.by.ids.astype(np.int64)
+
+    def _prefer_order(self, known: Iterable[Any]) -> None:
         """List classes that have no order of their own as they are listed here."""
         if not self.ordered:
             names = [label for label in dict.fromkeys([*known, *self.label.names]) if label in self.label.names]
@@ -143,7 +168,7 @@ class Variables:
 
     def ties(self) -> np.ndarray:
         """A number for each row that depends on its values, and not on where it stands."""
-        columns = [own.hashes() for own in (self.label, self.group, *self.strata.values()) if own is not None]
+        columns = [own.hashes() for own in (self.label, self.group, self.by, *self.strata.values()) if own is not None]
         columns += [own.view(np.uint64) for own in (self.along, *self.controls.values()) if own is not None]
         ties = np.zeros(len(self.usable), np.uint64)
         for column in columns:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from plotly import graph_objects as go
 
-from .._contrast.figures import COLOURS, label_text
+from .._contrast.plots import COLOURS, label_text
 
 Figure = dict[str, Any] | None
 

@@ -5,9 +5,8 @@ import io
 import math
 from typing import Any
 
-from .._contrast import figures
 from .._contrast.results import Shift
-from .._contrast.study import Study
+from .._contrast.study import Ends, Study
 from .._tables.spreadsheet import as_text
 
 OPENED = 200  # words that have their senses and neighbours in the page
@@ -43,10 +42,10 @@ def _brief(study: Study, shift: Shift, context: int) -> dict[str, Any]:
     }
 
 
-def _evidence(study: Study, shift: Shift) -> dict[str, Any]:
+def _evidence(study: Study, shift: Shift, axes: list[Ends]) -> dict[str, Any]:
     word, shown = shift.word, _shown(study, shift, SHOWN_CLASSES)
     quotations = study.quotations(word, EXAMPLES if len(shown) < 5 else 2, classes=shown)
-    spread, neighbours, senses = study.spread(word), study.neighbours(word), study.senses(word)
+    spread, neighbours, (figure, senses) = study.spread(word), study.neighbours(word), study.figure(word)
     classes = [
         {
             "at": study.classes.index(label),
@@ -58,7 +57,8 @@ def _evidence(study: Study, shift: Shift) -> dict[str, Any]:
     ]
     found = {
         "classes": classes,
-        "figure": figures.shares(shift, senses, study.ordered),
+        "figure": figure,
+        "axes": [study.axis(word, first, second).figure() for first, second in axes],
         "senses": [
             {"words": list(map(str, own.words)), "uses": len(own.rows), "example": own.examples[0][: 2 * CONTEXT]}
             for own in senses
@@ -71,14 +71,14 @@ def _evidence(study: Study, shift: Shift) -> dict[str, Any]:
     return found | {"trajectory": lines | {"step": path.largest_step and list(map(str, path.largest_step))}}
 
 
-def table(study: Study) -> str:
-    file, records = io.StringIO(), study.records()
+def table(study: Study, axes: list[Ends]) -> str:
+    file, records = io.StringIO(), study.records(axes)
     for row in [*(list(record) for record in records[:1]), *(record.values() for record in records)]:
         csv.writer(file).writerow("" if cell is None or cell != cell else as_text(str(cell)) for cell in row)
     return file.getvalue()
 
 
-def findings(study: Study) -> dict[str, Any]:
+def findings(study: Study, axes: list[Ends]) -> dict[str, Any]:
     """Every word's numbers and quotations, those that pass first, and fuller evidence for the first words."""
     shifts, passed = study.ranked(), study.top(None)
     # Two quotations a word have four sides, and a character outside ASCII takes six bytes in the page.
@@ -87,6 +87,8 @@ def findings(study: Study) -> dict[str, Any]:
     return {
         "labels": list(map(str, study.classes)),
         "tokens": list(study.tokens.values()),
+        "axes": len(axes),
+        "has_levels": bool(study.levels),
         "grouped": study.grouped,
         "typical": study.typical,
         "passed": len(passed),
@@ -95,9 +97,9 @@ def findings(study: Study) -> dict[str, Any]:
             {"word": str(s.word), "p": float(f"{s.p:.3g}"), "q": s.q, "stands_out": s.stands_out}
             | {name: _number(getattr(s, name)) for name in ("distance", "low", "high")}
             | {"uses": list(s.uses.values()), "groups": list(s.groups.values())}
-            | {"between": list(map(study.classes.index, s.between or ()))}
-            | (_evidence(study, s) if at < OPENED else _brief(study, s, context))
+            | {"between": list(map(study.classes.index, s.between or ())), "levels": list(map(str, s.levels or ()))}
+            | (_evidence(study, s, axes) if at < OPENED else _brief(study, s, context))
             for at, s in enumerate(shifts)
         ],
-        "csv": table(study),
+        "csv": table(study, axes),
     }

@@ -45,7 +45,7 @@ function look(word) {
 }
 
 function save(name) {
-  const plot = byId(`plot-${name}`), filename = name === "frequency" ? name : `${box.value.replace(/[^\p{L}\p{N}]+/gu, "_")}-${name}`;
+  const plot = byId(`plot-${name}`), filename = name in data.plots ? name : `${box.value.replace(/[^\p{L}\p{N}]+/gu, "_")}-${name}`;
   Plotly.downloadImage(plot, { format: "svg", filename, width: plot.clientWidth, height: plot.clientHeight });
 }
 

@@ -4,8 +4,10 @@ from importlib import resources
 from operator import itemgetter
 from typing import Any
 
-from .._contrast.figures import COLOURS
-from .._contrast.study import Study
+from .._contrast.figures import top
+from .._contrast.plots import COLOURS
+from .._contrast.study import Ends, Study
+from .._contrast.tables import columns_used
 from .._support.notices import needs
 from .._train.model.base import Model
 from ..class_word2vec import ClassWord2Vec
@@ -35,8 +37,8 @@ def _rendered(kind: str, data: dict[str, Any], **values: Any) -> str:
     return template.render(data=data | {"colours": COLOURS}, css=style, js="".join(scripts), plotly=plotly, **values)
 
 
-def study_page(study: Study, title: str) -> str:
-    found = findings.findings(study)
+def study_page(study: Study, title: str, axes: list[Ends]) -> str:
+    found = findings.findings(study, axes)
     points = [word | {"uses": sum(word["uses"])} for word in found["words"]]
     kinds = {
         "within chance": lambda own: own["q"] > 0.05,
@@ -46,7 +48,9 @@ def study_page(study: Study, title: str) -> str:
         name: list(filter(rule, points)) for name, rule in (kinds | {"stands out": itemgetter("stands_out")}).items()
     }
     plots = {"frequency": figures.against_frequency(parts, "distance")}
-    return _rendered("study", {"found": found, "plots": plots}, title=title, study=study, found=found)
+    plots["top"] = top(study.top(), study.typical) if found["passed"] else None
+    values = {"title": title, "study": study, "found": found, "columns": columns_used(study.columns)}
+    return _rendered("study", {"found": found, "plots": plots}, **values)
 
 
 def model_page(model: Any, title: str, scores: dict[str, Any] | None) -> str:

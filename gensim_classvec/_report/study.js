@@ -3,12 +3,14 @@ const { found } = data;
 const byWord = new Map(found.words.map(own => [own.word, own]));
 const fixed = value => value.toFixed(2);
 
-function verdict({ distance, low, high, p, q, between, stands_out }) {
+function verdict({ distance, low, high, p, q, between, levels, stands_out }) {
   if (distance === null) return "No two classes can be compared on it.";
   const [first, second] = between.map(at => found.labels[at]);
   const outcome = q > 0.05 ? "within chance" : stands_out ? `more than chance, and above the typical word's ${fixed(found.typical)}`
                                              : `more than chance, but not clearly above the typical word's ${fixed(found.typical)}`;
-  return `Distance ${fixed(distance)} between ${first} and ${second} (95% interval ${fixed(low)} to ${fixed(high)}); ` +
+  const size = levels.length ? `The gap between ${first} and ${second} moves by ${fixed(distance)} from ${levels[0]} to ${levels[1]}`
+                             : `Distance ${fixed(distance)} between ${first} and ${second}`;
+  return `${size} (95% interval ${fixed(low)} to ${fixed(high)}); ` +
          `p = ${p.toPrecision(2)}, q = ${q.toPrecision(2)}. That is ${outcome}.`;
 }
 
@@ -55,12 +57,13 @@ function show() {
                 : found.labels.map((_, at) => word.classes.find(own => own.at === at) ?? { at, quotations: [] });
   const highest = Math.max(...word.uses.map((uses, at) => uses / (found.tokens[at] || 1)));
   byId("neighbours").replaceChildren(...classes.map(own => classRow(word, own, highest)));
-  byId("senses").hidden = !word.figure;
+  byId("senses").hidden = byId("axes").hidden = !word.figure;
   byId("brief").hidden = Boolean(word.figure);
   byId("trajectory").hidden = !word.trajectory;
   if (word.figure) {
     byId("sense-cards").replaceChildren(...word.senses.map(senseCard));
     Plotly.react("plot-senses", word.figure.data, word.figure.layout, CONFIG);
+    word.axes.forEach((axis, at) => Plotly.react(`plot-axis${at}`, axis.data, axis.layout, CONFIG));
   }
   if (word.trajectory) drawTrajectory(word.trajectory);
 }

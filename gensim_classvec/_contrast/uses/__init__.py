@@ -10,6 +10,7 @@ from ..text import Spans
 
 class Uses:
     affordable = 20_000  # how many uses may be read only to learn what is usual in the text
+    typical_words, typical_uses = 500, 2000  # the same for the typical word's distance: words, and uses of each
 
     def at(self, spans: Spans) -> np.ndarray:
         """A row of length 1 for each use, or of zeros where it has no context."""

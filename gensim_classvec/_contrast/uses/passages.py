@@ -9,43 +9,56 @@ import numpy as np
 from ..._support.notices import progress_bar
 from ..._support.vectors import unit
 from ..._text.encoder import SentenceEncoder
+from ..reach import Reach
 from ..text import Spans, StudyText
 from . import Uses
 
 LENGTH = 32  # of a passage, in tokens
-SHARED_STRIDE = 24  # between passages, where one pass over the text must serve every word
+SHARED_STRIDE = 0.75  # of a passage, from one to the next, where one pass over the text must serve every word
 BATCH = 256
 SHARE = 0.7  # of a use's squared length, that is the encoder's
 
 
 class PassageUses(Uses):
     affordable = 1000
+    typical_words, typical_uses = 25, 100
 
     def __init__(
-        self, text: StudyText, words: Uses, encoder: SentenceEncoder, usual: Spans, shared: bool, progress: bool | None
+        self,
+        text: StudyText,
+        reach: Reach,
+        words: Uses,
+        encoder: SentenceEncoder,
+        usual: Spans,
+        shared: bool,
+        progress: bool | None,
     ) -> None:
         """`usual` is a sample of all uses. Without `shared`, each use is at the centre of a passage of its own."""
-        self._text, self._words, self._encoder, self._progress = text, words, encoder, progress
-        self._stride, self._usual, self._centre = SHARED_STRIDE if shared else 1, usual, np.zeros(0)
+        self._text, self._reach, self._words, self._encoder = text, reach, words, encoder
+        self._shared, self._usual, self._progress, self._centre = shared, usual, progress, np.zeros(0)
         self._vectors: dict[str, np.ndarray] = {}
         self._by_start: dict[int, np.ndarray] = {}
 
-    def _starts(self, spans: Spans) -> np.ndarray:
-        first, end = self._text.offsets[spans.rows], self._text.offsets[spans.rows + 1]
-        centred = (spans.starts + spans.stops - LENGTH) // 2 - first
-        start = first + (centred + self._stride // 2) // self._stride * self._stride
-        return np.maximum(np.minimum(start, end - LENGTH), first)
+    def _lengths(self, spans: Spans) -> np.ndarray:
+        return np.minimum(self._reach.lengths(spans), LENGTH)
 
-    def _passage(self, start: int, end: int) -> str:
+    def _starts(self, spans: Spans) -> np.ndarray:
+        first, end, lengths = self._text.offsets[spans.rows], self._text.offsets[spans.rows + 1], self._lengths(spans)
+        strides = np.ceil(SHARED_STRIDE * lengths).astype(int) if self._shared else 1
+        centred = (spans.starts + spans.stops - lengths) // 2 - first
+        start = first + (centred + strides // 2) // strides * strides
+        return np.maximum(np.minimum(start, end - lengths), first)
+
+    def _passage(self, start: int, length: int) -> str:
         """Without the repeats in it."""
-        own = self._text.words[start : min(start + LENGTH, end)] >= 0
-        edges = start + np.flatnonzero(np.diff(own, prepend=False, append=False))
+        kept = self._text.words[start : start + length] >= 0
+        edges = start + np.flatnonzero(np.diff(kept, prepend=False, append=False))
         return " ".join(self._text.passage(lo, hi) for lo, hi in edges.reshape(-1, 2).tolist())
 
     def prepare(self, spans: Iterable[Spans]) -> None:
         starts = np.unique(np.concatenate([np.unique(self._starts(own)) for own in chain(spans, [self._usual])]))
         new = self._text.spans(np.array([start for start in starts.tolist() if start not in self._by_start], np.int64))
-        passages = list(map(self._passage, new.starts.tolist(), self._text.offsets[new.rows + 1].tolist()))
+        passages = list(map(self._passage, new.starts.tolist(), self._lengths(new).tolist()))
         unseen = [passage for passage in dict.fromkeys(passages) if passage not in self._vectors]
         with progress_bar(self._progress if unseen else False, "encoding", total=len(unseen), unit=" passages") as bar:
             for at in range(0, len(unseen), BATCH):
@@ -75,7 +88,5 @@ class PassageUses(Uses):
 
     def method(self) -> str:
         name = self._encoder.name or "that was supplied"
-        passage = (
-            f"the {LENGTH} tokens around it" if self._stride == 1 else f"a passage of {LENGTH} tokens that holds it"
-        )
+        passage = f"a passage of {LENGTH} tokens that holds it" if self._shared else f"the {LENGTH} tokens around it"
         return f"the vector that the sentence encoder {name} gives to {passage}, joined to {self._words.method()}"

@@ -10,6 +10,7 @@ from ..._support.vectors import keyed, unit
 from ..._text.tokenizer import encodable
 from ...fasttext import FastText
 from .. import loops
+from ..reach import Reach
 from ..text import Spans, StudyText
 from . import Uses
 
@@ -48,8 +49,10 @@ def _whitened(table: np.ndarray, counts: np.ndarray) -> np.ndarray:
 
 
 class WordUses(Uses):
-    def __init__(self, text: StudyText, vectors: KeyedVectors, learned: bool, excluded: np.ndarray) -> None:
-        self._text, self._learned = text, learned
+    def __init__(
+        self, text: StudyText, reach: Reach, vectors: KeyedVectors, learned: bool, excluded: np.ndarray
+    ) -> None:
+        self._text, self._reach, self._learned = text, reach, learned
         keys = [encodable(str(key)) for key in text.keys] if learned else text.keys
         rows = ids_in(vectors.key_to_index, keys)
         known = np.flatnonzero((rows >= 0) & ~excluded)
@@ -59,8 +62,8 @@ class WordUses(Uses):
         self._weights = 1 / np.arange(1, WINDOW + 1)
 
     def _sums(self, spans: Spans, weights: np.ndarray) -> np.ndarray:
-        offsets = self._text.offsets
-        edges = np.stack([offsets[spans.rows], spans.starts, spans.stops, offsets[spans.rows + 1]], axis=1)
+        first, end = self._reach.edges(spans)
+        edges = np.stack([first, spans.starts, spans.stops, end], axis=1)
         return unit(loops.contexts(self._text.units, self._table, weights.astype(np.float32), edges))
 
     def at(self, spans: Spans) -> np.ndarray:
@@ -83,4 +86,7 @@ class WordUses(Uses):
             if self._learned
             else f"{size}-dimensional word vectors that were supplied"
         )
-        return f"the weighted sum of the {WINDOW} words on each side, in whitened {vectors}"
+        return (
+            f"the sum of the {WINDOW} words on each side, each weighted by 1 / its distance and by {COMMON} / "
+            f"({COMMON} + its share of the text), in whitened {vectors}"
+        )
