@@ -1,11 +1,12 @@
 """The test of `contrast` on real text: where nothing differs, where words are planted, and what it costs."""
 
+import itertools
 import subprocess
 import sys
 import tempfile
 import time
 import warnings
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import cache
 from pathlib import Path
 
@@ -17,6 +18,7 @@ import psutil
 from scipy.stats import false_discovery_control
 from shuffles import shuffled_p
 
+from gensim_classvec import FastText
 from gensim_classvec.annotate import tokenize
 from gensim_classvec.contrast import contrast, contrast_file
 
@@ -66,19 +68,79 @@ NULLS = {
 }
 
 
+def nearly_fixed(table, rng):
+    labels = dealt(table.speech, rng)
+    return {"labels": labels, "controls": {"near": labels + 0.05 * drawn(table.speech, rng.normal)}}
+
+
+def chopped(table, rng):
+    """One class's paragraphs are cut into rows of twelve tokens."""
+    rows = []
+    for words, label, speech in zip(map(tokenize, table.text), dealt(table.speech, rng), table.speech, strict=True):
+        size = 12 if label else max(len(words), 1)
+        rows += [(words[at : at + size], label, speech) for at in range(0, len(words), size)]
+    return dict(zip(("texts", "labels", "groups"), zip(*rows, strict=True), strict=True))
+
+
+HARDER_NULLS = {
+    "Forty classes": lambda t, rng: {"labels": dealt(t.index, rng, 40), "groups": None},
+    "A control that nearly fixes the label": nearly_fixed,
+    "Rows of another length": chopped,
+    "A real gap, by random eras": lambda t, rng: {"labels": t.era, "by": dealt(t.speech, rng)},
+}
+
+
 def nulls(args):
     table, rows = speeches(args.data), []
-    for name, design in NULLS.items():
-        shifts, quiet, fewest = [], 0, []
+    for name, design in (NULLS | HARDER_NULLS).items():
+        shifts, quiet, fewest, typical = [], 0, [], []
         for seed in range(args.first, args.first + args.seeds):
             given = {"texts": table.text, "groups": table.speech} | design(table, np.random.default_rng(seed))
             study = contrast(**given, seed=seed)
             shifts, quiet, fewest = [*shifts, *study.values()], quiet + (not study.top()), [*fewest, len(study)]
+            typical.append(study.typical)
         p, low, high = np.array([(s.p, s.low, s.high) for s in shifts if s.between]).T
         shares = (f"{share.mean():.1%}" for share in (p < 0.05, low == 0))
         rows.append([name, min(fewest), f"{quiet} of {args.seeds}", *shares, f"{np.median(high - low):.2f}"])
+        rows[-1].append(f"{np.mean(typical):.2f}")
         harness.note(*rows[-1])
-    harness.table(["Null", "Fewest words", "No discovery", "p < 0.05", "Interval reaches 0", "Median width"], rows)
+    header = ["Null", "Fewest words", "No discovery", "p < 0.05", "Interval reaches 0", "Median width", "Typical"]
+    harness.table(header, rows)
+
+
+def coverage(args):
+    """In one class, a share of each of 60 words' uses is replaced by another word's. The truth is from 1,000 uses.
+
+    Each smaller sample is of other uses than those, and is given a name of its own in the same text.
+    """
+    rng, rows = (
+        np.random.default_rng(args.first),
+        [row for article in data.wikipedia(args.data)[:2500] for row in article],
+    )
+    labels, places = rng.integers(2, size=len(rows)), defaultdict(list)
+    for row, words in enumerate(rows):
+        for word, at in {word: at for at, word in enumerate(words)}.items():
+            places[word, labels[row]].append((row, at))
+    words = sorted(word for word, label in places if label and 2000 <= len(places[word, 1]) <= 20_000)
+    words = rng.choice(words, 120, replace=False).tolist()
+    vectors = FastText(rows, sg=1, workers=1, epochs=2, seed=args.first).wv
+    sizes, shares, names = [1000] + [20] * 6 + [40] * 5 + [200] * 3, {}, []
+    for word, other, share in zip(words[:60], words[60:], itertools.cycle([0.25, 0.5, 1])):
+        left = {key: rng.permutation(places[key]).tolist() for key in ((word, 0), (word, 1), (other, 1))}
+        for sample, size in enumerate(sizes):
+            names.append(name := f"{word}#{sample}")
+            for key in [(word, 0)] * size + [(other if rng.random() < share else word, 1) for _ in range(size)]:
+                row, at = left[key].pop()
+                rows[row][at] = name
+            vectors.key_to_index[name], shares[word] = vectors.key_to_index[word], share
+    study, table = contrast(rows, labels, words=names, vectors=vectors, min_count=10**6), []
+    for size in (20, 40, 200):
+        pairs = [(word, study[f"{word}#{at}"]) for word in shares for at in np.flatnonzero(np.equal(sizes, size))]
+        covered = np.array([s.low <= study[f"{word}#0"].distance <= s.high for word, s in pairs])
+        by_share = [covered[[shares[word] == share for word, _ in pairs]] for share in (0.25, 0.5, 1)]
+        width = np.median([s.high - s.low for _, s in pairs])
+        table.append([size, len(pairs), *(f"{own.mean():.1%}" for own in (covered, *by_share)), f"{width:.2f}"])
+    harness.table(["Uses a side", "Intervals", "Covered", "A quarter replaced", "Half", "All", "Median width"], table)
 
 
 def planted(args):
@@ -118,6 +180,11 @@ def eras(args):
     top = [s.word for s in study.top()]
     print(study, f"typical {study.typical:.2f};", *(f"{w} {study[w].distance:.3f}" for w in ("the", "and", "of")))
     print("The top 20:", *top)
+    standing = [any(study.neighbours(s.word).values()) for s in study.values() if s.stands_out]
+    print(f"{np.mean(standing):.1%} of the words that stand out have neighbours")
+    print(
+        f"{np.mean([s.distance < 0.005 for s in study.top(None)]):.1%} of the words that pass have a distance of 0.00"
+    )
     for name, other in {
         "shuffled rows": study_of(table.sample(frac=1, random_state=0)),
         "seed 1": study_of(table, seed=1),
@@ -179,7 +246,7 @@ def cost(args):
 
 
 def main():
-    parts = {part.__name__: part for part in (nulls, planted, eras, congress, cost, encoded)}
+    parts = {part.__name__: part for part in (nulls, coverage, planted, eras, congress, cost, encoded)}
     args = harness.arguments(__doc__, seeds=4, first=100, parts=list(parts), release="build/release", encoder=ENCODER)
     warnings.simplefilter("ignore")
     for name in args.parts:

@@ -17,7 +17,9 @@ from sklearn.metrics import adjusted_rand_score
 from gensim_classvec._text.encoder import SentenceEncoder
 from gensim_classvec.contrast import contrast
 
-CHOSE = {"axolotl-fi", "durel", "dwug-en", "nordiachange1", "tempowic", "english", "german", "norwegian2"}
+# Sets that share their words are on one side: dwug-en and english, dwug-de and german, nordiachange1 and norwegian.
+CHOSE = {"axolotl-fi", "durel", "dwug-de", "dwug-en", "nordiachange1", "tempowic"}
+CHOSE |= {"english", "german", "norwegian", "norwegian2"}
 AXES = [(["war", "enemy"], ["peace", "friends"]), (["tax", "budget"], ["family", "children"])]
 
 

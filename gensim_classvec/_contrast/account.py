@@ -10,7 +10,7 @@ import numpy as np
 
 from .. import __version__
 from .._tables.order import NUMBER
-from .._text.repeats import ROW_SHARE, RUN, SHORTEST_ROW
+from .._text.repeats import NEAR_ROW, ROW_SHARE, RUN, SHORTEST_ROW
 from .analysis import MOST_USES, Analysis
 from .design import FENCE, Design, Question
 from .distance import RIDGE
@@ -43,7 +43,7 @@ def design_notes(design: Design, repeats: Repeats) -> Iterator[str]:
         )
     for name, value in design.far_out.items():
         treatment = "are drawn in towards the others" if name == "along" else "get a slope of their own"
-        yield f"{name} has values far from the rest, such as {value:g}, which {treatment}: if they mark a gap, empty them"
+        yield f"{name} has values far from the rest, such as {value:g}, which {treatment}: empty any that mark a gap"
     if reasons := [reason for reason in left_out(design) if "not chosen" not in reason]:
         yield f"{design.rows:,} rows are compared, and others are left out: {'; '.join(reasons)}"
     if repeats.share >= NOTED_REPEATS:
@@ -95,7 +95,7 @@ def _text(analysis: Analysis, options: StudyOptions, words: Words) -> Iterator[s
         yield (
             f"Repeated passages counted once, which removed {analysis.text.repeats.share:.1%} of the text: passages "
             f"that agree with an earlier one in {RUN} more words than they differ, copies of rows of {SHORTEST_ROW} "
-            f"words or more, and rows that share {RUN} words and {ROW_SHARE:.0%} of their length with an earlier one."
+            f"words or more, and rows that share {NEAR_ROW} words, and {ROW_SHARE:.0%} of all, with an earlier one."
         )
     if options.lemmas:
         yield "Words were replaced by their lemmas."
@@ -117,6 +117,7 @@ def _text(analysis: Analysis, options: StudyOptions, words: Words) -> Iterator[s
 def _regression(design: Design) -> Iterator[str]:
     held = [f"each combination of {' and '.join(design.strata)}"] if len(design.strata) > 1 else list(design.strata)
     held += [f"{name} as a linear control" for name in design.control_names]
+    unit = "group" if design.group_names else "row"
     tested = {
         Question.CLASSES: "the class",
         Question.TREND: "the number",
@@ -125,7 +126,7 @@ def _regression(design: Design) -> Iterator[str]:
     yield (
         f"A word's uses were regressed on {tested[design.question]}"
         + (f", holding equal {', and '.join(held)}" if held else "")
-        + f", with weights that assume a correlation of {CORRELATION} within a {'group' if design.group_names else 'row'}."
+        + f", with weights that assume a correlation of {CORRELATION} within a {unit}."
     )
     if design.far_out:
         names = " and ".join(design.far_out)

@@ -74,8 +74,10 @@ class Gap:
 
     @property
     def _chance_variance(self) -> float:
-        """Of the squared difference, where there is none. The noise that is taken from it is itself an estimate."""
-        return 2 * self.difference.noise**2 / self.dimensions * (1 + 1 / max(self.difference.freedom, 1))
+        """Of the squared difference, where it is only drift. The noise that is taken from it is itself an estimate."""
+        of_noise = 2 * self.difference.noise**2 / self.dimensions * (1 + 1 / max(self.difference.freedom, 1))
+        along = _errors_along(self.difference)
+        return of_noise + 4 * float(self.shared @ self.shared) * float(along @ along)
 
     def by_chance(self, deviations: float) -> float:
         """The distance that lies so many standard deviations above nothing."""

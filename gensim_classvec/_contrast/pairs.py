@@ -65,5 +65,5 @@ def widest_change(words: list[WordFit], dimensions: float) -> Choice | None:
     pairs = zip(first, second, strict=True)
     gaps = np.array([pairwise_squares(means[a] - means[b]) - pairwise_squares(shared[a] - shared[b]) for a, b in pairs])
     choice = _surest(gaps, noise[first] + noise[second], np.minimum(uses[first], uses[second]), allowed, dimensions)
-    levels, *classes = choice.places
-    return choice._replace(places=(int(first[levels]), int(second[levels]), *classes))
+    levels, one_class, another = choice.places
+    return choice._replace(places=(int(first[levels]), int(second[levels]), one_class, another))

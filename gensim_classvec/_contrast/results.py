@@ -2,7 +2,7 @@
 
 import dataclasses
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple
 
@@ -10,7 +10,7 @@ from . import plots
 
 
 @dataclass(frozen=True)
-class _Unpacks:
+class _Unpacks(Sequence[Any]):
     """A dataclass that unpacks, indexes and slices as a tuple of its first fields."""
 
     UNPACKED: ClassVar[int]
@@ -23,6 +23,11 @@ class _Unpacks:
 
     def __getitem__(self, index: int | slice) -> Any:
         return tuple(self)[index]
+
+    @property
+    def _fields(self) -> tuple[str, ...]:
+        """pandas names a table's columns by these."""
+        return tuple(vars(self))[: self.UNPACKED]
 
     def _asdict(self) -> dict[str, Any]:
         return dict(vars(self))

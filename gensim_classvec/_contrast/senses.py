@@ -42,7 +42,7 @@ def _has_themes(first: np.ndarray, second: np.ndarray) -> bool:
     statistic = float((products[0][pairs] - products[0][pairs].mean()) @ products[1][pairs])
     highest = float(np.linalg.norm(products[0]) * np.linalg.norm(products[1]))
     variance, third = cumulants(first * np.linalg.norm(second, axis=1, keepdims=True), cosine_moments(second))
-    return bool(variance) and tail(statistic, variance, third, highest) < THEMES_P
+    return bool(variance) and tail(statistic, variance, third, -highest, highest) < THEMES_P
 
 
 def _split(node: Any, usual: float, halves: list[np.ndarray]) -> list[list[int]]:

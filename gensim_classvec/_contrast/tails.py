@@ -6,19 +6,25 @@ from scipy.special import betainc
 SAMPLED = 256  # clusters whose products are taken one by one. More would cost time, and change p by little
 
 
-def tail(statistic: float, variance: float, third: float, highest: float) -> float:
-    """The chance of so high a value, under the beta distribution that has mean 0, these cumulants and this upper end.
+def _beta_tail(deviations: float, room: float, odds: float) -> float:
+    """The upper end lies `room` standard deviations above the mean, which is `odds` times as far as the lower end."""
+    total, mean = room**2 / odds - 1, odds / (1 + odds)
+    if total <= 0:  # no distribution between those ends varies so much
+        return 0.0
+    return float(betainc(total * mean, total * (1 - mean), np.clip(mean * (1 - deviations / room), 0, 1)))
 
-    In one dimension that is the t-test. As the upper end recedes, it becomes a shifted chi-square.
+
+def tail(statistic: float, variance: float, third: float, lowest: float, highest: float) -> float:
+    """The chance of so high a value, for a statistic with mean 0 that has these cumulants and these ends.
+
+    It is the larger of two beta distributions' answers. One has both ends, and in one dimension is the t-test. The
+    other has the upper end and the skew, which decides the far tail.
     """
     deviation = variance**0.5
     skew = max(third / deviation**3, 0)
-    room = max(highest / deviation, skew + 2)  # in standard deviations. With less, there may be no such distribution
-    odds = (skew * room**2 + 2 * room) / (2 * room - skew)
-    total = room**2 / odds - 1
-    mean = odds / (1 + odds)  # of the distance from the upper end, as a share of the whole range
-    place = mean * (1 - statistic / (room * deviation))
-    return float(betainc(total * mean, total * (1 - mean), np.clip(place, 0, 1)))
+    room = max(highest / deviation, skew + 2)  # with less, there may be no distribution of that skew
+    by_skew = _beta_tail(statistic / deviation, room, (skew * room**2 + 2 * room) / (2 * room - skew))
+    return max(by_skew, _beta_tail(statistic / deviation, room, room * deviation / -lowest))
 
 
 def _moments(rows: np.ndarray, sample: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ import numpy as np
 
 from .distance import Gap
 from .drift import Drift
-from .regression import Fit, Layout, pairwise_squares, squares
+from .regression import Fit, Layout, pairwise_squares
 from .score_test import ScoreTest
 
 
@@ -23,7 +23,7 @@ class WordFit:
     def p(self) -> float:
         if not self.layout.basis.size:
             return 1.0
-        return self.test.p(squares(self._drift.through(self.layout, self.layout.basis)).sum())
+        return self.test.p(self._drift.through(self.layout, self.layout.basis))
 
     @cached_property
     def shared_by_class(self) -> np.ndarray:

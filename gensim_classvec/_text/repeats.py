@@ -15,6 +15,7 @@ from .segments import UNIT
 RUN = 8  # words. Independent writers seldom share so many in a row
 SHORTEST_ROW = 5  # words. They do write the same few, as in "very good service"
 SEED = 3  # words. A copy in which one word in four is changed still has such runs
+NEAR_ROW = 10  # words that agree. Short rows that differ in one word, such as love and hate, are not copies
 ROW_SHARE = 2 / 3  # of a near copy's words. If each of two copies has one word in six changed, so many agree
 MOST_BITS = 23  # of the table of runs, which then takes 130 MB
 
@@ -35,5 +36,5 @@ def sources(
     # Long seeds miss no exact repeat, where the last place of a short and common one may be of no use.
     for seed in (run, SEED):
         link(words, offsets, sizes, 2 * seed, 2 * min(seed, SHORTEST_ROW), bits, earlier)
-        mark(words, offsets, sizes, earlier, 2 * run, 2 * SHORTEST_ROW, ROW_SHARE, found)
+        mark(words, offsets, sizes, earlier, 2 * run, 2 * SHORTEST_ROW, 2 * NEAR_ROW, ROW_SHARE, found)
     return found

@@ -11,6 +11,7 @@ def mark(
     earlier: np.ndarray,
     run: int,
     least: int,
+    fewest: int,
     share: float,
     sources: np.ndarray,
 ) -> None: ...

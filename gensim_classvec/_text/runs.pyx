@@ -110,11 +110,12 @@ cdef Alignment extend(Side ours, Side theirs, const uint8_t* sizes, int64_t drop
 
 
 def mark(const int32_t[::1] words not None, const int64_t[::1] offsets not None, const uint8_t[::1] sizes not None,
-         const int64_t[::1] earlier not None, int run, int least, double share, int32_t[::1] sources not None):
+         const int64_t[::1] earlier not None, int run, int least, int fewest, double share,
+         int32_t[::1] sources not None):
     """Align each token with the place that `link` gave it, and where the two are alike, write that row into `sources`.
 
-    A passage is alike if its score reaches `run`. A whole row is if it is a copy that reaches `least`, or if `run` and
-    this `share` of it agree.
+    A passage is alike if its score reaches `run`. A whole row is if it is a copy that reaches `least`, or if `fewest`
+    and this `share` of it agree.
     """
     cdef int64_t row, lo, hi, size, at, done, source, other, agreed, start, stop
     cdef Alignment before, after
@@ -136,7 +137,7 @@ def mark(const int32_t[::1] words not None, const int64_t[::1] offsets not None,
                                 Side(&words[other] - 1, -1, other - offsets[source]), &sizes[0], run // 2)
                 agreed = before.agreed + after.agreed
                 whole = source != row and min(before.agreed, after.agreed) >= 0 and (
-                    agreed >= max(run, share * size)
+                    agreed >= max(fewest, share * size)
                     or agreed == size >= least and hi - lo == offsets[source + 1] - offsets[source]
                 )
                 if whole:

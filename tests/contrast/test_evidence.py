@@ -29,6 +29,12 @@ def wv():
     return Word2Vec(TEXTS, sg=1, vector_size=30, epochs=10, min_count=2, workers=1).wv
 
 
+@pytest.fixture
+def with_the_drift(monkeypatch):
+    """The test is then of any difference, and not only of one beyond what all words share."""
+    monkeypatch.setattr("gensim_classvec._contrast.drift.REAL_P", -1)
+
+
 def by_article(values):
     return values[ARTICLE]
 
@@ -60,14 +66,28 @@ def test_the_test_and_the_intervals_hold_their_level_on_real_text(wv, null):
     assert sum(len(study.top(None)) for study in studies) <= 2
 
 
+@pytest.mark.parametrize("null", ["two classes", "strata"])
+def test_it_holds_with_the_vectors_that_it_learns_itself(null):
+    study = contrast(TEXTS, groups=ARTICLE, **NULLS[null](np.random.default_rng(4)))
+    p, low = np.array([(s.p, s.low) for s in study.values() if s.between]).T
+    assert len(p) > 100 and np.mean(p < 0.05) < 0.08 and np.mean(low == 0) > 0.93 and len(study.top()) <= 1
+    assert np.mean([any(study.neighbours(word).values()) for word in study]) < 0.1
+
+
+def test_nearly_every_word_that_stands_out_has_neighbours(wv, with_the_drift):
+    study = contrast(TEXTS, IS_FOREIGN, vectors=wv)
+    described = [all(study.neighbours(shift.word).values()) for shift in study.top(None) if shift.stands_out]
+    assert len(described) > 5 and np.mean(described) > 0.9
+
+
 @pytest.mark.parametrize("null, held", [("strata", "within"), ("a control", "controls")])
-def test_those_confounded_designs_fail_without_their_covariates(wv, null, held):
+def test_those_confounded_designs_fail_without_their_covariates(wv, null, held, with_the_drift):
     design = NULLS[null](np.random.default_rng(0)) | {held: None}
     assert np.mean([s.p < 0.05 for s in contrast(TEXTS, groups=ARTICLE, vectors=wv, **design).values()]) > 0.15
 
 
 @pytest.mark.parametrize("others", [100, 20])
-def test_p_agrees_with_plain_shuffles(wv, others):
+def test_p_agrees_with_plain_shuffles(wv, others, with_the_drift):
     labels = by_article(np.random.default_rng(0).permutation(300) < others) | (IS_FOREIGN & (others > ARTICLE % 120))
     study = contrast(TEXTS, labels, groups=ARTICLE, vectors=wv, min_count=8)
     ours, plain = np.array([(study[word].p, shuffled_p(study, word, 4000)) for word in study]).T
@@ -127,15 +147,15 @@ def test_drift_that_all_words_share_is_no_words_own():
         films = [line.split()[1:] for line in file]
     with open(datapath("alldata-id-10.txt"), encoding="utf-8") as file:
         films += [line.split()[1:] for line in file]
-    study = contrast(TEXTS + films, ["news"] * len(TEXTS) + ["films"] * len(films), vector_size=30)
+    merged = dict.fromkeys(["palestinian", "israeli", "film", "movie"], "planted")
+    texts = [[merged.get(word, word) for word in words] for words in TEXTS + films]
+    study = contrast(texts, ["news"] * len(TEXTS) + ["films"] * len(films), vector_size=30)
     top = study.top(None)
-    assert all(study[word].distance < 0.1 and study[word].q < 0.05 for word in ("the", "and", "of"))
+    assert all(study[word].distance < 0.1 and not study[word].stands_out for word in ("the", "and", "of"))
+    assert all(shift.distance > 0.005 for shift in top), "the test and the distance agree on what a difference is"
     assert [s.low for s in top] == sorted((s.low for s in top), reverse=True)
     assert all(s.stands_out == (s.low > study.typical) and s.low <= s.distance <= s.high for s in top)
-    assert (
-        study.typical == np.median([s.distance for s in study.values()])
-        and 0 < sum(s.stands_out for s in top) < len(top) / 2
-    )
+    assert study.typical == np.median([s.distance for s in study.values()]) and study["planted"].stands_out
 
 
 def test_the_pair_has_ten_uses_on_each_side_where_any_pair_has():

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from conftest import written
 
+from gensim_classvec._command.main import run
 from gensim_classvec.contrast import contrast_file
 
 ROWS, GROUPS = written([("a", 0), ("b", 1)] * 8)
@@ -31,6 +32,50 @@ def test_a_column_of_authors_is_found_and_named(study_of):
         assert study_of({"Speaker": GROUPS})["bank"].groups == {"a": 8, "b": 8}
     assert not study_of({"Speaker": GROUPS}, group=False).grouped
     assert not study_of({"speaker": GROUPS % 2}, label="speaker").grouped
+
+
+@pytest.mark.parametrize(
+    "columns, options, taken",
+    [
+        ({"president": [f"P{at}" for at in GROUPS % 8], "speech": [f"s{at}" for at in GROUPS]}, {}, "president"),
+        ({"doc_id": GROUPS}, {}, "doc_id"),
+        ({"member": [f"M{at}" for at in GROUPS], "age": GROUPS}, {"along": "age"}, "member"),
+        ({"ideology": GROUPS / 7, "year": 1990 + GROUPS, "day": [f"2020-01-{1 + at:02}" for at in GROUPS]}, {}, None),
+        ({"again": by_group("first", "second"), "town": [f"T{at}" for at in GROUPS // 2]}, {}, None),
+        ({"title": [f"row {at}" for at in range(640)]}, {}, None),
+        ({"side": by_group("left", "right"), "age": GROUPS}, {"along": "age"}, None),
+        ({"president": [f"P{at}" for at in GROUPS]}, {"group": False}, None),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:.*taken as the group")
+def test_names_that_divide_each_class_are_the_group(study_of, columns, options, taken):
+    study = study_of(columns, **options)
+    assert study.columns.get("group") == (taken and [taken]) and study.grouped == bool(taken)
+
+
+@pytest.mark.filterwarnings("ignore:.*taken as the group", "ignore:.*left out")
+def test_rows_without_text_do_not_hide_the_author(tmp_path):
+    rows = [(" ".join(row), row.label, group) for row, group in zip(ROWS, GROUPS, strict=True)] + [("", "a", "")] * 700
+    pd.DataFrame(rows, columns=["text", "label", "user"]).to_csv(tmp_path / "a.csv")
+    assert contrast_file(tmp_path / "a.csv", words=["bank"], vector_size=8)["bank"].groups == {"a": 8, "b": 8}
+
+
+def test_the_command_writes_by_the_axis_the_uses_and_the_columns(study_of, tmp_path, monkeypatch, capsys):
+    study_of({"year": 1900 + GROUPS * 5, "who": GROUPS})
+    monkeypatch.chdir(tmp_path)
+    line = "contrast a.csv --group who --by year --by-bins 40 --words bank --vector-size 8 --axis t0w1:t1w1 -o"
+    for output in ("table.csv --uses uses.csv", "report.html --json"):
+        with pytest.raises(SystemExit) as stop:
+            run(f"{line} {output}".split())
+        assert not stop.value.code
+    printed, table, uses = capsys.readouterr().out, pd.read_csv("table.csv"), pd.read_csv("uses.csv")
+    result = json.loads(printed.splitlines()[-1])
+    assert table["columns"][0] == "text: text; label: label; by: year; group: who" and "all words" in printed
+    assert table["axis t0w1:t1w1 p"][0] == pytest.approx(result["axes"][0]["p"])
+    assert table["distance 1920-1959"][0] == pytest.approx(result["words"][0]["by"]["1920-1959"]["distance"])
+    assert len(uses) == sum(row.words.count("bank") for row in ROWS) and {"word", "by", "score"} < set(uses)
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert "by: year" in page and 'id="plot-axis0"' in page and "axis t0w1:t1w1 p" in page
 
 
 @pytest.mark.parametrize(
