@@ -115,7 +115,7 @@ def coverage(args):
     """
     rng, rows = (
         np.random.default_rng(args.first),
-        [row for article in data.wikipedia(args.data)[:2500] for row in article],
+        [row for article in data.wikipedia(args.data, 2500) for row in article],
     )
     labels, places = rng.integers(2, size=len(rows)), defaultdict(list)
     for row, words in enumerate(rows):

@@ -11,6 +11,7 @@ from ._support.checks import at_least
 from ._support.files import FilePath
 from ._support.notices import needs, warn
 from ._support.upgrade import CLASSIFIER
+from ._support.values import present
 from .class_word2vec import ClassWord2Vec
 
 with needs("classifier", ', or "gensim-classvec[keras]" to train the default recipe too'):
@@ -167,6 +168,15 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
         if member is None:
             raise AttributeError("recipe='fast' has no network, and neither has a warm start on few labels")
         return member.keras_model
+
+    @property
+    def text_columns_(self) -> list[str]:
+        """The columns of a file from which `predict_file` takes the texts. `classvec train --text` sets them."""
+        return list(self._model.reading.columns)
+
+    @text_columns_.setter
+    def text_columns_(self, names: Iterable[str]) -> None:
+        self._model.reading = self._model.reading._replace(columns=tuple(map(str, present(names))))
 
     @property
     def validation_(self) -> dict[str, np.ndarray]:

@@ -133,23 +133,35 @@ def contrast(
     return _study(texts, options)
 
 
-def binned(cells: Sequence[str | None], bins: Bins, day_first: bool | None = None) -> list[str | None]:
+def binned(
+    cells: Sequence[Any],
+    bins: Bins,
+    day_first: bool | None = None,
+    *,
+    date_format: str | None = None,
+    date_language: str | None = None,
+    decimal: str | None = None,
+) -> list[str | None]:
     """Dates as periods, or numbers as ranges. A gap, such as NA, gives None. It needs the `cli` extra.
 
     Args:
         cells: A column of dates, of numbers, or of names that hold a year.
         bins: The width of each, in years for dates; or the values at which they start; or "month".
         day_first: Whether 01/02/2020 is in February. It is needed only if no date settles that, and the bins differ.
+        date_format: How the dates are written, as for `strptime`, such as "%d.%m.%Y".
+        date_language: The language of the months' names, such as "de". English needs none.
+        decimal: The decimal mark, "." or ",". It is needed only if no number settles whether 1.200 is above 1000.
     """
     with needs("cli"):
-        from ._tables import dates
-    return dates.binned(cells, bins, day_first)
+        from ._tables.bins import binned as binned_column
+        from ._tables.values import Notation
+    return binned_column(cells, bins, Notation(day_first, date_format, date_language, decimal))
 
 
 def contrast_file(
     path: FilePath,
     *,
-    text: Column = None,
+    text: Column | Sequence[Column] = None,
     label: Column = None,
     along: Column = None,
     by: Column = None,
@@ -161,25 +173,31 @@ def contrast_file(
     within_bins: Bins | Mapping[str, Bins] | None = None,
     by_bins: Bins | None = None,
     day_first: bool | None = None,
+    date_format: str | None = None,
+    date_language: str | None = None,
+    decimal: str | None = None,
     label_separator: str | None = None,
+    exact_labels: bool = False,
     **options: Any,
 ) -> Study:
     """`contrast` on the columns of a file, as `classvec contrast` runs it. It needs the `cli` extra.
 
     Args:
         path: As for `readers.read_table`.
-        text: A column, by name or number; as are `label`, `along`, `by` and `group`. `within` and `controls` may be
-            several.
+        text: A column, by name or number; as are `label`, `along`, `by` and `group`. `text`, `within` and
+            `controls` may be several.
         group: By default, a column with a usual name, such as speaker or author; or else a column of names that
             divides each class's rows, such as president. False takes none.
         order: The classes to compare, in order.
         bins: Turns the labels into periods or ranges, as `binned` does.
         within_bins: The same for the column `within`; or, by name, for any of several.
         by_bins: The same for the column `by`.
-        day_first: As for `binned`.
+        day_first: As for `binned`; and so are `date_format`, `date_language` and `decimal`.
+        exact_labels: As for `readers.labels_in`; and so is `label_separator`.
         options: Those of `contrast`, such as `words`, `phrases` and `seed`; and those of `readers.read_columns`.
     """
     from ._contrast.files import StudyColumns, read_study
+    from ._tables.values import Notation
 
     columns = StudyColumns(
         text=text,
@@ -193,7 +211,8 @@ def contrast_file(
         bins=bins,
         within_bins=within_bins,
         by_bins=by_bins,
-        day_first=day_first,
+        notation=Notation(day_first, date_format, date_language, decimal),
+        exact_labels=exact_labels,
         label_separator=label_separator,
     )
     of_study = {

@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 from ._support.files import FilePath
 from ._support.notices import needs, warn
-from .readers import Column, labels_in, read_batches, texts_in
+from .readers import labels_in, read_batches, texts_in
 
 with needs("cli"):
     import pandas as pd
     import pyarrow as pa
 
     from ._tables import columns, writing
+    from ._tables.columns import Column
 
 if TYPE_CHECKING:
     from .classifier import ClassVecClassifier
@@ -27,12 +28,17 @@ def _free_name(name: str, taken: Any) -> str:
     return name
 
 
+def _expected(classifier: "ClassVecClassifier", text: Column | Sequence[Column]) -> list[str]:
+    chosen = columns.each_of(text)
+    return columns.expected(classifier.text_columns_ if chosen == [None] else chosen)
+
+
 def predict_file(
     classifier: "ClassVecClassifier",
     path: FilePath,
     output: FilePath = "-",
     *,
-    text: str | int | None = None,
+    text: Column | Sequence[Column] = None,
     min_probability: float | None = None,
     top_labels: int | None = None,
     as_json: bool = False,
@@ -45,7 +51,7 @@ def predict_file(
         classifier: A fitted one.
         path: As for `readers.read_table`, whose `options` it takes.
         output: Its suffix names the format: CSV unless it is TSV, JSON, JSON Lines or Parquet. "-" is standard output.
-        text: The column of texts.
+        text: The column of texts, or several. By default, the classifier's `text_columns_` or one with a usual name.
         min_probability: As for `predict`. A less sure row's cells are empty.
         top_labels: Give so many of the likeliest labels.
         as_json: Write a JSON list, whatever the suffix.
@@ -57,13 +63,14 @@ def predict_file(
     types: dict[str, Any] = {}
 
     def batches() -> Iterator[pd.DataFrame]:
-        for table in read_batches(path, expect=[text] if isinstance(text, str) else [], **options):
+        for table in read_batches(path, expect=_expected(classifier, text), **options):
+            texts = texts_in(table, columns.of_text(text, classifier.text_columns_, table.columns))
             if not types:
                 types.update({_free_name(n, table.columns): pa.list_(k) if several else k for n, k in kinds.items()})
             if top_labels is None:
-                decisions = classifier.decisions(texts_in(table, text), min_probability)
+                decisions = classifier.decisions(texts, min_probability)
             else:
-                ranked = classifier.top_labels(texts_in(table, text), top_labels)
+                ranked = classifier.top_labels(texts, top_labels)
                 decisions = [[pair for pair in row if pair[1] >= (min_probability or 0)] for row in ranked]
             labels: list[Any] = [[str(label) if as_text else label for label, _ in row] for row in decisions]
             chances: list[Any] = [[round(p, 4) for _, p in row] for row in decisions]
@@ -80,9 +87,10 @@ def suggest_file(
     output: FilePath = "-",
     *,
     topn: int = 20,
-    text: Column = None,
+    text: Column | Sequence[Column] = None,
     label: Sequence[Column] = (),
     label_separator: str | None = None,
+    exact_labels: bool = False,
     missing: Collection[str] = (),
     as_json: bool = False,
     escape_formulas: bool = True,
@@ -94,13 +102,13 @@ def suggest_file(
     The arguments are those of `predict_file` and `readers.read_labelled`.
     """
     writing.check_format(os.fspath(output))
-    expect = [text] if isinstance(text, str) else []
-    table = pd.concat(read_batches(path, expect=expect, **options), ignore_index=True)
+    table = pd.concat(read_batches(path, expect=_expected(classifier, text), **options), ignore_index=True)
     has_labels = bool(label) or columns.has_usual(list(table.columns), "label")
     if has_labels:
         cells = table.map(lambda cell: "" if isinstance(cell, str) and cell.strip() in missing else cell)
-        table = table.loc[[found is None for found in labels_in(cells, label, label_separator)]]
-    chosen = table.iloc[classifier.worth_labelling(texts_in(table, text), topn)].copy()
+        table = table.loc[[found is None for found in labels_in(cells, label, label_separator, exact_labels)]]
+    texts = texts_in(table, columns.of_text(text, classifier.text_columns_, table.columns))
+    chosen = table.iloc[classifier.worth_labelling(texts, topn)].copy()
     if chosen.empty:
         raise ValueError(f"{os.fspath(path)} has no text that still needs a label")
     row = _free_name("row", table.columns)

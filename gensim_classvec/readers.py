@@ -3,7 +3,7 @@
 Each option has the name of the command's flag, which is how the messages spell it: `--no-header` is `header=False`.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from ._support.files import FilePath
@@ -12,7 +12,9 @@ from ._support.notices import needs
 with needs("cli"):
     import pandas as pd
 
-    from ._tables import columns, groups, labels
+    from ._tables import columns
+    from ._tables.columns import Column
+    from ._tables.labelled import labels_from, read_rows
     from ._tables.opening import FORMATS, columns_of, opened, rows_of
     from ._tables.sources import MAX_GB, ROW_LIMIT
     from ._tables.writing import write_csv
@@ -31,7 +33,6 @@ __all__ = [
 ]
 
 _BATCH_CELLS = 2_000_000  # characters, and one for each cell
-Column = str | int | None
 
 
 def read_table(
@@ -45,6 +46,7 @@ def read_table(
     sheet: str | None = None,
     expect: Collection[str] = (),
     max_gb: float = MAX_GB,
+    keep_total: bool = False,
 ) -> pd.DataFrame:
     """Read a file into a DataFrame whose cells are strings as typed, or lists of them. Empty rows are left out.
 
@@ -56,12 +58,15 @@ def read_table(
         separator: Between cells. By default, whichever of comma, semicolon, tab and bar fits.
         header: Whether a row names the columns. If not, they are named 1, 2, 3.
         quotes: Whether double quotes enclose cells. By default they do, but for TSV in which they are only text.
-        sheet: A workbook's sheet; by default the first that shows and has a known column.
+        sheet: A workbook's sheet, or "*" to join them. It is needed only if several show and have a known column.
         expect: Names that the header holds, which help to find it under a title.
         max_gb: A file is refused if it expands past both this and 100 times its own size.
+        keep_total: Read a last row that says "Total" and has only numbers besides.
     """
     options: dict[str, Any] = {"format": format, "encoding": encoding, "separator": separator, "header": header}
-    with opened(path, quotes=quotes, sheet=sheet, expect=expect, max_gb=max_gb, **options) as table:
+    with opened(
+        path, quotes=quotes, sheet=sheet, expect=expect, max_gb=max_gb, keep_total=keep_total, **options
+    ) as table:
         return pd.DataFrame(rows_of(table, range(len(table.names)), False), columns=table.names, dtype=object)
 
 
@@ -79,10 +84,6 @@ def read_batches(path: FilePath, rows: int = 2000, **options: Any) -> Iterator[p
             yield pd.DataFrame(batch, columns=table.names, dtype=object)
 
 
-def _expected(names: Iterable[Any]) -> list[str]:
-    return [name for name in names if isinstance(name, str) and not name.isdigit()]
-
-
 def read_columns(
     path: FilePath, chosen: Sequence[tuple[str, Column]], missing: Collection[str] = (), **options: Any
 ) -> list[pd.Series]:
@@ -90,90 +91,56 @@ def read_columns(
 
     Cells that are among `missing` are read as empty, but for texts.
     """
-    options.setdefault("expect", _expected(name for _, name in chosen))
+    options.setdefault("expect", columns.expected(name for _, name in chosen))
     with opened(path, **options) as table:
         return [pd.Series(cells, dtype=object, name=name) for name, cells in columns_of(table, chosen, missing)]
 
 
-def texts_in(table: pd.DataFrame, text: Column = None) -> list[Any]:
-    """The column of texts: the one named or numbered (from 1), or else the one with a usual name."""
-    column = table.iloc[:, columns.find(list(table.columns), "text", text)]
-    return columns.checked_texts(column.tolist(), str(column.name))
-
-
-def _named(label: Column | Sequence[Column]) -> list[Column]:
-    return [label] if label is None or isinstance(label, str | int) else list(dict.fromkeys(label)) or [None]
-
-
-def _labels(found: list[tuple[str, list[Any]]], separator: str | None) -> list[Any]:
-    """From the name and the cells of one column, or of several."""
-    if len(found) > 1:
-        return labels.from_columns(dict(found))
-    labels.review(result := labels.from_cells(found[0][1], separator))
-    return result
+def texts_in(table: pd.DataFrame, text: Column | Sequence[Column] = None) -> list[Any]:
+    """The column that is named or numbered (from 1), or else the one with a usual name. Several are joined."""
+    found = [table.iloc[:, columns.find(list(table.columns), "text", name)] for name in columns.each_of(text)]
+    return columns.joined_texts([columns.checked_texts(column.tolist(), str(column.name)) for column in found])
 
 
 def labels_in(
-    table: pd.DataFrame, label: Column | Sequence[Column] = None, label_separator: str | None = None
+    table: pd.DataFrame,
+    label: Column | Sequence[Column] = None,
+    label_separator: str | None = None,
+    exact_labels: bool = False,
 ) -> list[Any]:
     """The labels, as strings. An empty cell is None, and a cell of several is a list.
 
     1.0 is "1". A 0/1 vector gives the places of its ones, from "0". Several columns must each hold 0 or 1, and give
-    their names.
+    their names. Near twins such as pos and Pos, and labels that are made of others, are refused unless `exact_labels`.
     """
-    found = [table.iloc[:, columns.find(list(table.columns), "label", name)] for name in _named(label)]
-    return _labels([(str(column.name), column.tolist()) for column in found], label_separator)
+    found = [table.iloc[:, columns.find(list(table.columns), "label", name)] for name in columns.each_of(label)]
+    return labels_from([(str(column.name), column.tolist()) for column in found], label_separator, exact_labels)
 
 
 def read_labelled(
     path: FilePath,
     *,
-    text: Column = None,
+    text: Column | Sequence[Column] = None,
     label: Column | Sequence[Column] = None,
     label_separator: str | None = None,
+    exact_labels: bool = False,
     **options: Any,
 ) -> tuple[list[Any], list[Any]]:
-    """The texts and labels of a file, as `ClassVecClassifier.fit` takes them. `options` are `read_columns`'."""
-    return read_grouped(path, None, text=text, label=label, label_separator=label_separator, **options)[:2]
+    """The texts and labels of a file, as `ClassVecClassifier.fit` takes them.
+
+    The arguments are those of `texts_in` and `labels_in`, and `options` are `read_columns`'.
+    """
+    rows = read_rows(
+        path, None, text=text, label=label, label_separator=label_separator, exact_labels=exact_labels, **options
+    )
+    return rows.texts, rows.labels
 
 
-def read_grouped(
-    path: FilePath,
-    group: Column | bool,
-    *,
-    text: Column = None,
-    label: Column | Sequence[Column] = None,
-    label_separator: str | None = None,
-    missing: Collection[str] = (),
-    needs_labels: bool = True,
-    **options: Any,
-) -> tuple[list[Any], list[Any], list[Any] | None]:
+def read_grouped(path: FilePath, group: Column | bool, **options: Any) -> tuple[list[Any], list[Any], list[Any] | None]:
     """As `read_labelled`, with each row's value in the column `group`, if one is named.
 
-    `group=True` takes a column such as `author`, if there is one. Without `needs_labels`, the file may have no
+    `group=True` takes a column such as `author`, if there is one. With `needs_labels=False`, the file may have no
     column of labels.
     """
-    label_names = _named(label)
-    options.setdefault("expect", _expected([text, *label_names, group]))
-    with opened(path, **options) as table:
-        if label_names == [None] and not needs_labels and not columns.has_usual(table.names, "label"):
-            label_names = []
-        chosen: list[tuple[str, Column]] = [("text", text), *(("label", name) for name in label_names)]
-        if group is True:
-            used = {table.names[columns.find(table.names, role, name)] for role, name in chosen}
-            if (author := groups.author_column(table.names, used)) is not None:
-                chosen.append(("label", author))  # in that role, a column may be empty
-        elif group is not None and group is not False:
-            chosen.append(("group", group))
-        (_, texts), *found = columns_of(table, chosen, missing)
-
-    row_groups = None
-    if len(found) > len(label_names):
-        name, cells = found.pop()
-        if group is not True:
-            row_groups = labels.categories(name, cells, "group")
-        elif groups.is_filled(cells, texts):
-            row_groups = groups.taken(name, cells)
-    row_labels = _labels(found, label_separator) if found else [None] * len(texts)
-    kept = [at for at, words in enumerate(texts) if row_labels[at] is not None or "".join(map(str, words)).strip()]
-    return [texts[at] for at in kept], [row_labels[at] for at in kept], row_groups and [row_groups[at] for at in kept]
+    rows = read_rows(path, group, **options)
+    return rows.texts, rows.labels, rows.groups

@@ -3,10 +3,10 @@
 import click
 
 from .console import show_json, show_table
-from .options import COUNT, JSON, MODEL, load_embeddings
+from .options import COUNT, JSON, MODEL, Command, load_embeddings
 
 
-@click.command()
+@click.command(cls=Command)
 @MODEL
 @click.argument("word")
 @click.option("-n", "--topn", type=COUNT, default=10, show_default=True, help="How many neighbours.")

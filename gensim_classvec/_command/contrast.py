@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from .options import COUNT, ENCODER, FILE, JSON, check_output, comma_separated, reading
+from .options import COUNT, ENCODER, FILE, JSON, Command, check_output, comma_separated, reading
 
 
 def _one_bins(value: str) -> Any:
@@ -52,7 +52,7 @@ def _pairs(mark: str, form: str) -> Any:
 CONCEPT, AXIS = '"migrants=immigra*,asylum seekers"', '"crime,illegal:family,opportunity"'
 
 
-@click.command()
+@click.command(cls=Command)
 @FILE
 @click.option(
     "-o", "--output", metavar="FILE", help="A report (.html) or a table (.csv and others). By default, print."
@@ -76,6 +76,9 @@ CONCEPT, AXIS = '"migrants=immigra*,asylum seekers"', '"crime,illegal:family,opp
 )
 @click.option("--by-bins", callback=_bins, metavar="WIDTH", help="The same for --by.")
 @click.option("--day-first/--month-first", default=None, help="How to read 01/02/2020, if no date settles it.")
+@click.option("--date-format", metavar="FORMAT", help="How dates are written, such as %d.%m.%Y.")
+@click.option("--date-language", metavar="CODE", help="The language of the months' names, such as de.")
+@click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark, if the numbers do not settle it.")
 @click.option("--words", multiple=True, callback=_listed, metavar="A,B", help="Test only these. Or a file of them.")
 @click.option("--concept", multiple=True, callback=_pairs("=", CONCEPT), help=f"Words to test as one: {CONCEPT}.")
 @click.option("--axis", multiple=True, callback=_pairs(":", AXIS), help=f"Place words between two lists: {AXIS}.")

@@ -5,10 +5,10 @@ from typing import Any
 import click
 
 from .console import show_json, show_scores
-from .options import ENCODER, FILE, JSON, MODEL, load_classifier, reading
+from .options import ENCODER, FILE, JSON, MODEL, Command, load_classifier, reading
 
 
-@click.command()
+@click.command(cls=Command)
 @MODEL
 @FILE
 @ENCODER
@@ -23,8 +23,9 @@ def evaluate(model: str, file: str, encoder: str | None, as_json: bool, **option
     """
     from ..readers import read_labelled
 
-    texts, labels = read_labelled(file, **options)
+    classifier = load_classifier(model, encoder)
+    texts, labels = read_labelled(file, remembered=classifier.text_columns_, **options)
     if all(label is None for label in labels):
         raise ValueError(f"{file} has no row with a label")
-    scores = load_classifier(model, encoder).evaluate(texts, labels)
+    scores = classifier.evaluate(texts, labels)
     return show_json(scores) if as_json else show_scores(scores, "rows")

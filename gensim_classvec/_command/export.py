@@ -3,10 +3,10 @@
 import click
 
 from .console import show_json, show_table
-from .options import JSON, MODEL, load_embeddings
+from .options import JSON, MODEL, Command, load_embeddings
 
 
-@click.command()
+@click.command(cls=Command)
 @MODEL
 @click.option("-o", "--output", required=True, metavar="FOLDER", help="Made if it is missing.")
 @click.option(

@@ -5,10 +5,10 @@ from typing import Any
 import click
 
 from .console import show_json, show_table
-from .options import COUNT, FILE, JSON, reading
+from .options import COUNT, FILE, JSON, Command, reading
 
 
-@click.command()
+@click.command(cls=Command)
 @FILE
 @click.option("-n", "--topn", type=COUNT, default=20, show_default=True, help="How many rows.")
 @reading(labels=True)

@@ -26,6 +26,20 @@ ESCAPE_FORMULAS = click.option(
 COUNT = click.IntRange(min=1)
 
 
+class Command(click.Command):
+    """Click would keep the last of an option's values, and drop the others in silence."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        given = self.make_parser(ctx).parse_args(list(args))[2]
+        for option in given:
+            is_switch = isinstance(option, click.Option) and option.is_flag and not option.secondary_opts
+            if given.count(option) > 1 and not option.multiple and not is_switch:
+                raise click.UsageError(
+                    f"{'/'.join(option.opts[-1:] + option.secondary_opts)} takes one value, and was given more."
+                )
+        return super().parse_args(ctx, args)
+
+
 def comma_separated(value: str) -> list[str]:
     return [part.strip() for part in value.split(",") if part.strip()]
 
@@ -33,7 +47,12 @@ def comma_separated(value: str) -> list[str]:
 def reading(labels: bool) -> Callable[[Any], Any]:
     """The options of a command that reads FILE."""
     options = [
-        click.option("--text", metavar="COLUMN", help="The column of texts, by name or number."),
+        click.option(
+            "--text",
+            metavar="COLUMN",
+            multiple=True,
+            help="The column of texts, by name or number. Several are joined.",
+        ),
         *[
             click.option(
                 "--label",
@@ -43,18 +62,20 @@ def reading(labels: bool) -> Callable[[Any], Any]:
             ),
             click.option("--missing", multiple=True, metavar="TEXT", help="A cell that marks a gap, such as NA."),
             click.option("--label-separator", metavar="TEXT", help="Between several labels in one cell."),
+            click.option("--exact-labels", is_flag=True, help="Take labels such as pos, Pos and a|b as they are."),
         ]
         * labels,
         click.option(
             "--format",
-            help="csv, tsv, xlsx, jsonl, parquet, stata, fasttext, label-first, lines or folder. "
+            help="csv, tsv, xlsx, jsonl, parquet, arrow, stata, fasttext, label-first, lines or folder. "
             "By default the suffix decides.",
         ),
         click.option("--encoding", default="utf-8", show_default=True, help="Such as cp1252, latin-1 or utf-16."),
         click.option("--separator", metavar="CHARACTER", help="Between cells. By default it is found."),
         click.option("--header/--no-header", default=True, help="Whether a row names the columns."),
         click.option("--quotes/--no-quotes", default=None, help="Whether double quotes enclose cells."),
-        click.option("--sheet", metavar="NAME", help="A workbook's sheet. By default the first with a known column."),
+        click.option("--sheet", metavar="NAME", help='A workbook\'s sheet, or "*" to join them all.'),
+        click.option("--keep-total", is_flag=True, help='Read a last row that says "Total" like any other.'),
         click.option("--max-gb", type=float, default=2, show_default=True, help="How far a small file may expand."),
     ]
 

@@ -5,10 +5,10 @@ from pathlib import Path
 import click
 
 from .console import show_json
-from .options import JSON, MODEL, check_output, load_embeddings
+from .options import JSON, MODEL, Command, check_output, load_embeddings
 
 
-@click.command()
+@click.command(cls=Command)
 @MODEL
 @click.option("-o", "--output", default="report.html", show_default=True, metavar="FILE")
 @click.option("--title", help="By default, the model's file name.")

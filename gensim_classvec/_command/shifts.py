@@ -6,7 +6,7 @@ import click
 
 from .._tables.matching import Matcher
 from .console import show_json, show_table
-from .options import COUNT, JSON, MODEL, load_embeddings
+from .options import COUNT, JSON, MODEL, Command, load_embeddings
 
 
 def _class_named(model: Any, name: str) -> Any:
@@ -15,7 +15,7 @@ def _class_named(model: Any, name: str) -> Any:
     return name if at is None else model.classes[at]
 
 
-@click.command()
+@click.command(cls=Command)
 @MODEL
 @click.option("-n", "--topn", type=COUNT, default=20, show_default=True, help="How many words.")
 @click.option("--class", "classes", multiple=True, metavar="LABEL", help="Compare only these. Give it twice or more.")

@@ -4,10 +4,21 @@ from typing import Any
 
 import click
 
-from .options import COUNT, ENCODER, ESCAPE_FORMULAS, FILE, MODEL, TABLE, check_output, load_classifier, reading
+from .options import (
+    COUNT,
+    ENCODER,
+    ESCAPE_FORMULAS,
+    FILE,
+    MODEL,
+    TABLE,
+    Command,
+    check_output,
+    load_classifier,
+    reading,
+)
 
 
-@click.command()
+@click.command(cls=Command)
 @MODEL
 @FILE
 @TABLE

@@ -8,14 +8,14 @@ import click
 
 from .._tables.matching import DISTINCT
 from .console import show_json, show_scores
-from .options import COUNT, ENCODER, FILE, JSON, check_output, comma_separated, reading
+from .options import COUNT, ENCODER, FILE, JSON, Command, check_output, comma_separated, reading
 
 POLARITY = '"sport=football,league"'
 NO_SCORE = (
     "There is no held-out score, since too few rows have a label that you gave. "
     "To measure the model, label some other rows and run `classvec evaluate`."
 )
-LABEL_OPTIONS = "label", "label_separator", "missing"
+LABEL_OPTIONS = "label", "label_separator", "exact_labels", "missing"
 
 
 def _polarity(context: Any, option: Any, values: tuple[str, ...]) -> dict[str, list[str]] | None:
@@ -28,7 +28,7 @@ def _polarity(context: Any, option: Any, values: tuple[str, ...]) -> dict[str, l
     return words or None
 
 
-@click.command()
+@click.command(cls=Command)
 @FILE
 @click.option("-o", "--output", required=True, metavar="MODEL", help="The file to save.")
 @click.option("--embeddings-only", is_flag=True, help="Train no classifier. This needs no TensorFlow.")
@@ -77,10 +77,13 @@ def train(
     Examples:
       classvec train tweets.csv -o model
       classvec train posts.csv --polarity "sport=football,league" --polarity "business=profit" -o model
+      classvec train tickets.csv --text subject --text body -o model
       classvec train survey.xlsx --text Answer --label Region --embeddings-only -o model
     """
     from .. import embeddings
-    from ..readers import read_columns, read_grouped, read_labelled
+    from .._tables import columns
+    from .._tables.labelled import read_rows
+    from ..readers import read_columns, read_labelled
 
     if output == "-":
         raise ValueError("a model is saved to a file: name one with -o")
@@ -101,15 +104,19 @@ def train(
     find_author = not (no_group or embeddings_only or validation)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", f".*{re.escape(DISTINCT)}")  # training says so itself
-        texts, labels, groups = read_grouped(file, group or find_author, needs_labels=not polarity, **options)
+        texts, labels, groups, text_columns = read_rows(
+            file, group or find_author, needs_labels=not polarity, **options
+        )
         own = None if validation is None else read_labelled(validation, **options)
     if not polarity and not any(labels):
         raise ValueError(f"{file} has no row with a label: label some, or give a word for each class with --polarity")
     more_texts = []
     if unlabelled is not None:
         file_options = {name: value for name, value in options.items() if name not in LABEL_OPTIONS}
-        text = file_options.pop("text")
-        more_texts = read_columns(unlabelled, [("text", text)], **file_options)[0].tolist()
+        chosen = [("text", name) for name in columns.each_of(file_options.pop("text"))]
+        more_texts = columns.joined_texts(
+            [cells.tolist() for cells in read_columns(unlabelled, chosen, **file_options)]
+        )
     model: Any
     if embeddings_only:
         model = embeddings.train(
@@ -130,6 +137,7 @@ def train(
             random_state=seed,
             class_weight="balanced" if balanced else None,
         ).fit(texts, labels, unlabelled=more_texts, groups=groups, validation=own)
+        classifier.text_columns_ = text_columns if options["text"] else []
         classifier.save(output)
         model, held_out = getattr(classifier, "embeddings_", None), classifier.validation_scores()
     words, classes = (0, classifier.classes_.tolist()) if model is None else (len(model.wv), model.classes)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict, deque
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,11 +12,11 @@ from .._tables.matching import Matcher, is_gap
 from .._tables.order import natural
 
 with needs("cli"):
-    from .._tables import dates, groups, labels
-    from .._tables.columns import find
+    from .._tables import bins, groups, labels, values
+    from .._tables.columns import Column, each_of, expected, find, joined_texts
     from .._tables.opening import columns_of, opened
+    from .._tables.values import Notation
 
-Column = str | int | None
 Cells = dict[str, list[Any]]  # by the column's name
 
 
@@ -24,7 +24,7 @@ Cells = dict[str, list[Any]]  # by the column's name
 class StudyColumns:
     """`contrast_file` describes them."""
 
-    text: Column
+    text: Column | Sequence[Column]
     label: Column
     along: Column
     by: Column
@@ -35,8 +35,9 @@ class StudyColumns:
     bins: Any
     within_bins: Any
     by_bins: Any
-    day_first: bool | None
+    notation: Notation
     label_separator: str | None
+    exact_labels: bool
 
     def __post_init__(self) -> None:
         if self.along is not None and (self.label is not None or self.bins is not None or self.order is not None):
@@ -46,7 +47,8 @@ class StudyColumns:
 
     def roles(self) -> list[tuple[str, Column]]:
         """Each column that was asked for. The text and the label may be None, for the usual ones."""
-        roles = [("text", self.text), ("label", self.label) if self.along is None else ("along", self.along)]
+        roles = [("text", name) for name in each_of(self.text)]
+        roles.append(("label", self.label) if self.along is None else ("along", self.along))
         roles += [("by", name) for name in _several(self.by)]
         roles += [("within", name) for name in _several(self.within)]
         roles += [("control", name) for name in _several(self.controls)]
@@ -61,44 +63,47 @@ def _in_column(name: str) -> Iterator[None]:
         raise ValueError(f"the column {name!r}: {error}") from error
 
 
-def _binned(name: str, cells: list[Any], bins: Any, day_first: bool | None) -> list[str | None]:
+def _binned(name: str, cells: list[Any], widths: Any, notation: Notation) -> list[str | None]:
     with _in_column(name):
-        return dates.binned(list(map(str, cells)), bins, day_first)
+        return bins.binned(cells, widths, notation)
 
 
-def _is_dated(cells: Iterable[Any]) -> bool:
-    with suppress(ValueError):
-        return any(dates.readings(set(map(str, cells)), None))
-    return False
+def _has_values(cells: list[Any], notation: Notation) -> bool:
+    """Whether it is a column of dates or numbers, though perhaps with a cell that cannot be read."""
+    keys = [key for key in map(values.key_of, cells) if key != "" and not is_gap(key)]
+    try:
+        return bool(keys and values.readings(keys[:1], notation))
+    except ValueError:
+        return False
 
 
-def _strata(columns: dict[str, list[Any]], bins: Any, day_first: bool | None) -> dict[str, list[str | None]]:
-    if bins is not None and not isinstance(bins, Mapping):
-        if not columns:
+def _strata(cells: Cells, widths: Any, columns: StudyColumns) -> dict[str, list[str | None]]:
+    if widths is not None and not isinstance(widths, Mapping):
+        if not cells:
             raise ValueError("--within-bins needs --within")
-        names = [name for name, cells in columns.items() if len(columns) == 1 or _is_dated(cells)]
+        names = [name for name, column in cells.items() if len(cells) == 1 or _has_values(column, columns.notation)]
         if len(names) != 1:
-            raise ValueError(f"say which column --within-bins is for, as in --within-bins {next(iter(columns))}=20")
-        bins = {names[0]: bins}
-    bins = {list(columns)[find(list(columns), "within", name)]: own for name, own in (bins or {}).items()}
-    return {
-        name: _binned(name, cells, bins[name], day_first)
-        if name in bins
-        else labels.categories(name, cells, f"{name} value")
-        for name, cells in columns.items()
+            raise ValueError(f"say which column --within-bins is for, as in --within-bins {next(iter(cells))}=20")
+        widths = {names[0]: widths}
+    widths = {list(cells)[find(list(cells), "within", name)]: width for name, width in (widths or {}).items()}
+    strata = {}
+    for name, column in cells.items():
+        if name in widths:
+            strata[name] = _binned(name, column, widths[name], columns.notation)
+        else:
+            strata[name] = labels.categories(name, column, f"{name} value", columns.exact_labels)
+    return strata
+
+
+def _by_value(found: list[Any], cells: list[Any], notation: Notation) -> tuple[list[Any], list[Any] | None]:
+    """Labels that are dates or typed numbers, without their gaps, and their order. Others are left as they are."""
+    cell_of = {
+        label: cell for label, cell in zip(found, cells, strict=True) if isinstance(label, str) and not is_gap(label)
     }
-
-
-def _by_date(found: list[Any], day_first: bool | None) -> tuple[list[Any], list[Any] | None]:
-    """Labels that are dates, without their gaps, and their order. Other labels are left as they are."""
-    present = {label for label in found if isinstance(label, str) and not is_gap(label)}
-    if len(present) < 2 or all(map(dates.NUMBER.fullmatch, present)) or not _is_dated(present):
+    order = values.in_order(cell_of, notation) if len(cell_of) > 1 else None
+    if order is None:
         return found, None
-    ways = dates.readings(present, day_first)
-    if any(len(set(way.values())) < len(present) for way in ways):  # names that share a year
-        return found, None
-    order = dates.one_reading([sorted(present, key=lambda label: way[label].years) for way in ways])
-    return [label if label in present else None for label in found], order
+    return [None if isinstance(label, str) and label not in cell_of else label for label in found], order
 
 
 def _chosen(found: list[Any], order: Iterable[Any]) -> list[Any]:
@@ -118,8 +123,8 @@ def _cells(
 ) -> dict[str, Cells]:
     """By role. The roles "author" and "names" are for columns that might be the group."""
     roles = columns.roles()
-    options.setdefault("expect", [name for _, name in roles if isinstance(name, str) and not name.isdigit()])
-    with opened(path, **options) as table:
+    options.setdefault("expect", expected(name for _, name in roles))
+    with opened(path, typed=True, **options) as table:
         spare = []
         if columns.group is None:
             used = {table.names[find(table.names, role, name)] for role, name in roles}
@@ -136,16 +141,16 @@ def _labels(name: str, cells: list[Any], columns: StudyColumns) -> tuple[list[An
     """Each row's, and the classes if they have been chosen or are dates."""
     if columns.bins is None:
         with _in_column(name):
-            found, classes = _by_date(labels.from_cells(cells, columns.label_separator), columns.day_first)
-        labels.review(found)
+            found = labels.from_cells(cells, columns.label_separator, columns.exact_labels)
+            found, classes = _by_value(found, cells, columns.notation)
     else:
-        found, classes = _binned(name, cells, columns.bins, columns.day_first), None
+        found, classes = _binned(name, cells, columns.bins, columns.notation), None
     return found, classes if columns.order is None else _chosen(found, columns.order)
 
 
-def _numbers(name: str, cells: list[Any], day_first: bool | None) -> list[float | None]:
+def _numbers(name: str, cells: list[Any], notation: Notation) -> list[float | None]:
     with _in_column(name):
-        return dates.as_numbers([str(cell).strip() for cell in cells], day_first)
+        return values.as_numbers(cells, notation)
 
 
 def _likely_group(cells: dict[str, Cells], texts: list[Any], arguments: dict[str, Any]) -> str | None:
@@ -170,20 +175,20 @@ def read_study(
     path: FilePath, columns: StudyColumns, missing: Collection[str] = (), **options: Any
 ) -> tuple[Iterator[Any], dict[str, Any]]:
     """The texts, and those of a study's options that the file gives."""
-    cells, day_first = _cells(path, columns, missing, options), columns.day_first
-    ((text_name, texts),) = cells["text"].items()
+    cells, notation = _cells(path, columns, missing, options), columns.notation
+    texts, text_name = joined_texts(list(cells["text"].values())), ", ".join(cells["text"])
     if not any("".join(text).strip() for text in texts):
         raise ValueError(f"the column {text_name!r} has no text in any row: pick one with --text")
 
     arguments: dict[str, Any] = {
-        "within": _strata(cells["within"], columns.within_bins, day_first),
-        "controls": {name: _numbers(name, column, day_first) for name, column in cells["control"].items()},
+        "within": _strata(cells["within"], columns.within_bins, columns),
+        "controls": {name: _numbers(name, column, notation) for name, column in cells["control"].items()},
     }
     for name, column in cells["label"].items():
         arguments["labels"], arguments["classes"] = _labels(name, column, columns)
     for name, column in cells["along"].items():
-        arguments["along"] = _numbers(name, column, day_first)
-    for levels in _strata(cells["by"], columns.by_bins, day_first).values():
+        arguments["along"] = _numbers(name, column, notation)
+    for levels in _strata(cells["by"], columns.by_bins, columns).values():
         arguments["by"] = levels
     for name, column in cells["group"].items():
         arguments["groups"] = labels.categories(name, column, "group")

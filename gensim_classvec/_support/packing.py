@@ -3,6 +3,7 @@
 from typing import IO, Any
 
 import filetype
+from backports import zstd
 from smart_open.compression import compression_wrapper, get_supported_extensions
 
 SUFFIXES = get_supported_extensions()
@@ -16,4 +17,6 @@ def compression_of(file: IO[bytes]) -> str | None:
 
 
 def unpacked(file: IO[bytes]) -> Any:
-    return compression_wrapper(file, "rb", compression_of(file) or "disable")
+    if (suffix := compression_of(file)) == ".zst":  # public dumps are packed with a longer window than zstd's default
+        return zstd.open(file, options={zstd.DecompressionParameter.window_log_max: 31})
+    return compression_wrapper(file, "rb", suffix or "disable")

@@ -1,10 +1,11 @@
 """Finding the columns of text and labels among a table's names."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from .table import NotText
 
+Column = str | int | None  # by name or number; or None for the one with a usual name
 USUAL = {
     "text": ("text", "tweet", "sentence", "review", "message", "comment", "content", "body", "document", "question"),
     "label": ("label", "class", "labels", "category", "sentiment", "target", "topic", "intent"),
@@ -19,13 +20,20 @@ def has_usual(names: Sequence[str], role: str) -> bool:
     return any(key(name) in USUAL[role] for name in names)
 
 
+def usual_places(names: Sequence[str], role: str) -> list[int]:
+    """Of the columns with the plainest of the role's usual names."""
+    usual = USUAL.get(role, ())
+    for allowed in ((role,), usual[:2], usual):
+        if found := [at for at, name in enumerate(names) if key(name) in allowed]:
+            return found
+    return []
+
+
 def find(names: Sequence[str], role: str, chosen: str | int | None) -> int:
     """The place of the column with this role: the one `chosen` by name or number, or the one with a usual name."""
     keys = [key(name) for name in names]
     if chosen is None:
-        found = [at for at, name in enumerate(keys) if name == role]
-        found = found or [at for at, name in enumerate(keys) if name in USUAL.get(role, ())[:2]]
-        found = found or [at for at, name in enumerate(keys) if name in USUAL.get(role, ())]
+        found = usual_places(names, role)
     else:
         found = [at for at, name in enumerate(names) if name == chosen]
         found = found or [at for at, name in enumerate(keys) if name == key(chosen)]
@@ -52,3 +60,32 @@ def checked_texts(cells: list[Any], name: str) -> list[Any]:
                 f"another with --text; a dotted name, such as {name}.body, reaches inside an object"
             )
     return cells
+
+
+def each_of(chosen: Column | Sequence[Column]) -> list[Column]:
+    """One column or several, each once."""
+    return [chosen] if chosen is None or isinstance(chosen, str | int) else list(dict.fromkeys(chosen)) or [None]
+
+
+def expected(chosen: Iterable[Any]) -> list[str]:
+    """Those that are names, which help to find the header."""
+    return [name for name in chosen if isinstance(name, str) and not name.isdigit()]
+
+
+def _one_text(cells: Sequence[Any]) -> Any:
+    filled = [cell for cell in cells if cell]
+    if filled and all(isinstance(cell, list) for cell in filled):
+        return [token for tokens in filled for token in tokens]
+    return "\n\n".join(" ".join(cell) if isinstance(cell, list) else cell for cell in filled)
+
+
+def joined_texts(columns: Sequence[list[Any]]) -> list[Any]:
+    """Several columns of text, such as a title and a body, as one."""
+    return columns[0] if len(columns) == 1 else list(map(_one_text, zip(*columns, strict=True)))
+
+
+def of_text(chosen: Column | Sequence[Column], remembered: Sequence[str], names: Iterable[str]) -> list[Column]:
+    """The columns that are chosen, or else those that a model was trained on, if the table has any of them."""
+    if each_of(chosen) == [None] and not set(map(key, remembered)).isdisjoint(map(key, names)):
+        return list(remembered)
+    return each_of(chosen)

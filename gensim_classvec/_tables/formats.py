@@ -8,11 +8,9 @@ from collections.abc import Callable
 from contextlib import ExitStack, nullcontext
 from functools import partial
 
-import pandas as pd
-
-from . import delimited, folders, parquet, plain, records, sources, workbook
+from . import arrow, delimited, folders, parquet, plain, records, sources, stata, workbook
 from .sources import FORMAT_OF, Source, suffix_of
-from .table import FileTable, Options, of_frame
+from .table import FileTable, Options
 
 TEXT_READERS: dict[str, Callable[[Source, Options], FileTable]] = {
     "csv": delimited.read,
@@ -30,7 +28,7 @@ UNREADABLE = {  # by a suffix, or by their first bytes
     rb"\.(rds|rda|rdata) |\S* (RD[XA]\d\n|X\n\0\0\0)": "an R file: load it in R, and save it with write.csv",
     rb"\.(z?sav|por) |\S* \$FL[23]": "an SPSS file: export it as CSV, or convert it with pandas.read_spss",
     rb"\.(sas7bdat|xpt) ": "a SAS file: export it as CSV, or convert it with pandas.read_sas",
-    rb"\S* ARROW1": "a Feather file: save it as Parquet or CSV",
+    rb"\S* FEA1": "a Feather file of the first version: save it again, or as Parquet",
     rb"\S* %PDF-": "a PDF, not a table: save it as plain text",
     rb"\S* (7z\xbc\xaf|Rar!\x1a)": "a 7z or RAR archive: unpack it first",
     rb"\S* SQLite format 3": "a database: export a table as CSV",
@@ -41,7 +39,7 @@ UNREADABLE = {  # by a suffix, or by their first bytes
 def _text_format(source: Source, options: Options) -> str:
     named = FORMAT_OF.get(suffix_of(source.name))
     first = source.start(1 << 16).decode(options.encoding, "ignore").lstrip("\ufeff \t\r\n").partition("\n")[0]
-    if options.header and named != "jsonl" and re.match(rf"{plain.PREFIX}[^\s,;]+\s", first):
+    if options.header and named != "jsonl" and re.match(rf"\"?{plain.PREFIX}[^\s,;]+\s", first):
         return "fasttext"
     if named or re.match(r"\{|\[\s*(\{|$)", first):
         return named or "jsonl"
@@ -58,7 +56,9 @@ def _file(given: Source, format: str | None, options: Options, stack: ExitStack,
     is_zip, is_tar = start.startswith((b"PK\3\4", b"PK\5\6")), start[257:262] == b"ustar" and b"\0" in start[:257]
     named = format or FORMAT_OF.get(suffix)
     if named == "stata" or start.startswith(b"<stata_dta>"):
-        return of_frame(pd.read_stata(stack.enter_context(source.open())).astype(object))
+        return stata.read(stack.enter_context(source.open()), options)
+    if start.startswith((arrow.FILE_START, arrow.STREAM_START)) or named == "arrow" and not (is_zip or is_tar):
+        return arrow.read(sources.on_disk(source, stack) if packed or source is not given else source, options)
     if not (is_zip or is_tar or start.startswith(b"PAR1\x15") or named in ("xlsx", "parquet", "folder")):
         return TEXT_READERS[format or _text_format(source, options)](source, options)
     if packed or source is not given:
@@ -71,19 +71,19 @@ def _file(given: Source, format: str | None, options: Options, stack: ExitStack,
         return workbook.read(file, options)
     if "word/document.xml" in members:
         raise ValueError("it is a Word document, not a table: save it as plain text")
-    if packed:
-        raise ValueError(f"{source.name} is an archive in an archive: unpack it first")
+    if packed or format != options.format:
+        raise ValueError(f"{source.name} is an archive among other files: unpack it first")
     file.seek(0)
     files = sources.in_archive(file, is_zip, options.budget)
-    return folders.read(files, format, partial(_file, options=options, stack=stack, packed=True))
+    return folders.read(files, options, partial(_file, options=options, stack=stack, packed=True))
 
 
 def open_table(path: str, options: Options, stack: ExitStack) -> FileTable:
     """Its rows can be read until `stack` is closed."""
     if os.path.isdir(path):
         files = sources.in_folder(path)
-        options.budget.size = sum(os.path.getsize(os.path.join(path, file.name)) for file in files)
-        return folders.read(files, options.format, partial(_file, options=options, stack=stack))
+        options.budget.size = sum(os.path.getsize(os.path.join(path, file.name)) for file in files if not file.unread)
+        return folders.read(files, options, partial(_file, options=options, stack=stack))
     opener = partial(nullcontext, sys.stdin.buffer) if path == "-" else partial(open, path, "rb")
     source = Source(os.path.basename(path), opener)
     if path == "-" or not os.path.isfile(path):

@@ -1,6 +1,7 @@
 """Rows of cells, as in a CSV file or a sheet, to a table: finding the header, and the columns that are used."""
 
 import itertools
+import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -10,6 +11,10 @@ from .table import FileTable, Options
 
 HEADER_ROWS = 10  # how far down a header is looked for
 NUMBERED = 256  # so far to the right, empty columns stay, so that the others keep their numbers
+TOTAL = re.compile(
+    r"(?i)\s*((grand )?totals?|total g[eé]n[eé]ral|totale|totaal|gesamt\w*|summe|итого|合[计計]|总计):?\s*"
+)
+FIGURE = re.compile(r"=.*|[\d\W]*")  # a number or a formula
 
 
 class Row(NamedTuple):
@@ -58,6 +63,11 @@ def _describes(row: Row, header: Row) -> bool:
     return spelt_out or any(cell.startswith(('{"ImportId":', "Open-Ended Response")) for cell in row.cells.values())
 
 
+def _is_total(row: Row) -> bool:
+    first, *others = (row.cells[column] for column in sorted(row.filled()))
+    return bool(TOTAL.fullmatch(first)) and all(map(FIGURE.fullmatch, others))
+
+
 def as_table(read: Callable[[], Iterator[Row]], options: Options) -> FileTable:
     """`read` starts a pass. One is made here, so that a bad row is found before any is used."""
     if not (top := head(read())):
@@ -67,7 +77,10 @@ def as_table(read: Callable[[], Iterator[Row]], options: Options) -> FileTable:
     if at:
         warn(f"the header is on line {header.line}; what is above it is left out")
     end = max(row.line for row in top[at : at + 3] if row is header or _describes(row, header))
-    first, used, last = end + 1 if options.header else 1, set(header.filled()), 0
+    if end > header.line:
+        warn(f"what lies below the header down to line {end} describes the columns, and is left out")
+    first, used, last, last_filled = end + 1 if options.header else 1, set(header.filled()), 0, None
+    repeatable, repeats = options.header and len(header.cells) > 1, set()  # joined files repeat it; "text" is a text
     for row in itertools.dropwhile(lambda row: row.line < first, read()):
         options.budget.spend("cells", sum(map(len, row.cells.values())))
         used.update(filled := row.filled())
@@ -76,10 +89,19 @@ def as_table(read: Callable[[], Iterator[Row]], options: Options) -> FileTable:
                 f"line {row.line} has {row.width} cells, but there are {width} columns: quote any text "
                 "that holds the separator, or name the separator with --separator"
             )
-        last = row.line if filled or row.width or width == 1 else last  # blank lines at the end are no rows
+        if filled:
+            last, last_filled = row.line, row
+            if repeatable and row.cells == header.cells:
+                repeats.add(row.line)
+        elif row.width or width == 1:  # blank lines at the end are no rows
+            last = row.line
+    if repeats:
+        warn(f"the header is repeated {len(repeats)} times, first on line {min(repeats)}; those rows are left out")
+    if last_filled and len(used) > 1 and not options.keep_total and last_filled.line > first and _is_total(last_filled):
+        last = last_filled.line - 1
+        warn(f"line {last_filled.line} is a total, and is left out: pass --keep-total if it is a row like the others")
     places = sorted(used | set(range(min(max(used), NUMBERED))))
     names = [header.cells.get(place, "").strip() if options.header else str(place + 1) for place in places]
-    repeatable = options.header and len(header.cells) > 1  # joined files repeat it; a lone "text" is a text
 
     def rows(columns: Sequence[int]) -> Iterator[list[Any] | None]:
         wanted, line = [places[column] for column in columns], first
@@ -88,7 +110,7 @@ def as_table(read: Callable[[], Iterator[Row]], options: Options) -> FileTable:
                 if width is None:  # a sheet does not store its empty rows
                     yield from itertools.repeat(None, row.line - line)
                 line = row.line + 1
-                if not (repeatable and row.cells == header.cells):
+                if row.line not in repeats:
                     yield [row.cells.get(place, "") for place in wanted] if row.filled() else None
 
     return FileTable(names, rows)

@@ -33,7 +33,7 @@ def name_columns(table: FileTable, used: Collection[str]) -> list[str]:
     rows = list(itertools.islice(filter(None, table.rows(places)), SAMPLED_ROWS)) if places else []
     found = []
     for at, cells in zip(places, zip(*rows, strict=True), strict=False):
-        if all(type(cell) is str and len(cell) <= LONGEST_NAME for cell in cells):
+        if all(isinstance(cell, str) and not isinstance(cell, NotText) and len(cell) <= LONGEST_NAME for cell in cells):
             filled = [cell for cell in cells if cell.strip()]
             names = filled if ID_HEADER.search(table.names[at]) else [c for c in filled if not NOT_A_NAME.match(c)]
             if 2 * len(names) > len(filled):

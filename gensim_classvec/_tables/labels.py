@@ -1,23 +1,25 @@
-"""A column of cells to the labels that its owner meant, and warnings about those that look like mistakes."""
+"""A column of cells to the labels that its owner meant."""
 
 import ast
-import difflib
+import json
 import re
-import unicodedata
-from collections import Counter, defaultdict
+from collections import Counter
+from contextlib import suppress
 from typing import Any
 
-from .._support.notices import warn
-from .._text.spelling import plain
-from .matching import canonical, check_distinct, is_gap, without_gaps
+from . import review
+from .matching import canonical, is_gap, without_gaps
 from .table import NotText
 
 BITS = {"0": False, "1": True, "false": False, "true": True}
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
-_BRACKETED = re.compile(r"(?:array\()?\[(.*)\](?:, dtype=[^)]*)?\)?|\((.*)\)|\{(.*)\}|set\(()\)", re.DOTALL)
+_BRACKETED = re.compile(
+    r"(?:array\()?\[(.*)\](?:, dtype=[^)]*)?\)?|c?\((.*)\)|\{(.*)\}|(?:set\(|character\(0)()\)", re.DOTALL
+)
 _NUMPY_SCALAR = re.compile(rf"np\.\w+\(({_QUOTED}|[^()]*)\)|np\.(True|False)_")
 _SCALAR = r"(?:[-+]?[\d.]+(?:e[-+]?\d+)?|true|false)"
 _SCALARS = re.compile(rf"\s*(?:{_SCALAR}(?:[\s,]+{_SCALAR})*)?[\s,]*", re.IGNORECASE)
+_NESTED = re.compile(rf"\[\s*[\[{{]|\{{\s*(?:{_QUOTED})\s*:")  # an object, or a list of lists or objects
 _BARE_BITS = re.compile(r"(?![01],[01]$)[01](\.0)?([ ,;|]+[01](\.0)?)+")  # "1,0" is a number in much of the world
 
 
@@ -25,6 +27,11 @@ def _items(cell: str, unquoted: bool) -> list[str] | None:
     """The items of a list as Python, NumPy, JSON or Spark write it. Only with `unquoted` may words stand bare."""
     if not (found := _BRACKETED.fullmatch(cell)):
         return None
+    if _NESTED.match(cell):
+        with suppress(ValueError):
+            match json.loads(cell):
+                case {"choices": [*items]} | {"labels": [*items]} if all(isinstance(item, str) for item in items):
+                    return items  # as Label Studio writes them
     inside = _NUMPY_SCALAR.sub(lambda scalar: scalar[1] or scalar[2] or "", found[found.lastindex or 0])
     if _SCALARS.fullmatch(inside) and (cell[0] != "(" or "," in inside or not inside):
         return [item.removesuffix(".") for item in inside.replace(",", " ").split()]  # NumPy writes 1.
@@ -35,7 +42,7 @@ def _items(cell: str, unquoted: bool) -> list[str] | None:
     if re.fullmatch(rf"[\s,]*(?:(?:{_QUOTED}|{_SCALAR}|None|null|nan)(?:[\s,]+|$))+", inside):
         items = re.findall(rf"{_QUOTED}|[^\s,]+", inside)
         return [_unquoted(item) for item in items if item not in ("None", "null", "nan")]
-    return inside.split(",") if unquoted and cell[0] in "[{" else None
+    return inside.split(",") if unquoted and cell[0] in "[{" and not _NESTED.match(cell) else None
 
 
 def _unquoted(item: str) -> str:
@@ -49,15 +56,17 @@ def _parsed(cells: set[str], separator: str | None) -> dict[str, list[str] | Non
     """Each distinct cell's items, or None for a single label."""
     # "[spam]" is a label, unless others show that the column holds lists.
     bare = all(cell[0] in "[{" for cell in cells) and any("," in cell or len(cell) == 2 for cell in cells)
+    bare = bare or any({item.strip() for item in _items(cell, True) or ()} & cells for cell in cells if "," in cell)
     lists = {cell: _items(cell, bare) for cell in cells}
     if separator:
+        separator = {"\\n": "\n", "\\t": "\t"}.get(separator, separator)  # as they are typed in a shell
         return {cell: cell.split(separator) if items is None else items for cell, items in lists.items()}
     if all(map(_BARE_BITS.fullmatch, cells)):
         return {cell: re.split("[ ,;|]+", cell) for cell in cells}
     return lists
 
 
-def from_cells(cells: list[Any], separator: str | None) -> list[Any]:
+def _from_cells(cells: list[Any], separator: str | None) -> list[Any]:
     """A string, a list of them, or None for each cell. A 0/1 vector gives the places of its ones, from "0"."""
     cells = without_gaps([cell if isinstance(cell, list) else str(cell).strip() for cell in cells])
     parsed = _parsed({cell for cell in cells if isinstance(cell, str) and cell}, separator)
@@ -75,6 +84,20 @@ def from_cells(cells: list[Any], separator: str | None) -> list[Any]:
     return labels
 
 
+def from_cells(cells: list[Any], separator: str | None, exact: bool) -> list[Any]:
+    """Without `exact`, what can hardly be a label of its own is refused."""
+    labels = _from_cells(cells, separator)
+    given = [label for label in labels if label is not None]
+    counts = Counter(item for label in given for item in (label if isinstance(label, list) else [label]))
+    if not exact and (nested := next(filter(_NESTED.match, counts), None)):
+        raise ValueError(
+            f"the label {nested!r:.60} is an object or a list of them: name the field that holds the labels, as in "
+            "--label answer.choices, or pass --exact-labels to take it as it is"
+        )
+    review.labels(counts, len(given), exact)
+    return labels
+
+
 def from_columns(columns: dict[str, list[Any]]) -> list[Any]:
     """The names of the columns in which each row has a 1. A row that is empty in all of them has no label."""
     rows: list[Any] = []
@@ -89,62 +112,10 @@ def from_columns(columns: dict[str, list[Any]]) -> list[Any]:
     return rows
 
 
-def _twins(counts: Counter[str]) -> tuple[str, str] | None:
-    """Two labels that differ by case, spacing or punctuation at an end, or a rare one a letter off a common one."""
-    spellings = defaultdict(list)
-    for label in counts:
-        usual = plain(unicodedata.normalize("NFKC", label)).casefold()
-        if letters := re.sub(r"(?<=[^\W\d])[\s_-]+(?=[^\W\d])", "", usual).lstrip(",;*'\"`").rstrip(".,;:!?*'\"`。、 "):
-            spellings[letters].append(label)
-    if alike := next((labels for labels in spellings.values() if len(labels) > 1), None):
-        return alike[0], alike[1]
-    words = [label for label in counts if len(label) > 4 and label.isalpha()] if len(counts) < 300 else []
-    for rare in words:
-        common = [label for label in words if counts[label] >= 10 * counts[rare] and abs(len(label) - len(rare)) < 2]
-        if near := difflib.get_close_matches(rare, common, 1, 0.85):
-            return near[0], rare
-    return None
-
-
-def _joiner(counts: Counter[str]) -> tuple[str, str] | None:
-    """A label that is made of others, and what joins them."""
-    for mark in ("|", ";", ",", "+", "/", "&", " "):
-        parts = {label: [part.strip() for part in label.split(mark)] for label in counts}
-        uses = Counter(part for own in parts.values() for part in set(own))
-        for label, own in parts.items():
-            several = len(own) > 1 and all(own)
-            if several and (any(uses[part] > 1 for part in own) if mark in "|;," else all(p in counts for p in own)):
-                return label, mark
-    return None
-
-
-def review_values(counts: Counter[str], role: str) -> None:
-    """For labels, groups and strata alike."""
-    if twins := _twins(counts):
-        warn(f"the {role}s {twins[0]!r} and {twins[1]!r} are taken to differ: if they are one, spell them alike")
-    # With only one other value, nothing would be left to compare, so it must be meant.
-    if len(counts) > 2 and (gaps := [value for value in counts if is_gap(value) and value != "none"]):
-        warn(
-            f"{gaps[0]!r} is taken as a {role}, in {counts[gaps[0]]} rows: if it marks a gap, pass --missing {gaps[0]}"
-        )
-
-
-def review(labels: list[Any]) -> None:
-    given = [label for label in labels if label is not None]
-    counts = Counter(item for label in given for item in (label if isinstance(label, list) else [label]))
-    review_values(counts, "label")
-    if joined := _joiner(counts):
-        warn(f"labels such as {joined[0]!r} look like several in one: if so, pass --label-separator {joined[1]!r}")
-    elif stray := [own for own in counts if re.search(r"""^['",;].|.[,;]$|^[^"]+"$|^\[[^])]*$|^[^[(]+\]$""", own)]:
-        warn(f"the label {stray[0]!r} has stray punctuation: mend it, or check --separator and --label-separator")
-    else:
-        check_distinct(counts, len(given), refuse=False)
-
-
-def categories(name: str, cells: list[Any], role: str) -> list[str | None]:
+def categories(name: str, cells: list[Any], role: str, exact: bool = True) -> list[str | None]:
     """Groups or strata."""
     if odd := next((cell for cell in cells if isinstance(cell, NotText)), None):
         raise ValueError(f"the column {name!r} holds objects, such as {odd:.60}: name one field, as in {name}.id")
     values = [canonical(str(cell)) or None for cell in without_gaps(cells)]
-    review_values(Counter(filter(None, values)), role)
+    review.categories(Counter(filter(None, values)), role, exact)
     return values

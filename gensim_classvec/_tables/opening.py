@@ -19,7 +19,7 @@ from .columns import checked_texts, find
 from .sources import ROW_LIMIT, too_long
 from .table import FileTable, Options
 
-FORMATS = ("csv", "tsv", "xlsx", "jsonl", "parquet", "stata", "fasttext", "label-first", "lines", "folder")
+FORMATS = ("csv", "tsv", "xlsx", "jsonl", "parquet", "arrow", "stata", "fasttext", "label-first", "lines", "folder")
 _DAMAGE = zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, ParseError, struct.error, EOFError, KeyError
 
 

@@ -1,14 +1,16 @@
 """Formats without a header: a text a line, or a text a file."""
 
+import csv
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
-from .sources import Source
+from .sources import ROW_LIMIT, Source
 from .table import FileTable, Options, of_rows
 
 PREFIX = "__label__"
+QUOTED = re.compile(rf'"{PREFIX}|".*\s{PREFIX}\S*"\s*$')
 
 
 def _by_line(names: list[str], parse: Callable[[str], Sequence[Any]], source: Source, options: Options) -> FileTable:
@@ -16,14 +18,24 @@ def _by_line(names: list[str], parse: Callable[[str], Sequence[Any]], source: So
 
 
 def fasttext(source: Source, options: Options) -> FileTable:
-    several = any(sum(word.startswith(PREFIX) for word in line.split()) > 1 for line in source.lines(options.encoding))
+    several = quoted = False
+    for line in source.lines(options.encoding):
+        several = several or line.count(PREFIX) > 1 and sum(word.startswith(PREFIX) for word in line.split()) > 1
+        quoted = quoted or line[0] == '"' and bool(QUOTED.match(line))
+
+    def lines() -> Iterator[str]:
+        """A file that pandas wrote has quotes around each line that holds a comma or a quote."""
+        if not quoted or options.quotes is False:
+            return source.lines(options.encoding)
+        csv.field_size_limit(max(csv.field_size_limit(), ROW_LIMIT))
+        return map(",".join, csv.reader(source.lines(options.encoding), strict=True))
 
     def parse(line: str) -> tuple[str, Any]:
         labels = [word.removeprefix(PREFIX) for word in line.split() if word.startswith(PREFIX)]
         text = " ".join(word for word in line.split() if not word.startswith(PREFIX))
-        return text, labels if several else "".join(labels)
+        return text, labels if several or len(labels) > 1 else "".join(labels)
 
-    return _by_line(["text", "label"], parse, source, options)
+    return of_rows(["text", "label"], lambda: (parse(line) if line.strip() else None for line in lines()))
 
 
 def whole(source: Source, options: Options) -> FileTable:

@@ -10,17 +10,23 @@ import pandas as pd
 
 from .columns import USUAL, key
 from .sources import ROW_LIMIT, Source, suffix_of
-from .table import FileTable, Options, cell
+from .table import FileTable, Options, Typed, cell
 
 Record = dict[str, Any]
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, strict=False)  # numbers stay as typed
+_TYPED_DECODER = json.JSONDecoder(parse_int=str, parse_float=lambda text: Typed.of(text, float(text)), strict=False)
 
 
-def _lines(source: Source, encoding: str) -> Iterator[Record]:
-    for number, line in enumerate(source.lines(encoding), 1):
+def _decoder(options: Options) -> json.JSONDecoder:
+    return _TYPED_DECODER if options.typed else _DECODER
+
+
+def _lines(source: Source, options: Options) -> Iterator[Record]:
+    decoder = _decoder(options)
+    for number, line in enumerate(source.lines(options.encoding), 1):
         if line.strip():
             try:
-                record = _DECODER.decode(line.strip())
+                record = decoder.decode(line.strip())
             except (json.JSONDecodeError, RecursionError) as error:
                 raise ValueError(f"line {number} is not JSON ({error}): JSON Lines has one object a line") from None
             if not isinstance(record, dict):
@@ -63,7 +69,7 @@ def _document(source: Source, options: Options) -> list[Record] | None:
             return None
         text += stream.read()
     try:
-        records = _records(_DECODER.decode(text.strip()), options, suffix_of(source.name) != ".json")
+        records = _records(_decoder(options).decode(text.strip()), options, suffix_of(source.name) != ".json")
     except json.JSONDecodeError as error:
         raise ValueError(f"line {error.lineno} is not JSON ({error})") from None
     if not all(isinstance(record, dict) for record in records):
@@ -75,7 +81,7 @@ def read(source: Source, options: Options) -> FileTable:
     whole = _document(source, options)
 
     def records() -> Iterable[Record]:
-        return _lines(source, options.encoding) if whole is None else whole
+        return _lines(source, options) if whole is None else whole
 
     names = list(dict.fromkeys(name.strip() for record in records() for name in record))
 

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import shutil
 import tarfile
 import tempfile
@@ -20,6 +21,9 @@ ROW_LIMIT = 10_000_000  # characters
 MAX_GB, MAX_RATIO = 2.0, 100  # a file may expand to either
 FORMAT_OF = {".csv": "csv", ".tsv": "tsv", ".xlsx": "xlsx", ".xlsm": "xlsx", ".parquet": "parquet", ".pq": "parquet"}
 FORMAT_OF |= {".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".dta": "stata"}
+FORMAT_OF |= {".arrow": "arrow", ".feather": "arrow"}
+# What systems and programs leave in a folder, which holds nothing of the user's.
+LITTER = re.compile(r"\.DS_Store|\._.*|__MACOSX|~\$.*|Thumbs\.db|desktop\.ini|_SUCCESS|\..*\.crc|\.gitkeep")
 
 
 def suffix_of(name: str) -> str:
@@ -51,6 +55,7 @@ class Budget:
 class Source:
     name: str  # within its folder or archive
     open: Callable[[], Any]
+    unread: bool = False  # it is hidden, or is no ordinary file, so it is only named
 
     def start(self, size: int = 512) -> bytes:
         with self.open() as file:
@@ -98,18 +103,17 @@ def decompressed(source: Source, budget: Budget) -> Source:
             budget.spend("decompressed", len(block))
 
 
-def _visible(name: str) -> bool:
-    return not name.startswith((".", "__MACOSX", "~$")) and name not in ("Thumbs.db", "desktop.ini")
-
-
 def in_folder(path: str) -> list[Source]:
     """Links are followed, but not round a loop."""
 
     def walk(folder: Path, above: frozenset[Path]) -> Iterator[Source]:
-        for entry in (entry for entry in folder.iterdir() if _visible(entry.name)):
-            if entry.is_file():
-                yield Source(entry.relative_to(path).as_posix(), partial(open, entry, "rb"))
-            elif entry.is_dir() and entry.resolve() not in above:
+        for entry in folder.iterdir():
+            if LITTER.fullmatch(entry.name):
+                continue
+            name, is_hidden, is_file = entry.relative_to(path).as_posix(), entry.name.startswith("."), entry.is_file()
+            if is_hidden or is_file or not entry.is_dir():
+                yield Source(name, partial(open, entry, "rb"), unread=is_hidden or not is_file)
+            elif entry.resolve() not in above:
                 yield from walk(entry, above | {entry.resolve()})
 
     return sorted(walk(Path(path), frozenset([Path(path).resolve()])), key=lambda source: source.name)
@@ -139,9 +143,14 @@ def in_archive(file: IO[bytes], is_zip: bool, budget: Budget) -> list[Source]:
             if content is not None:
                 found.append((member.name, content.seek(0, os.SEEK_END), partial(tar.extractfile, member)))
     budget.spend("archive", sum(size for _, size, _ in found))
-    files = {PurePosixPath(name.replace("\\", "/").lstrip("/")): opener for name, _, opener in found}
-    files = {name: opener for name, opener in files.items() if all(map(_visible, name.parts))}
+    paths = [(PurePosixPath(name.replace("\\", "/").lstrip("/")), opener) for name, _, opener in found]
+    paths = [(path, opener) for path, opener in paths if not any(map(LITTER.fullmatch, path.parts))]
+    if twice := [path for path, count in Counter(path for path, _ in paths).items() if count > 1]:
+        raise ValueError(f"it holds {twice[0]} more than once: unpack it, and keep the one that is meant")
+    hidden = {path: opener for path, opener in paths if any(part.startswith(".") for part in path.parts)}
+    files = {path: opener for path, opener in paths if path not in hidden}
     # A folder around everything is not a class, unless it holds only texts.
     while len({name.parts[0] for name in files}) == 1 and any(len(name.parts) > 2 for name in files):
         files = {PurePosixPath(*name.parts[1:]): opener for name, opener in files.items()}
-    return [Source(str(name), files[name]) for name in sorted(files, key=str)]
+    sources = [Source(str(name), files[name]) for name in sorted(files, key=str)]
+    return sources + [Source(str(name), opener, unread=True) for name, opener in hidden.items()]

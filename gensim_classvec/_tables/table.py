@@ -4,7 +4,11 @@ import datetime
 import json
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
 
 from .._support.values import is_missing
 from .sources import MAX_GB, Budget
@@ -32,13 +36,30 @@ class Options:
     sheet: str | None = None
     expect: Collection[str] = ()
     max_gb: float = MAX_GB
+    keep_total: bool = False
+    typed: bool = False  # whether a number or a date comes as `Typed`, which is slower
 
     def __post_init__(self) -> None:
         self.budget = Budget(self.max_gb)
 
+    def cell(self, value: Any) -> Any:
+        return typed_cell(value, self.encoding) if self.typed else cell(value, self.encoding)
+
 
 class NotText(str):
     """An object or bytes, spelt out. It can be written again, but it is no text to learn from."""
+
+
+class Typed(str):
+    """A number, a date or a period that its file stores as one. It shows as text, which is never parsed again."""
+
+    value: Any
+
+    @classmethod
+    def of(cls, shown: str, value: Any) -> "Typed":
+        typed = cls(shown)
+        typed.value = value
+        return typed
 
 
 def cell(value: Any, encoding: str = "utf-8") -> Any:
@@ -54,9 +75,11 @@ def cell(value: Any, encoding: str = "utf-8") -> Any:
     return "" if is_missing(value) else value.decode(encoding) if isinstance(value, bytes) else str(value)
 
 
+def typed_cell(value: Any, encoding: str = "utf-8") -> Any:
+    shown = cell(value, encoding)
+    is_typed = isinstance(value, int | float | Decimal | np.number | datetime.date | pd.Period)
+    return Typed.of(shown, value) if is_typed and shown else shown
+
+
 def of_rows(names: list[str], read: Callable[[], Iterable[Sequence[Any] | None]]) -> FileTable:
     return FileTable(names, lambda columns: (None if row is None else [row[at] for at in columns] for row in read()))
-
-
-def of_frame(frame: Any) -> FileTable:
-    return of_rows([str(name).strip() for name in frame], lambda: (list(map(cell, row)) for row in frame.values))

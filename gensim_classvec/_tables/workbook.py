@@ -1,5 +1,6 @@
 """Excel's workbooks, as they show on screen. openpyxl's own rows are dense, so this takes cells from its parser."""
 
+import datetime
 import re
 import warnings
 import zipfile
@@ -13,10 +14,13 @@ from openpyxl.utils import range_boundaries
 from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 
 from .._support.notices import warn
-from .columns import USUAL, key
+from .columns import USUAL, has_usual, key
 from .grid import Row, as_table, head, header_at
-from .table import FileTable, Options, cell
+from .joining import Part, joined, naming, some
+from .table import FileTable, Options, Typed, cell
 
+ALL_SHEETS = "*"  # which no sheet can be called
+_ASIAN_DATES = {*range(27, 37), *range(50, 59), *range(71, 82)}  # built-in formats that openpyxl does not know
 _ESCAPED = re.compile(r"(?:_x(?:00[01][0-9A-F]|D[89A-F][0-9A-F]{2})_)+", re.IGNORECASE)  # what XML cannot hold
 _NUMBER_FORMAT = re.compile(r"(#,##)?(0+)(?:\.(0+))?(%)?")
 _MERGED = re.compile(rb"<(?:\w+:)?mergeCell\s+ref=\"([A-Z]+\d+:[A-Z]+\d+)\"")
@@ -52,8 +56,8 @@ class _Parser(WorkSheetParser):
 
 
 class _Sheet:
-    def __init__(self, sheet: Any) -> None:
-        self.sheet, self.hidden, self.uncomputed = sheet, set[int](), None
+    def __init__(self, sheet: Any, typed: bool) -> None:
+        self.sheet, self.typed, self.hidden, self.uncomputed = sheet, typed, set[int](), None
         self.merged: dict[int, list[tuple[int, int]]] = defaultdict(list)  # first row: (column, last row)
 
     def find_merged(self) -> None:
@@ -78,7 +82,9 @@ class _Sheet:
                 for each in (each for each in parsed if each["value"] not in (None, "")):
                     if (style := each["style_id"]) not in formats:
                         formats[style] = ReadOnlyCell(self.sheet, **each).number_format
-                    cells[each["column"] - 1] = _shown(each["value"], formats[style])
+                    shown = _shown(value := each["value"], formats[style])
+                    is_typed = self.typed and isinstance(value, int | float | datetime.date)
+                    cells[each["column"] - 1] = Typed.of(shown, value) if is_typed else shown
                 if cells:
                     yield Row(line, {column: text for column, (text, _) in carried.items()} | cells)
                 carried |= {at: (cells[at], last) for at, last in self.merged.get(line, ()) if at in cells}
@@ -89,31 +95,37 @@ class _Sheet:
                 self.hidden.update(range(int(columns["min"]) - 1, int(columns["max"])))
 
 
-def _chosen(book: Any, options: Options) -> _Sheet:
-    sheets = {sheet.title: _Sheet(sheet) for sheet in book.worksheets}
-    if options.sheet is not None:
+def _chosen(sheets: dict[str, _Sheet], options: Options) -> list[str]:
+    if options.sheet not in (None, ALL_SHEETS):
         if options.sheet not in sheets:
             raise ValueError(f"there is no sheet {options.sheet!r}; pick one of {list(sheets)} with --sheet")
-        return sheets[options.sheet]
-    tops = {name: head(own.rows()) for name, own in sheets.items() if own.sheet.sheet_state == "visible"}
-    # A cover sheet often comes first.
-    names = [name for name, top in tops.items() if options.header and header_at(top, options.expect)[1]]
-    names = names or [name for name, top in tops.items() if len(top) > 1] or [name for name in tops if tops[name]]
-    if not names:
+        return [options.sheet]
+    tops = {name: head(sheet.rows()) for name, sheet in sheets.items()}
+    visible = {name: top for name, top in tops.items() if top and sheets[name].sheet.sheet_state == "visible"}
+    if not visible:
         raise ValueError(f"it is empty, but for any hidden sheets among {list(sheets)}, which --sheet picks")
-    if len(names) > 1:
-        warn(f"the sheet {names[0]!r} is read, and not {', '.join(map(repr, names[1:]))}: pick another with --sheet")
-    return sheets[names[0]]
+
+    def has_all_expected(top: list[Row]) -> bool:
+        header = top[header_at(top, options.expect)[0]]
+        return bool(options.expect) and set(map(key, options.expect)) <= set(map(key, header.cells.values()))
+
+    # A cover sheet often comes first.
+    names = [name for name, top in visible.items() if options.header and has_all_expected(top)]
+    names = names or [name for name, top in visible.items() if options.header and header_at(top, options.expect)[1]]
+    names = names or [name for name, top in visible.items() if len(top) > 1] or list(visible)
+    if len(names) > 1 and options.sheet is None:
+        raise ValueError(
+            f"several sheets could hold the table ({some(list(map(repr, names)))}): pick one with --sheet, or "
+            f'join them with --sheet "{ALL_SHEETS}", which takes each sheet\'s name as its label if it has none'
+        )
+    if others := [repr(name) for name, top in tops.items() if name not in names and len(top) > 1]:
+        warn(f"{len(others)} of the {len(sheets)} sheets are not read: {some(others)}. Pick one with --sheet")
+    return names
 
 
-def read(file: IO[bytes], options: Options) -> FileTable:
-    with zipfile.ZipFile(file) as archive:
-        options.budget.spend("workbook", sum(member.file_size for member in archive.infolist()))
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", module="openpyxl")  # of styles and extensions, which are not read
-        sheet = _chosen(load_workbook(file, read_only=True, data_only=True, keep_links=False), options)
-        sheet.find_merged()
-        table = as_table(sheet.rows, options)
+def _table(sheet: _Sheet, options: Options) -> FileTable:
+    sheet.find_merged()
+    table = as_table(sheet.rows, options)
     if sheet.uncomputed:
         warn(f"formulas such as {sheet.uncomputed} have no saved result, so they are read as text: save it in Excel")
 
@@ -129,3 +141,23 @@ def read(file: IO[bytes], options: Options) -> FileTable:
         if at not in sheet.hidden or key(name) in asked or role(name) not in map(role, shown)
     ]
     return FileTable([table.names[at] for at in kept], lambda columns: table.rows([kept[at] for at in columns]))
+
+
+def read(file: IO[bytes], options: Options) -> FileTable:
+    with zipfile.ZipFile(file) as archive:
+        options.budget.spend("workbook", sum(member.file_size for member in archive.infolist()))
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module="openpyxl")  # of styles and extensions, which are not read
+        book = load_workbook(file, read_only=True, data_only=True, keep_links=False)
+        asian = {at for at, style in enumerate(book._cell_styles) if style.numFmtId in _ASIAN_DATES}
+        book._date_formats = {*book._date_formats, *asian}
+        sheets = {sheet.title: _Sheet(sheet, options.typed) for sheet in book.worksheets}
+        names, parts = _chosen(sheets, options), []
+        if options.sheet != ALL_SHEETS:
+            return _table(sheets[names[0]], options)
+        for name in names:
+            with naming(name):
+                table = _table(sheets[name], options)
+            known = {"sheet": name} if has_usual(table.names, "label") else {"sheet": name, "label": name}
+            parts.append(Part(name, table, {key: cell for key, cell in known.items() if key not in table.names}))
+    return joined(parts, options)

@@ -4,10 +4,11 @@ import html
 import re
 import unicodedata
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from html.entities import html5
 from typing import Any
 
+from . import boundaries
 from .segments import spaced
 from .spelling import plain, unelided
 from .words import folded, split_runs
@@ -39,13 +40,30 @@ def _split_articles(run: str) -> list[str]:
 
 
 @lru_cache(1 << 16)
+def _split_words(run: str) -> list[str]:
+    """NLTK alone would join "war--and", part "covid-19", and find an emoticon in "Cons:price"."""
+    if len(run) <= LONGEST and PLAIN.fullmatch(run):
+        return _split_articles(run)
+    tokens = []
+    for at in range(0, len(run), LONGEST):
+        for piece, is_token in boundaries.pieces(run[at : at + LONGEST]):
+            tokens += unelided(piece) if is_token else _split(piece.replace("&", "&amp;"))
+    return tokens
+
+
+@lru_cache(1 << 16)
+def _fold_words(token: str) -> str:
+    """Lower case, except where `:D` would become `:d`, or a link would break."""
+    return token if boundaries.KEEPS_CASE.fullmatch(token) else token.lower()
+
+
+@lru_cache(1 << 16)
 def _fold_emoticons(token: str) -> str:
     return token if _casual().EMOTICON_RE.search(token) else token.lower()
 
 
 @lru_cache(1 << 16)
 def _fold_links(token: str) -> str:
-    """Lower case, except where `:D` would become `:d`, or a link would break."""
     return token if re.match(r"[\w.-]+\.[A-Za-z]{2,}/", token) else _fold_emoticons(token)
 
 
@@ -70,20 +88,21 @@ def _segmented(text: str) -> str:
 
 def split(text: str, segment: bool = True) -> list[str]:
     """The tokens, in the case in which they were written."""
-    text = plain(_unescaped(text))
-    return _runs(_segmented(text) if segment else text, _split_articles)
+    text = boundaries.plain_hyphens(plain(_unescaped(text).replace("&amp;", "&")))
+    return _runs(_segmented(text) if segment else text, _split_words)
 
 
-def lower(tokens: list[str]) -> list[str]:
+def lower(tokens: list[str], fold: Callable[[str], str] = _fold_words) -> list[str]:
     """Python lowers İ to an i and a combining dot, which no one types."""
-    return [token if token.isascii() else token.replace("i\u0307", "i") for token in folded(tokens, _fold_links)]
+    return [token if token.isascii() else token.replace("i\u0307", "i") for token in folded(tokens, fold)]
 
 
 # A classifier keeps the one that it was trained with, so none may change: each splits a text, and lowers its tokens.
 TOKENIZERS: dict[int, Any] = {
     1: (_runs, lambda tokens: folded(tokens, _fold_emoticons)),
     2: (lambda text: _runs(_segmented(_unescaped(text))), lambda tokens: folded(tokens, _fold_links)),
-    3: (split, lower),
+    3: (lambda text: _runs(_segmented(plain(_unescaped(text))), _split_articles), partial(lower, fold=_fold_links)),
+    4: (split, lower),
 }
 
 
@@ -101,7 +120,8 @@ def _places(run: str) -> list[tuple[int, int]]:
 
 def places(text: str) -> list[tuple[int, int]]:
     """Where each token of `split` starts and stops in the text."""
-    runs = ((run.start(), _places(run[0].replace("\u2019", "'"))) for run in RUN.finditer(text))
+    text = boundaries.plain_hyphens(text.replace("\u2019", "'"))  # which moves nothing
+    runs = ((run.start(), _places(run[0])) for run in RUN.finditer(text))
     return [(first + start, first + stop) for first, own in runs for start, stop in own]
 
 

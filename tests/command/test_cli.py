@@ -258,3 +258,26 @@ def test_an_authors_rows_are_held_out_together(classvec, tmp_path):
     _, out, said = classvec(train)
     assert "'author' is taken as the group" in said and json.loads(out)["accuracy"] < 0.85
     assert json.loads(classvec(f"{train} --no-group")[1])["accuracy"] > 0.95
+
+
+def test_several_columns_of_text_are_joined_and_remembered(classvec, folder):
+    rows = [(" ".join(row.words), "nothing new", row.label) for row in labelled_rows(200)]
+    with open("two.csv", "w", newline="") as file:
+        csv.writer(file).writerows([("title", "body", "label"), *rows])
+    assert classvec("train two.csv --text title --text body --recipe fast -o two.model")[0] == 0
+    assert ClassVecClassifier.load("two.model").text_columns_ == ["title", "body"]
+    assert json.loads(classvec("evaluate two.model two.csv --json")[1])["accuracy"] == 1
+    predicted = json.loads(classvec("predict two.model two.csv --json")[1])
+    assert [row["predicted"] for row in predicted] == [label for _, _, label in rows]
+    (folder / "one.csv").write_text("body\nflood\n")
+    status, _, error = classvec("predict two.model one.csv")
+    assert status == 1 and "no text column named 'title'" in error
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["train a.csv -o x -o y", "contrast a.csv --group id --group Text", "contrast a.csv --day-first --month-first"],
+)
+def test_an_option_that_takes_one_value_refuses_a_second(classvec, line):
+    status, _, error = classvec(line)
+    assert status == 2 and "takes one value" in error

@@ -85,8 +85,6 @@ def test_the_command_writes_by_the_axis_the_uses_and_the_columns(study_of, tmp_p
         ({"label": by_group("a", "b", "NA")}, {}, "'NA' is taken as a label.*--missing NA"),
         ({"by": by_group("Ann", "Bo", "NA")}, {"group": "by"}, "'NA' is taken as a group"),
         ({"by": by_group("Ann", "Bo", "Ａｎｎ")}, {"group": "by"}, "spell them alike"),
-        ({"era": by_group("old", "old", "old.", "old.")}, {"within": "era"}, "spell them alike"),
-        ({"label": by_group("正面", "正面。", "负面")}, {}, "spell them alike"),
     ],
 )
 @pytest.mark.filterwarnings("ignore")
@@ -112,6 +110,20 @@ def test_what_may_be_a_mistake_is_said(study_of, columns, options, message):
 )
 def test_gaps_and_order(study_of, labels, options, classes):
     assert study_of({"label": by_group(*labels)}, **options).classes == classes
+
+
+@pytest.mark.parametrize(
+    "columns, options",
+    [
+        ({"era": by_group("old", "old", "old.", "old.")}, {"within": "era"}),
+        ({"label": by_group("正面", "正面。", "负面")}, {}),
+    ],
+)
+def test_near_twins_among_labels_and_strata_are_refused(study_of, columns, options):
+    with pytest.raises(ValueError, match="spell them alike"):
+        study_of(columns, **options)
+    with pytest.warns(UserWarning, match="spell them alike"):
+        study_of(columns, exact_labels=True, **options)
 
 
 def test_several_strata_and_controls(study_of):

@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gensim_classvec._tables.order import natural
+from gensim_classvec._tables.values import Notation, as_numbers
 from gensim_classvec.contrast import binned, contrast_file
 
 FORMS = (
@@ -82,6 +83,13 @@ def test_one_table_with_its_dates_spelt_in_each_way_gives_one_study(tmp_path_fac
         (["1,5", "20,25"], [10], ["1.5 to <10", "10 to 20.25"]),
         (["500000000", "1400000000"], 10**9, ["500000000-999999999", "1000000000-1400000000"]),
         (["1890", "1950"], "1900", ["1890-1899", "1900-1950"]),
+        (["40191", "41211", "41500"], "2012", ["2010-2011", "2012-2013", "2012-2013"]),
+        (["40191", "30000"], "2000.0", ["40000-40191", "30000-31999"]),
+        (["2011-12", "2012-13"], 1, ["2011", "2012"]),
+        (["16500304", "17000101"], "month", ["1650-03", "1700-01"]),
+        (["1946-Truman", "FY2020", "116th Congress 2019", "2_1997.txt"], 1, ["1946", "2020", "2019", "1997"]),
+        (["0.125", "1.250"], [1], ["0.125 to <1", "1 to 1.25"]),
+        (["12,34,567", "99"], [1000], ["1000-1234567", "99-999"]),
         (["500", "4100"], "2000", ["500-1999", "4000-4100"]),
     ],
 )
@@ -107,6 +115,20 @@ def test_day_or_month_first_is_asked_only_where_it_matters():
         (["2012"], "month", "names none"),
         (["2012-10-29", "soon"], 1, "'soon'"),
         (["1,200", "3,400"], 10, "thousands or decimals"),
+        (["87", "950", "1.200", "12.500"], 10, "'1.200'.*--decimal"),
+        (["1.5", "2,5"], 10, "different decimal marks"),
+        (["$5", "€7"], 10, "different units"),
+        (["5%", "0.07"], 10, "different units"),
+        (["03.2020", "11.2020"], 1, "a month and a year"),
+        (["14. April 2020", "14. Dezember 2020"], 1, "'14. Dezember 2020'.*--date-language"),
+        (["Dezember 2020", "März 2021"], 1, "'Dezember 2020'"),
+        (["14 de diciembre de 2020"], 1, "'14 de diciembre de 2020'"),
+        (["14 Decmber 2020"], 1, "'14 Decmber 2020'"),
+        (["Spring 2020", "Autumn 2020"], 1, "'Autumn 2020'"),
+        (["KW 5 2020", "KW 45 2020"], 1, "'KW 45 2020'"),
+        (["2020-02-30", "2020-03-01"], 1, "'2020-02-30'"),
+        (["2020-03-01", "41211"], 1, "is no number"),
+        (["40191", "30000"], "2000", "2000, with its comma"),
         (["1"], 0, "wider than 0"),
         (["1101.5", "2116.5", "3000.25", "1000kg"], 10, "'1000kg' is no number"),
     ],
@@ -149,3 +171,41 @@ def test_a_spreadsheets_serial_numbers_are_dates_where_the_bins_are_of_dates():
     assert binned(serials, "month") == ["2010-01", "2012-10"]
     assert binned(serials, [2012]) == ["2010-2011", "2012"]
     assert binned(["40191", "41211"], 1000) == ["40191-40999", "41000-41211"]
+
+
+@pytest.mark.parametrize(
+    "cell, options, day",
+    [
+        ("14. Dezember 2020", {"date_language": "de"}, "2020-12-14"),
+        ("Montag, 2. März 2020", {"date_language": "de"}, "2020-03-02"),
+        ("mar, 14 de abr de 2020", {"date_language": "es"}, "2020-04-14"),
+        ("14 февраля 2020 г.", {"date_language": "ru"}, "2020-02-14"),
+        ("14-févr.-2020", {"date_language": "fr", "date_format": "%d-%b.-%Y"}, "2020-02-14"),
+        ("03.04.20", {"date_format": "%y.%m.%d"}, "2003-04-20"),
+        ("03.2020", {"date_format": "%m.%Y"}, "2020-03-01"),
+        ("14. 12. 2020", {}, "2020-12-14"),
+        ("2020년 12월 14일", {}, "2020-12-14"),
+        ("2020-W45", {}, "2020-11-02"),
+        ("2020-W45-3", {}, "2020-11-04"),
+        ("2020-01-06/2020-01-12", {}, "2020-01-06"),
+        ("3Q2020", {}, "2020-07-01"),
+        ("2020h2", {}, "2020-07-01"),
+        ("2020m3", {}, "2020-03-01"),
+        ("speech_2020-12-14.txt", {}, "2020-12-14"),
+    ],
+)
+def test_no_part_of_a_date_is_dropped(cell, options, day):
+    assert as_numbers([cell], Notation(**options)) == as_numbers([day], Notation())
+
+
+def test_the_options_settle_what_the_cells_do_not():
+    assert [as_numbers(["1.200", "950"], Notation(decimal=mark)) for mark in ".,"] == [[1.2, 950], [1200, 950]]
+    assert as_numbers(["45", "1,5"], Notation(date_format="%d.%m.%Y")) == [45, 1.5]
+    with pytest.raises(ValueError, match="'2020-01-02' does not fit --date-format"):
+        binned(["01.02.2020", "2020-01-02"], 1, date_format="%d.%m.%Y")
+    for options, message in (
+        ({"date_language": "klingon"}, "no known language"),
+        ({"date_format": "dd.mm"}, "no year"),
+    ):
+        with pytest.raises(ValueError, match=message):
+            binned(["2020"], 1, **options)

@@ -37,6 +37,7 @@ WRITERS = {
     "openpyxl.xlsx": lambda frame, path: frame.to_excel(path, engine="openpyxl"),
     "xlsxwriter.xlsx": lambda frame, path: frame.to_excel(path, engine="xlsxwriter", index=False),
     "a.parquet": pd.DataFrame.to_parquet,
+    "a.feather": pd.DataFrame.to_feather,
     "parts.parquet": lambda frame, path: dask.dataframe.from_pandas(frame.astype({"text": str}), 2).to_parquet(path),
 }
 LABELS = {  # as a program holds them, and as they should be read
@@ -127,8 +128,9 @@ def test_a_workbook_as_it_shows(tmp_path):
         sheet.write(1, 3, datetime.datetime(2012, 10, 29), book.add_format({"num_format": "d mmm yyyy"}))
         sheet.autofilter(0, 0, 5, 3)
         sheet.set_row(2, options={"hidden": True})
-    with pytest.warns(UserWarning, match="'Now' is read, and not 'Other'"):
-        table = read_table(tmp_path / "a.xlsx")
+    with pytest.raises(ValueError, match=r"several sheets could hold the table \('Now', 'Other'\).*--sheet"):
+        read_table(tmp_path / "a.xlsx")
+    table = read_table(tmp_path / "a.xlsx", sheet="Now")
     assert table.to_dict("list") == {
         "text": ["a\r\nb", "c", "d", "e", "0.3"],
         "label": ["007", "1.10", "both", "both", ""],
@@ -206,10 +208,12 @@ def test_what_is_unused_takes_no_memory(tmp_path):
         assert peak(lambda: read_labelled(path)) < 5e6, path.name  # noqa: B023
 
 
-@pytest.mark.parametrize("name", ["a.csv.gz", "a.zip", "a.tar.gz", "a.parquet", "a.xlsx"])
+@pytest.mark.parametrize("name", ["a.csv.gz", "a.zip", "a.tar.gz", "a.parquet", "a.xlsx", "a.feather"])
 def test_a_file_that_expands_too_far(tmp_path, name):
     frame, path = pd.DataFrame({"text": ["a " * 10_000] * 500, "label": "x"}), tmp_path / name
-    {"a.parquet": frame.to_parquet, "a.xlsx": frame.to_excel}.get(name, frame.to_csv)(path)
+    {"a.parquet": frame.to_parquet, "a.xlsx": frame.to_excel, "a.feather": frame.to_feather}.get(name, frame.to_csv)(
+        path
+    )
     assert (name != "a.zip" or zipfile.is_zipfile(path)) and (name != "a.tar.gz" or tarfile.is_tarfile(path))
     with pytest.raises(ValueError, match="expands past the limit.*--max-gb"):
         read_labelled(path, max_gb=0.005)

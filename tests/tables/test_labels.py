@@ -26,6 +26,9 @@ def read(*cells, **options):
         ),
         (["1 0 0", "0,1,1", "0|0|1"], [["0"], ["1", "2"], ["2"]]),
         (['{"a": 1, "b": 0.0}', "{'a': False, 'b': True}"], [["a"], ["b"]]),
+        (['{"choices": ["a", "b"]}', "a"], [["a", "b"], "a"]),
+        (['c("a", "b")', "character(0)", "a"], [["a", "b"], [], "a"]),
+        (["[a, b]", "a"], [["a", "b"], "a"]),
         (["[0]", "[0, 1]", "[1]"], [["0"], ["0", "1"], ["1"]]),
         (["[spam]", "(none)", "(0, 10]", "010"], ["[spam]", "(none)", "(0, 10]", "010"]),
     ],
@@ -46,19 +49,40 @@ def test_a_column_for_each_label():
 @pytest.mark.parametrize(
     "cells, message",
     [
-        (["pos", "Pos"], "spell them alike"),
-        (["very good", "very_good"], "spell them alike"),
-        (["pos", "pos."], "spell them alike"),
         (["positive"] * 20 + ["postive"], "spell them alike"),
         (['"pos', "neg"], "stray punctuation"),
-        (["joy", "joy|fear"], r"--label-separator '\|'"),
-        (["joy", "fear", "joy, fear"], "--label-separator ','"),
+        (["Yes, often", "Yes, seldom", "No"], "--label-separator ','"),
         ([f"id{n}" for n in range(30)], "really the classes"),
     ],
 )
 def test_what_looks_like_a_mistake(cells, message):
     with pytest.warns(UserWarning, match=message):
         assert read(*cells) == cells
+
+
+@pytest.mark.parametrize(
+    "cells, message",
+    [
+        (["pos", "Pos"], "spell them alike"),
+        (["very good", "very_good"], "spell them alike"),
+        (["pos", "pos."], "spell them alike"),
+        (["joy", "joy|fear"], r"--label-separator '\|'"),
+        (["joy||fear", "joy||anger"], r"--label-separator '\|\|'"),
+        (["joy#fear", "fear#joy"], "--label-separator '#'"),
+        (["joy", "joy\nfear"], r"--label-separator '\\n'"),
+        (["joy", "fear", "joy, fear"], "--label-separator ','"),
+        (["a, b", "b, c"], "--label-separator ','"),
+        (["1", "2", "1,2"], "--label-separator ','"),
+        (["joy", "fear", "fear joy"], "--label-separator ' '"),
+        (['[{"taxonomy": [["a", "b"]]}]', "c"], "name the field"),
+        (['{"joy": 0.7, "fear": 0.2}', '{"joy": 0.1}'], "name the field"),
+    ],
+)
+@pytest.mark.filterwarnings("ignore")
+def test_what_nearly_always_is_one_is_refused_unless_labels_are_exact(cells, message):
+    with pytest.raises(ValueError, match=f"{message}.*--exact-labels"):
+        read(*cells)
+    assert read(*cells, exact_labels=True) == cells
 
 
 def test_what_does_not():

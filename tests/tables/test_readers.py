@@ -58,7 +58,7 @@ def test_workbooks_and_parquet(tmp_path):
     with pd.ExcelWriter(tmp_path / "a.xlsx") as book:
         frame.to_excel(book, sheet_name="first", index=False, startrow=2)
         pd.DataFrame({"text": ["a", "b", "c"], "label": [1, None, 0]}).to_excel(book, sheet_name="numbers", index=False)
-    assert read_labelled(tmp_path / "a.parquet") == read_labelled(tmp_path / "a.xlsx") == (TEXTS, LABELS)
+    assert read_labelled(tmp_path / "a.parquet") == read_labelled(tmp_path / "a.xlsx", sheet="first") == (TEXTS, LABELS)
     assert read_labelled(tmp_path / "a.xlsx", sheet="numbers")[1] == ["1", None, "0"]
     pd.DataFrame({"id": pd.array([int(IDS[0]), None], "Int64")}).to_parquet(tmp_path / "b.parquet")
     assert read_table(tmp_path / "b.parquet")["id"].tolist() == [IDS[0], ""]

@@ -56,6 +56,7 @@ class Reading(NamedTuple):
     lowercase: bool
     tokenizer: int = max(TOKENIZERS)
     tokens_given: bool = False  # whether it was fitted to lists of tokens alone
+    columns: tuple[str, ...] = ()  # of a file, from which its texts were joined
 
     def read(self, texts: Any) -> list[Tokenized]:
         """Strings are tokenised; lists of tokens are taken as they are."""

@@ -1,5 +1,6 @@
 import gzip
 import pickle
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -47,6 +48,37 @@ def test_a_damaged_file_is_never_misread(tmp_path, content):
     (tmp_path / "v.bin").write_text(content)
     with pytest.raises(ValueError, match="v.bin is damaged"):
         load_vectors(tmp_path / "v.bin")
+
+
+@pytest.mark.parametrize("binary", [False, True])
+@pytest.mark.parametrize("first", ["", "7", "a\tb", "\xa0", "\x01", "\x85"])
+@pytest.mark.parametrize("size", [1, 2, 30])
+def test_whatever_gensim_reads_is_read_alike(tmp_path, binary, first, size):
+    path = str(tmp_path / "v")
+    for seed in range(10):
+        kv = KeyedVectors(size)
+        kv.add_vectors([first, "flood", "zero"], np.random.default_rng(seed).normal(size=(3, size)) * [[1], [1], [0]])
+        kv.save_word2vec_format(path, binary=binary)
+        theirs, ours = KeyedVectors.load_word2vec_format(path, binary=binary), load_vectors(path)
+        assert ours.index_to_key == theirs.index_to_key and np.array_equal(ours.vectors, theirs.vectors)
+
+
+@pytest.mark.parametrize("row", [b"1 2\n", np.array([1, 2], np.float32).tobytes()])
+def test_a_word_cut_in_mid_letter_is_left_out(tmp_path, row):
+    (tmp_path / "v").write_bytes(b"3 2\n" + b"".join(word + b" " + row for word in (b"a", "字".encode()[:2], b"b")))
+    with pytest.warns(UserWarning, match="1 of the 3 words"):
+        read = load_vectors(tmp_path / "v")
+    assert read.index_to_key == ["a", "b"] and read["b"].tolist() == [1, 2]
+
+
+def test_a_zip_of_one_file_is_read_and_of_several_is_named(tmp_path):
+    for count in (1, 2):
+        with zipfile.ZipFile(tmp_path / f"{count}.zip", "w") as archive:
+            for at in range(count):
+                archive.writestr(f"glove{at}.txt", "wet 1 2\n")
+    assert load_vectors(tmp_path / "1.zip")["wet"].tolist() == [1, 2]
+    with pytest.raises(ValueError, match="an archive of 2 files.*unpack"):
+        load_vectors(tmp_path / "2.zip")
 
 
 def test_a_loaded_model_says_that_it_lacks_them_and_takes_them_again(kv):

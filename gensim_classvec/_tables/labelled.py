@@ -1,0 +1,75 @@
+"""A file's texts, with their labels and groups."""
+
+from collections.abc import Collection, Sequence
+from typing import Any, NamedTuple
+
+from .._support.files import FilePath
+from .._support.notices import warn
+from . import columns, groups, labels
+from .columns import Column
+from .opening import columns_of, opened
+
+
+class LabelledRows(NamedTuple):
+    texts: list[Any]
+    labels: list[Any]
+    groups: list[Any] | None
+    text_columns: list[str]
+
+
+def labels_from(found: list[tuple[str, list[Any]]], separator: str | None, exact: bool) -> list[Any]:
+    """From the name and the cells of one column, or of several."""
+    return labels.from_columns(dict(found)) if len(found) > 1 else labels.from_cells(found[0][1], separator, exact)
+
+
+def read_rows(
+    path: FilePath,
+    group: Column | bool,
+    *,
+    text: Column | Sequence[Column] = None,
+    label: Column | Sequence[Column] = None,
+    label_separator: str | None = None,
+    exact_labels: bool = False,
+    missing: Collection[str] = (),
+    needs_labels: bool = True,
+    remembered: Sequence[str] = (),
+    **options: Any,
+) -> LabelledRows:
+    """See `readers.read_grouped`. `remembered` are the columns of text that a model was trained on."""
+    text_names, label_names = columns.each_of(text), columns.each_of(label)
+    options.setdefault(
+        "expect", columns.expected([*(remembered if text_names == [None] else text_names), *label_names, group])
+    )
+    with opened(path, **options) as table:
+        text_names = columns.of_text(text, remembered, table.names)
+        if label_names == [None] and not needs_labels and not columns.has_usual(table.names, "label"):
+            label_names = []
+        chosen = [*(("text", name) for name in text_names), *(("label", name) for name in label_names)]
+        if group is True:
+            used = {table.names[columns.find(table.names, role, name)] for role, name in chosen}
+            if (author := groups.author_column(table.names, used)) is not None:
+                chosen.append(("label", author))  # in that role, a column may be empty
+        elif group is not None and group is not False:
+            chosen.append(("group", group))
+        found = columns_of(table, chosen, missing)
+
+    of_text, found = found[: len(text_names)], found[len(text_names) :]
+    texts, row_groups = columns.joined_texts([cells for _, cells in of_text]), None
+    if len(found) > len(label_names):
+        name, cells = found.pop()
+        if group is not True:
+            row_groups = labels.categories(name, cells, "group")
+        elif groups.is_filled(cells, texts):
+            row_groups = groups.taken(name, cells)
+    row_labels = labels_from(found, label_separator, exact_labels) if found else [None] * len(texts)
+
+    kept = [at for at, words in enumerate(texts) if row_labels[at] is not None or "".join(map(str, words)).strip()]
+    if len(kept) < len(texts):
+        first = next((at for at, row in enumerate(kept) if at != row), len(kept))
+        warn(f"{len(texts) - len(kept):,} rows with neither text nor label are left out; the first is row {first + 1}")
+    return LabelledRows(
+        [texts[at] for at in kept],
+        [row_labels[at] for at in kept],
+        row_groups and [row_groups[at] for at in kept],
+        [name for name, _ in of_text],
+    )
