@@ -115,13 +115,13 @@ def coverage(args):
     """
     rng, rows = (
         np.random.default_rng(args.first),
-        [row for article in data.wikipedia(args.data, 2500) for row in article],
+        [row for article in data.wikipedia(args.data, 4000) for row in article],
     )
     labels, places = rng.integers(2, size=len(rows)), defaultdict(list)
     for row, words in enumerate(rows):
         for word, at in {word: at for at, word in enumerate(words)}.items():
             places[word, labels[row]].append((row, at))
-    words = sorted(word for word, label in places if label and 2000 <= len(places[word, 1]) <= 20_000)
+    words = sorted(word for word, label in places if label and 2000 <= len(places[word, 1]) <= 30_000)
     words = rng.choice(words, 120, replace=False).tolist()
     vectors = FastText(rows, sg=1, workers=1, epochs=2, seed=args.first).wv
     sizes, shares, names = [1000] + [20] * 6 + [40] * 5 + [200] * 3, {}, []

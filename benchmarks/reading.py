@@ -35,7 +35,7 @@ def seconds(folder):
     jobs = {name: lambda name=name: read_labelled(folder / name) for name in names}
     jobs["ISO dates"], jobs["Day-first dates"] = (lambda: binned(iso, 5)), (lambda: binned(german, 5))
     jobs["Numbers"], jobs["tokenize"] = (lambda: binned(amounts, 5000)), (lambda: list(map(tokenize, texts)))
-    tokenize("(warm)")
+    tokenize(":-)")  # which imports NLTK
     found = {}
     for name, job in jobs.items():
         began = time.process_time()

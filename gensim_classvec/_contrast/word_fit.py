@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from .distance import Gap
+from .distance import RIDGE, Gap
 from .drift import Drift
 from .regression import Fit, Layout, pairwise_squares
 from .score_test import ScoreTest
@@ -14,11 +14,18 @@ class WordFit:
     """The test and the distance ask one question: by how much is the word's squared difference above the drift's?"""
 
     def __init__(self, layout: Layout, x: np.ndarray, drift: Drift) -> None:
-        self.layout, self.fit, self._drift = layout, Fit(layout, x), drift
+        self.layout, self.fit, self._drift, self._x = layout, Fit(layout, x), drift, x
+
+    def _as_a_cosine_sees(self, rows: np.ndarray) -> np.ndarray:
+        """A cosine hardly changes along the word's own mean, so that direction is shortened as much for the test."""
+        centre = self.fit.centre
+        square = max(float(centre @ centre), 1e-30)
+        kept = (RIDGE / (square + RIDGE)) ** 0.5
+        return rows - np.outer(rows @ centre * np.float32((1 - kept) / square), centre)
 
     @cached_property
     def test(self) -> ScoreTest:
-        return ScoreTest(self.fit)
+        return ScoreTest(Fit(self.layout, self._as_a_cosine_sees(self._x)))
 
     def p(self) -> float:
         if not self.layout.basis.size:

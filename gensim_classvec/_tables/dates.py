@@ -1,5 +1,6 @@
 """A column of dates. A cell is read whole or refused; only a name, such as a file's, gives just its year."""
 
+import itertools
 import math
 import re
 from collections.abc import Collection
@@ -122,10 +123,12 @@ def _one_by_one(cells: dict[str, str], day_first: bool) -> Column:
     return {cell: value or _in_name(cell, among_dates) for cell, value in found.items()}
 
 
-def _alike(cells: list[str]) -> Column | None:
+def _alike(cells: list[str], day_first: bool) -> Column | None:
     """Where one format fits every cell, which pandas reads many times as fast as dateutil reads each."""
     clocks = pd.Series(cells).str.replace(r"(:\d\d(?:\.\d+)?) ?(?:Z|UTC|[-+]\d\d:?\d\d)\b", r"\1", regex=True)
-    form = pd.tseries.api.guess_datetime_format(clocks[0]) or ""
+    form = pd.tseries.api.guess_datetime_format(clocks[0], dayfirst=day_first) or ""
+    if ("%d" in form.partition("%m")[0]) != day_first and "%m" in form:
+        return None
     if "%Y" not in form or not re.search("%[mbB]", form) or "%z" in form.lower() or re.match(r"%Y\W%d", form):
         return None
     times = pd.to_datetime(clocks, format=form, errors="coerce")
@@ -139,8 +142,6 @@ def readings(cells: list[str], day_first: bool | None, language: str | None) -> 
     english = {cell: months_of(language).plain(cell) if language else cell for cell in cells}
     pairs = [(int(pair[1]), int(pair[2]), cell) for cell in cells if (pair := DAY_AND_MONTH.search(cell))]
     pairs = [pair for pair in pairs if not FILE_NAME.fullmatch(pair[2])]
-    if not pairs and not language and (alike := _alike(cells)):
-        return [alike]
     allowed = [True, False] if day_first is None else [day_first]
     orders = [first for first in allowed if all((second if first else start) <= 12 for start, second, _ in pairs)]
     if not orders:
@@ -149,10 +150,14 @@ def readings(cells: list[str], day_first: bool | None, language: str | None) -> 
             f"its dates are not all day first, nor all month first, or not in the order that was named: see "
             f"{misfit!r}. If the year comes first, pass --date-format"
         )
-    found = [_one_by_one(english, first) for first in (orders if pairs else orders[:1])]
-    years = {cell: math.floor(value.number) for cell, value in found[0].items()}
-    if short := [cell for cell, year in years.items() if str(year) not in cell and not YEAR.search(cell)]:
-        warn(f"{short[0]!r} does not say its century, and is taken to be in {years[short[0]]}")
+    found = []
+    for first in orders if pairs else [False]:
+        alike = None if language else _alike(cells, first)
+        found.append(alike or _one_by_one(english, first))
+    for cell in itertools.filterfalse(YEAR.search, cells):
+        if str(year := math.floor(found[0][cell].number)) not in cell:
+            warn(f"{cell!r} does not say its century, and is taken to be in {year}")
+            break
     return found
 
 

@@ -45,8 +45,9 @@ def read(cells: Collection[str], decimal: str | None) -> dict[str, float] | None
         return {cell: float(cell) for cell in cells}
     if not all(map(is_number, cells)):
         return None
-    _check_units(cells)
     bare, misfits, readings = {cell: _bare(cell) for cell in cells}, [], []
+    if list(bare) != list(bare.values()):
+        _check_units(cells)
     for mark in decimal or ".,":
         if misfit := next((cell for cell in cells if not PATTERNS[mark].fullmatch(bare[cell])), None):
             misfits.append(misfit)

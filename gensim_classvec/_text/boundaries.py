@@ -6,8 +6,9 @@ import regex
 
 LETTER = r"[\p{L}\p{M}\p{N}]"
 # None of these is a common English word, so "delivery.They" and "good.so" are two words each.
-ENDINGS = """com org net edu gov mil int info biz io co ly tv fm ai app dev eu uk fr nl pl ru cn jp br au ca ch cz dk fi gr
-hu ie kr mx nz pt ro tr ua za de es se pdf doc docx xls xlsx ppt csv txt html htm php js py exe zip jpg jpeg png gif mp3 mp4"""
+ENDINGS = """com org net edu gov mil int info biz io co ly tv fm ai app dev
+eu uk fr nl pl ru cn jp br au ca ch cz dk fi gr hu ie kr mx nz pt ro tr ua za de es se
+pdf doc docx xls xlsx ppt csv txt html htm php js py exe zip jpg jpeg png gif mp3 mp4"""
 EMOTICON = rf"(?:[<>]?[:;=]|(?<!{LETTER})8)[-o*']?[dDpP](?!{LETTER})|(?<!{LETTER})D:(?!{LETTER})|[:;=]o[()]"
 PIECE = regex.compile(
     rf"""

@@ -16,6 +16,7 @@ from .words import folded, split_runs
 LONGEST = 500  # characters without a space that are tokenised at once: NLTK's pattern is slow on long runs
 # A word and a stop, as most runs are. NLTK would split it so, in twenty times as long.
 PLAIN = re.compile(r"([A-Za-z]+(?:['-][A-Za-z]+)*|[0-9]{1,4})?([,.!?])?")
+ORDINARY = re.compile(r'(["(])?([A-Za-z]{2,}(?:-[A-Za-z]+)*)([,.!?;:")])?')  # the same, for the latest tokeniser
 RUN = re.compile(r"(?:\u00ad\r?\n|\S)+")
 
 
@@ -42,8 +43,8 @@ def _split_articles(run: str) -> list[str]:
 @lru_cache(1 << 16)
 def _split_words(run: str) -> list[str]:
     """NLTK alone would join "war--and", part "covid-19", and find an emoticon in "Cons:price"."""
-    if len(run) <= LONGEST and PLAIN.fullmatch(run):
-        return _split_articles(run)
+    if found := ORDINARY.fullmatch(run):
+        return list(filter(None, found.groups()))
     tokens = []
     for at in range(0, len(run), LONGEST):
         for piece, is_token in boundaries.pieces(run[at : at + LONGEST]):

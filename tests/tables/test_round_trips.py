@@ -16,7 +16,24 @@ from gensim_classvec._contrast.files import StudyColumns, read_study
 from gensim_classvec._tables.values import Notation
 from gensim_classvec.readers import read_labelled, read_table
 
-LOCALES = st.sampled_from("en_US en_GB en_IN de_DE de_CH fr_FR es_ES pt_BR it_IT nl_NL pl_PL ru_RU sv_SE ja_JP".split())
+LOCALES = st.sampled_from(
+    [
+        "en_US",
+        "en_GB",
+        "en_IN",
+        "de_DE",
+        "de_CH",
+        "fr_FR",
+        "es_ES",
+        "pt_BR",
+        "it_IT",
+        "nl_NL",
+        "pl_PL",
+        "ru_RU",
+        "sv_SE",
+        "ja_JP",
+    ]
+)
 NUMBERS = st.one_of(
     st.lists(st.integers(-2000, 99_999), min_size=1, max_size=5),
     st.lists(st.integers(-99_999, 9_999_999).map(lambda n: n / 1000), min_size=1, max_size=5),

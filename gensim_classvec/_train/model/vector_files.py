@@ -142,5 +142,6 @@ def read(path: str) -> Any:
         raise ValueError(f"{path} is {error}: unpack it, and name the file of vectors") from None
     except DAMAGE as error:
         raise ValueError(
-            f"{path} is damaged, or is not vectors in the format of word2vec, GloVe, fastText or gensim ({error!s:.150})"
+            f"{path} is damaged, or is not vectors in the format of word2vec, GloVe, fastText or gensim "
+            f"({error!s:.150})"
         ) from error
