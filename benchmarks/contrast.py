@@ -109,22 +109,22 @@ def nulls(args):
 
 
 def coverage(args):
-    """In one class, a share of each of 60 words' uses is replaced by another word's. The truth is from 1,000 uses.
+    """In one class, a share of each of 60 words' uses is replaced by another word's. The truth is from 2,400 uses.
 
     Each smaller sample is of other uses than those, and is given a name of its own in the same text.
     """
     rng, rows = (
         np.random.default_rng(args.first),
-        [row for article in data.wikipedia(args.data, 4000) for row in article],
+        [row for article in data.wikipedia(args.data) for row in article],
     )
     labels, places = rng.integers(2, size=len(rows)), defaultdict(list)
     for row, words in enumerate(rows):
         for word, at in {word: at for at, word in enumerate(words)}.items():
             places[word, labels[row]].append((row, at))
-    words = sorted(word for word, label in places if label and 2000 <= len(places[word, 1]) <= 30_000)
+    words = sorted(word for word, label in places if label and 3500 <= len(places[word, 1]) <= 50_000)
     words = rng.choice(words, 120, replace=False).tolist()
     vectors = FastText(rows, sg=1, workers=1, epochs=2, seed=args.first).wv
-    sizes, shares, names = [1000] + [20] * 6 + [40] * 5 + [200] * 3, {}, []
+    sizes, shares, names = [2400] + [20] * 6 + [40] * 5 + [200] * 3, {}, []
     for word, other, share in zip(words[:60], words[60:], itertools.cycle([0.25, 0.5, 1])):
         left = {key: rng.permutation(places[key]).tolist() for key in ((word, 0), (word, 1), (other, 1))}
         for sample, size in enumerate(sizes):

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from .class_word2vec import ClassWord2Vec
     from .classifier import ClassVecClassifier as ClassVecClassifier
     from .doc2vec import Doc2Vec
+    from .fast import nearest_words
     from .fasttext import FastText
     from .patch import patch_gensim, unpatch_gensim
     from .sentences import TaggedSentence
@@ -25,6 +26,7 @@ __all__ = [
     "Word2Vec",
     "instruction_set",
     "instruction_sets",
+    "nearest_words",
     "patch_gensim",
     "unpatch_gensim",
 ]
@@ -36,6 +38,7 @@ _HOMES = {
     "Doc2Vec": "doc2vec",
     "EarlyStopping": "callbacks",
     "FastText": "fasttext",
+    "nearest_words": "fast",
     "patch_gensim": "patch",
     "unpatch_gensim": "patch",
     "TaggedSentence": "sentences",

@@ -1,22 +1,54 @@
-"""Our models for a program that imports gensim's.
+"""Our models, and the faster steps around them, for a program that imports gensim's.
 
 python -m gensim_classvec.patch script.py [arguments]
 python -m gensim_classvec.patch -m module [arguments]
 """
 
 import copyreg
+import functools
 import sys
+from collections.abc import Callable
 from importlib import import_module
 from types import ModuleType
 from typing import Any
 
 import gensim.models
+from gensim.models import KeyedVectors
+from gensim.models.phrases import FrozenPhrases, Phrases
 
+from ._fast import neighbours, originals, phrases, tokens, vector_text
 from ._support import running
 from ._train.model import stock
 from .fasttext import FastText, load_facebook_model
 
 __all__ = ["patch_gensim", "unpatch_gensim"]
+
+
+def _named_as(theirs: Callable[..., Any], ours: Callable[..., Any]) -> Callable[..., Any]:
+    """So that `help` shows gensim's text, and a pickle names gensim's function."""
+
+    @functools.wraps(theirs)
+    def standing_in(*arguments: Any, **options: Any) -> Any:
+        return ours(*arguments, **options)
+
+    return standing_in
+
+
+# These replace attributes of gensim's own classes, so every object stays one of those.
+_STEPS: dict[tuple[Any, str], Any] = {
+    (gensim.utils, "simple_preprocess"): _named_as(originals.simple_preprocess, tokens.simple_preprocess),
+    (Phrases, "_learn_vocab"): staticmethod(phrases.learn_vocab),
+    (Phrases, "export_phrases"): _named_as(originals.export_phrases, phrases.export_phrases),
+    (FrozenPhrases, "__getitem__"): phrases.apply_phrases,
+    (KeyedVectors, "save_word2vec_format"): _named_as(originals.save_word2vec_format, vector_text.save_word2vec_format),
+    (KeyedVectors, "load_word2vec_format"): classmethod(
+        _named_as(originals.load_word2vec_format, vector_text.load_into)
+    ),
+    (KeyedVectors, "evaluate_word_analogies"): _named_as(
+        originals.evaluate_word_analogies, neighbours.evaluate_word_analogies
+    ),
+}
+_replaced: dict[tuple[Any, str], Any] = {}  # what was there before; None where it was inherited
 
 
 def _hand_out(module: ModuleType, values: dict[str, Any]) -> None:
@@ -37,8 +69,11 @@ def patch_gensim() -> None:
     """Make `gensim.models` and its submodules hand out our `Word2Vec`, `Doc2Vec` and `FastText`.
 
     Call it before importing a package that uses them. A model that has none of our additions, saved while the patch
-    is on, opens with gensim alone.
+    is on, opens with gensim alone. The steps of `gensim_classvec.fast` also take the place of gensim's.
     """
+    for (owner, name), step in _STEPS.items():
+        _replaced.setdefault((owner, name), vars(owner).get(name))
+        setattr(owner, name, step)
     for ours in stock.OURS.values():
         more = {"load_facebook_model": load_facebook_model} if ours is FastText else {}
         _hand_out(sys.modules[ours._stock.__module__], {ours.__name__: ours, **more})
@@ -49,6 +84,12 @@ def patch_gensim() -> None:
 
 def unpatch_gensim() -> None:
     """Undo `patch_gensim`. Models made meanwhile stay ours."""
+    while _replaced:
+        (owner, name), before = _replaced.popitem()
+        if before is None:
+            delattr(owner, name)
+        else:
+            setattr(owner, name, before)
     while stock.standing_in:
         theirs = stock.standing_in.popitem()[1]
         sys.modules[theirs.__module__].__class__ = ModuleType

@@ -134,7 +134,7 @@ class Regression:
     def departures(self):
         """For the sample of all words: each class's part of the drift."""
         columns = {label: self.column(label) for label in self.cells.label.unique()}
-        is_real, found = self.p() <= 0.05, {}
+        is_real, found = self.p() <= 0.01, {}
         for label, column in columns.items():
             own = self.estimate(column - np.mean(list(columns.values()), axis=0))
             found[label] = is_real * own.value * math.sqrt(max(own.square, 0) / (own.value @ own.value))
@@ -206,7 +206,7 @@ class Gap:
             distances = np.linspace(0, 2, 40_001)[:-1]
             r = 4 * distances / (2 - distances)
             covariance = 4 * math.sqrt(square * (scale - RIDGE)) * (d.along @ m.along)
-            slope = max(4 * scale * (d.along @ d.along) - 2 * covariance, 0)
+            slope = max(4 * scale * (d.along @ d.along) - covariance, 0)
             variance = chance + r * slope + r**2 * (4 * (scale - RIDGE) * (m.along @ m.along) + 2 * m.noise**2 / f)
             return distances[(square - r * scale) ** 2 <= stats.t.ppf(0.975, freedom) ** 2 * variance]
 

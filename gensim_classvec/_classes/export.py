@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 from gensim.models import KeyedVectors
 
+from .._fast.vector_text import load_word2vec_format, save_word2vec_format
 from .._support.checks import one_of
 from .._support.files import FilePath, replacing
 from .._support.upgrade import MANIFEST
@@ -69,7 +70,7 @@ def _write(kv: KeyedVectors, folder: Path, entry: dict[str, Any], format: str) -
         return
     plain = keyed(keys, kv.vectors)
     plain.expandos["count"] = np.arange(len(keys), 0, -1)  # gensim writes in order of count: keep the rows' order
-    plain.save_word2vec_format(os.fspath(path), binary=format == "word2vec-binary")
+    save_word2vec_format(plain, os.fspath(path), binary=format == "word2vec-binary")
 
 
 def _read(folder: Path, entry: dict[str, Any], format: str) -> KeyedVectors:
@@ -80,7 +81,7 @@ def _read(folder: Path, entry: dict[str, Any], format: str) -> KeyedVectors:
         words = (folder / entry["words"]).read_text("utf-8").split("\n")[:-1]
         kv = keyed(words, np.loadtxt(path, np.float32, delimiter="\t", ndmin=2))
     else:
-        kv = KeyedVectors.load_word2vec_format(path, binary=format == "word2vec-binary")
+        kv = load_word2vec_format(path, binary=format == "word2vec-binary")
     if "counts" in entry:
         kv.expandos = dict(zip(COUNTS, np.loadtxt(folder / entry["counts"], np.int64, ndmin=2).T, strict=True))
     return kv

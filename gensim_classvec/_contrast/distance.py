@@ -12,6 +12,7 @@ LEVEL = 0.95
 RIDGE = 0.02  # is added to a squared mean: a word such as "the" has a mean near zero, with no direction to compare
 UNKNOWN = Distance(np.nan, np.nan, np.nan)
 GREATEST = 2.0
+COVARIANCE_SHARE = 0.5  # on planted words, all of it made intervals a little narrow, and none of it a little wide
 
 
 def t_quantile(freedom: float) -> float:
@@ -102,7 +103,7 @@ class Gap:
         square, middle_square = max(square, 0), scale - RIDGE
         of_difference, of_middle = _errors_along(self.difference), _errors_along(self.middle)
         covariance = 4 * (square * middle_square) ** 0.5 * float(of_difference @ of_middle)
-        slope = max(4 * scale * float(of_difference @ of_difference) - 2 * covariance, 0)
+        slope = max(4 * scale * float(of_difference @ of_difference) - 2 * COVARIANCE_SHARE * covariance, 0)
         scale_variance = 4 * middle_square * float(of_middle @ of_middle) + 2 * self.middle.noise**2 / self.dimensions
         # The inequality is a r² - b r + c <= 0.
         a = scale**2 - t**2 * scale_variance

@@ -6,7 +6,7 @@ from .design import Design, Question
 from .regression import Fit, Layout, sums
 from .score_test import ScoreTest
 
-REAL_P = 0.05  # drift that chance could give is not taken out, since that would only cost every word's test its power
+REAL_P = 0.01  # drift that chance could give is not taken out, since that would only cost every word's test its power
 
 
 def by_level(design: Design, cells: np.ndarray) -> dict[int, tuple[np.ndarray, Layout]]:

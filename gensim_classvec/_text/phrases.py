@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from gensim.models.phrases import ENGLISH_CONNECTOR_WORDS, Phrases
+from gensim.models.phrases import ENGLISH_CONNECTOR_WORDS
 
+from .._fast.phrases import find_phrases, with_phrases
 from .segments import UNIT
 from .tokenizer import is_punctuation
 from .unspaced import FoundWords
@@ -19,11 +20,11 @@ def _with_words(rows: Rows) -> Rows:
 
 
 def _with_phrases(rows: Rows) -> Rows:
-    found = Phrases(rows(), delimiter=JOIN, min_count=FEWEST_USES, connector_words=ENGLISH_CONNECTOR_WORDS).freeze()
+    found = find_phrases(rows(), delimiter=JOIN, min_count=FEWEST_USES, connector_words=ENGLISH_CONNECTOR_WORDS)
     found.phrasegrams = {
         phrase: score for phrase, score in found.phrasegrams.items() if not any(map(is_punctuation, phrase.split(JOIN)))
     }
-    return lambda: (found[row] for row in rows())
+    return lambda: with_phrases(found, rows())
 
 
 def joined(rows: Rows, characters: bool, phrases: bool) -> Iterable[list[tuple[str, int]]]:

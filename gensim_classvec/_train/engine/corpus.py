@@ -10,6 +10,7 @@ import numpy as np
 from gensim.models import doc2vec, word2vec
 from scipy import sparse
 
+from ..._fast.phrases import source_of
 from ..._support.files import FilePath
 from ..._support.notices import warn
 from ..._support.numbering import ids_in, renumber, renumber_in_place
@@ -167,6 +168,8 @@ def _is_plain(kind: Any) -> bool:
 
 def cannot_change(rows: Any) -> bool:
     """Whether every pass is sure to give the same sentences, so long as nobody edits them."""
+    if (source := source_of(rows)) is not None:
+        return cannot_change(source)
     if not _is_plain(type(rows)):
         return type(rows) in FILE_READERS or getattr(rows, "repeatable", False) is True
     kinds = set(map(type, rows))

@@ -26,6 +26,7 @@ cdef class Drawer(Reader):
     cdef Block block
     cdef Outputs ring[RING]
     cdef int64_t most_outputs
+    cdef int reused  # of a prediction's negatives in this piece, that an earlier one drew
 
     def __cinit__(self, Objective goal, Text text, *_):
         cdef int64_t i, tables = 1 + self.n_attributes
@@ -69,7 +70,7 @@ cdef class Drawer(Reader):
         """Add `row` as a target, and its noise. A draw of the row itself is dropped."""
         if lo != table.lo:
             table.lo, table.turn = lo, 0
-        cdef int k, negative = self.goal.attribute_negative, kept = self.goal.reused if table.turn >= STRIDE else 0
+        cdef int k, negative = self.goal.attribute_negative, kept = self.reused if table.turn >= STRIDE else 0
         cdef float** recent = table.recent + table.turn % STRIDE * negative
         cdef float* drawn
         table.turn += 1

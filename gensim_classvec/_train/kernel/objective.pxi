@@ -15,6 +15,7 @@ cdef class Objective:
     cdef const uint32_t[::1] keep
     cdef int64_t window, negative, attribute_negative, targets, size, null_word, tag_count, tile, tile_noise, most_shared
     cdef int reused  # of a prediction's negatives, that an earlier one drew
+    cdef bint has_pairs  # whether a token makes a prediction with each word of its window
     cdef bint shrink, words_predict, tags_as_attribute, learn_outputs, want_loss, copies
 
     def __cinit__(self, *, str form, str hidden, Table words not None, int window, bint shrink=True, keep=None,
@@ -30,6 +31,7 @@ cdef class Objective:
         self.attribute_negative, self.want_loss = negative or 5, want_loss
         self.targets = classes.rows.count if classes is not None and classes.apart else words.count
         self.subwords, self.copies, self.reused = subwords, copies, reused
+        self.has_pairs = self.hidden == SKIP_GRAM and window > 0
         self.keep, self.tile, self.tile_noise = keep, tile, tile_noise
         layer = [table for table in (outputs, nodes) if table is not None]
         if not layer or window < 0 or not 0 <= negative < 2**16 or not 0 <= reused < self.attribute_negative:

@@ -222,11 +222,29 @@ cdef class Worker(Tiles):
             repeats += (tokens[i].target == tokens[i - 1].target) | (tokens[i].target == tokens[i - 2].target)
         return <int>min(max((REPEATS * n / max(repeats, 1e-3)) ** 2, 1), PIECE)
 
+    cdef int reuse(self, int n, int shares) noexcept nogil:
+        """How many of a prediction's negatives may be an earlier one's.
+
+        Skip-gram shares its noise within a step, and reuses it only where a step has one input. In PV-DBOW a document
+        that met one noise row again and again would be pushed far off, so the piece needs a document for each use.
+        """
+        cdef int i, negative = self.goal.attribute_negative
+        cdef int64_t crowding = 0, uses
+        if self.goal.has_pairs:
+            return self.goal.reused if shares == 1 else 0
+        if self.goal.hidden != SKIP_GRAM:
+            return self.goal.reused
+        for i in range(n):
+            crowding += self.tokens[i].stop - self.tokens[i].first
+        uses = max(n * n // max(crowding, 1), 1)  # so many documents of one length would be as crowded
+        return min(negative * (uses - 1) // uses, self.goal.reused)
+
     cdef void piece(self, int n, int64_t lo, int64_t hi) noexcept nogil:
         """Train those of the n unpacked tokens that lie from lo to hi."""
         cdef int first = 0, stop = n, i, shares = self.shares(n)
         cdef int64_t reach
         self.tile_size, self.most_shared = min(shares, self.goal.tile), min(shares, self.goal.most_shared, MAX_SHARED)
+        self.reused = self.reuse(n, shares)
         cdef bint tiled = self.tile_size > 1
         cdef Token* token
         while first < stop and self.tokens[first].position < lo:

@@ -25,7 +25,7 @@ cdef class Windows(Drawer):
         if t * max(m, n) > 2**28:
             raise ValueError("the window or the number of tags is too large")
         self.order = <int*>self.allocate(PIECE, sizeof(int))
-        self.strands = STRANDS if goal.reused and goal.tags is not None else 1
+        self.strands = STRANDS if goal.reused and goal.tags is not None and not goal.has_pairs else 1
         self.joined = <float*>self.allocate(2 * width, sizeof(float))
         self.joined_error = self.joined + width
         self.block.x = self.block.dx = <float**>self.allocate(m, sizeof(void*))
@@ -51,7 +51,7 @@ cdef class Windows(Drawer):
         for k in range(-AHEAD, count):
             self.block.m = self.block.n_ahead = 0
             if k + AHEAD + 1 < count:
-                self.before_draw(&self.tokens[self.order[k + AHEAD + 1]], self.goal.negative - self.goal.reused)
+                self.before_draw(&self.tokens[self.order[k + AHEAD + 1]], self.goal.negative - self.reused)
             if k + AHEAD < count:
                 self.look_ahead(self.order[k + AHEAD], &self.ring[<unsigned>(k + AHEAD) % RING], n)
             if k < 0:

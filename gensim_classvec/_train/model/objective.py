@@ -44,8 +44,7 @@ class Terms:
     def objective(self, sharing: Sharing | None = None, want_loss: bool = False) -> Objective:
         """Without `sharing`, each prediction has noise of its own."""
         shared = (sharing or Sharing())._asdict()
-        if pairs := self.hidden == "skip-gram" and self.window > 0:  # a token makes many predictions
-            shared["reused"] = 0
+        pairs = self.hidden == "skip-gram" and self.window > 0  # a token makes many predictions
         if not pairs or self.outputs is None or self.nodes is not None or self.tags is not None:
             shared["tile"] = 0
         return Objective(form=tables.instruction_set(), want_loss=want_loss, **vars(self), **shared)

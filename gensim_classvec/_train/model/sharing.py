@@ -12,7 +12,7 @@ class Sharing(NamedTuple):
     tile: int = 0  # neighbouring tokens that share their noise, in skip-gram
     tile_noise: int = 0  # rows drawn for a tile
     most_shared: int = MOST_INPUTS  # inputs that predict one centre in a step, in skip-gram without tiles
-    reused: int = 0  # of a token's negatives, that an earlier token drew, where each makes one prediction
+    reused: int = 0  # of a token's negatives, that an earlier step drew, where a step makes one prediction
     copies: bool = False  # whether threads may train the commonest rows apart for a while
 
 

@@ -1,4 +1,4 @@
-"""A file of vectors, known by what it holds. gensim's loaders read it."""
+"""A file of vectors, known by what it holds. It is read as gensim's loaders read it."""
 
 import os
 import pickle
@@ -17,6 +17,7 @@ import smart_open
 from gensim.models import KeyedVectors
 from gensim.models.fasttext import load_facebook_vectors
 
+from ..._fast.vector_text import load_word2vec_format
 from ..._support.notices import warn
 from ..._support.packing import SUFFIXES, compression_of, unpacked
 from ..._support.vectors import keyed
@@ -97,10 +98,10 @@ def _word2vec(path: str, sample: bytes) -> KeyedVectors:
         return _loose_text(path, header)
     options: dict[str, Any] = {"unicode_errors": "surrogateescape"}
     try:
-        kv = KeyedVectors.load_word2vec_format(path, no_header=not header, **options)
+        kv = load_word2vec_format(path, no_header=not header, **options)
     except (ValueError, EOFError, TypeError):
         if header and not _is_text(sample[header.end() :]):
-            return KeyedVectors.load_word2vec_format(path, binary=True, **options)
+            return load_word2vec_format(path, binary=True, **options)
         return _loose_text(path, header)
     if not kv.vector_size:
         return _loose_text(path, header)

@@ -1,0 +1,105 @@
+"""The nearest words to many vectors at once, by products of blocks that fit the processor's cache."""
+
+import copy
+import os
+from collections.abc import Iterable, Iterator
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from gensim import utils
+from gensim.models import KeyedVectors
+
+from .._support.checks import at_least
+from .._support.values import as_list, is_several
+from .._support.vectors import unit
+from . import originals
+from .ranking import keep_best
+
+QUERIES, CANDIDATES = 1024, 1024  # in a block
+ANSWERS = 5  # among which gensim's analogy seeks one that is not in the question
+Neighbours = list[tuple[Any, float]]
+
+
+def _nearest(kv: KeyedVectors, queries: np.ndarray, own: list[Any], topn: int, among: int) -> Iterator[Neighbours]:
+    """For each query, the nearest of the first `among` words, other than its `own` rows."""
+    count = min(topn + max(map(len, own)), among)
+    best, places = np.full((len(queries), count), -np.inf, np.float32), np.full((len(queries), count), -1, np.int64)
+    for start in range(0, among, CANDIDATES):
+        block = slice(start, min(start + CANDIDATES, among))
+        with np.errstate(invalid="ignore", divide="ignore"):  # a row of zeros gives NaN, which is never kept
+            candidates = np.asarray(kv.vectors[block] / kv.norms[block, None], np.float32)
+            keep_best(queries @ candidates.T, start, best, places)
+    for rows, cosines, excluded in zip(places.tolist(), best.tolist(), own, strict=True):
+        pairs = zip(rows, cosines, strict=True)
+        yield [(kv.index_to_key[row], cosine) for row, cosine in pairs if row >= 0 and row not in excluded][:topn]
+
+
+def nearest_words(kv: Any, words: Iterable[Any] | None = None, topn: int = 10) -> dict[Any, Neighbours]:
+    """`kv.most_similar(word, topn=topn)` for each of the words, or for all, in a fraction of a loop's time.
+
+    Args:
+        kv: KeyedVectors, or a model.
+        words: By default, the whole vocabulary. A word whose vector is zero has no neighbours, and is nobody's.
+        topn: How many neighbours each word gets, with their cosines.
+    """
+    kv = getattr(kv, "wv", kv)
+    at_least(0, Integral, topn=topn)
+    if words is not None and not is_several(words):
+        raise TypeError(f"words must be a list of words, and {words!r:.40} is not")
+    words, found = list(dict.fromkeys(kv.index_to_key if words is None else as_list(words))), {}
+    kv.fill_norms()
+    for start in range(0, len(words), QUERIES):
+        batch = words[start : start + QUERIES]
+        queries = np.array([kv.get_vector(word) for word in batch], np.float32)
+        queries = np.where(queries.any(axis=1, keepdims=True), unit(queries), np.float32("nan"))
+        own = [[kv.get_index(word, -1)] for word in batch]
+        found.update(zip(batch, _nearest(kv, queries, own, topn, len(kv)), strict=True))
+    return found
+
+
+def _questions(path: Any, rows: dict[str, int], case_insensitive: bool) -> list[tuple[str, ...]]:
+    """The first three words of each analogy whose four are known."""
+    with utils.open(path, "rb") as file:
+        lines = [utils.to_unicode(line) for line in file]
+    quadruples = ((line.upper() if case_insensitive else line).split() for line in lines)
+    return list(
+        {tuple(words[:3]): None for words in quadruples if len(words) == 4 and all(map(rows.__contains__, words))}
+    )
+
+
+def evaluate_word_analogies(
+    kv: KeyedVectors,
+    analogies: Any,
+    restrict_vocab: int | None = 300_000,
+    case_insensitive: bool = True,
+    dummy4unknown: bool = False,
+    similarity_function: str = "most_similar",
+) -> tuple[float, list[dict[str, Any]]]:
+    """`kv.evaluate_word_analogies`. An answer may differ only where two cosines tie to rounding."""
+    arguments = analogies, restrict_vocab, case_insensitive, dummy4unknown, similarity_function
+    keys = kv.index_to_key[:restrict_vocab]
+    is_file = isinstance(analogies, str | os.PathLike) and os.path.isfile(analogies)
+    if not (is_file and originals.is_plain_table(kv) and all(isinstance(key, str) for key in keys)):
+        return originals.evaluate_word_analogies(kv, *arguments)
+
+    kv.fill_norms()
+    rows = {key.upper() if case_insensitive else key: row for row, key in reversed(list(enumerate(keys)))}
+    questions, answers = _questions(analogies, rows, case_insensitive), dict[tuple[str, ...], Neighbours]()
+    for start in range(0, len(questions), QUERIES):
+        batch = questions[start : start + QUERIES]
+        own = np.array([[rows[word] for word in question] for question in batch])
+        with np.errstate(invalid="ignore", divide="ignore"):
+            a, b, c = (kv.vectors[column] / kv.norms[column, None] for column in own.T)
+        queries = unit(b + c - a).astype(np.float32)
+        answers.update(zip(batch, _nearest(kv, queries, own.tolist(), ANSWERS, len(keys)), strict=True))
+
+    # gensim's own code does the scoring and the logging, on a copy that has the answers ready.
+    answering = copy.copy(kv)
+
+    def most_similar(positive: list[str], negative: list[str], **options: Any) -> Neighbours:
+        ready = answers.get((*negative, *positive), [])
+        return ready if len(ready) == ANSWERS else type(kv).most_similar(answering, positive, negative, **options)
+
+    answering.most_similar = most_similar
+    return originals.evaluate_word_analogies(answering, *arguments)

@@ -1,0 +1,83 @@
+"""Counting, scoring and joining phrases. The first three functions take the place of gensim's methods."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from gensim import utils
+from gensim.interfaces import TransformedCorpus
+from gensim.models.phrases import FrozenPhrases, Phrases, logger, npmi_scorer, original_scorer
+
+from . import originals
+from .words import count_pairs, join_phrases
+
+
+def learn_vocab(
+    sentences: Iterable[Any], max_vocab_size: int, delimiter: Any, connector_words: Any, progress_per: int
+) -> tuple[int, dict[str, int], int]:
+    """The least count that pruning would next keep, the counts, and the number of words."""
+    if type(delimiter) is not str or type(connector_words) is not frozenset:
+        return originals.learn_vocab(sentences, max_vocab_size, delimiter, connector_words, progress_per)
+    counts, words, least = dict[str, int](), 0, 1
+    for number, sentence in enumerate(sentences):
+        if number % progress_per == 0:
+            logger.info("counting phrases: %i sentences and %i words so far, of %i kinds", number, words, len(counts))
+        words += count_pairs(sentence, counts, delimiter, connector_words)
+        if len(counts) > max_vocab_size:
+            utils.prune_vocab(counts, least)
+            least += 1
+    return least, counts, words
+
+
+def _has_usual_scorer(phrases: Phrases) -> bool:
+    return originals.is_plain(phrases, Phrases) and phrases.scoring in (original_scorer, npmi_scorer)
+
+
+def export_phrases(phrases: Phrases) -> dict[str, float]:
+    """gensim's two scorers pass nothing that is rarer than `min_count`, which is nearly everything."""
+    if not _has_usual_scorer(phrases) or phrases.scoring is original_scorer and not phrases.threshold >= 0:
+        return originals.export_phrases(phrases)
+    least, found = phrases.min_count, {}
+    for candidate in [candidate for candidate, count in phrases.vocab.items() if count >= least]:
+        if len(parts := candidate.split(phrases.delimiter)) > 1:
+            phrase, score = phrases.score_candidate(parts[0], parts[-1], parts[1:-1])
+            if score is not None:
+                found[phrase] = score
+    return found
+
+
+def apply_phrases(frozen: FrozenPhrases, sentence: Any) -> Any:
+    """`frozen[sentence]`. A corpus becomes gensim's `TransformedCorpus`, which comes here for each of its sentences."""
+    is_usual = (
+        type(sentence) is list
+        and type(frozen) is FrozenPhrases
+        and (not sentence or isinstance(sentence[0], str))
+        and vars(frozen).keys().isdisjoint(("score_candidate", "analyze_sentence"))
+        and (type(frozen.phrasegrams), type(frozen.delimiter), type(frozen.connector_words)) == (dict, str, frozenset)
+    )
+    if not is_usual:
+        return originals.apply_phrases(frozen, sentence)
+    return join_phrases(sentence, frozen.phrasegrams, frozen.threshold, frozen.delimiter, frozen.connector_words)
+
+
+def find_phrases(sentences: Iterable[Any], **options: Any) -> FrozenPhrases:
+    """`Phrases(sentences, **options).freeze()`, which is gensim's own `FrozenPhrases`."""
+    phrases = Phrases(**options)
+    _, phrases.vocab, phrases.corpus_word_count = learn_vocab(
+        sentences, phrases.max_vocab_size, phrases.delimiter, phrases.connector_words, phrases.progress_per
+    )
+    scores, phrases.vocab = export_phrases(phrases), {}
+    frozen = phrases.freeze()
+    frozen.phrasegrams = scores
+    return frozen
+
+
+def with_phrases(frozen: FrozenPhrases, sentences: Iterable[Any]) -> Iterator[list[str]]:
+    """Each of the sentences in turn, with its phrases joined."""
+    return (apply_phrases(frozen, sentence) for sentence in sentences)
+
+
+def source_of(corpus: Any) -> Any:
+    """The sentences in `phrases[sentences]`, if the phrases are sure to be the same in every pass. Otherwise None."""
+    if type(corpus) is not TransformedCorpus or corpus.chunksize:
+        return None
+    return corpus.corpus if originals.is_plain(corpus.obj, FrozenPhrases) or _has_usual_scorer(corpus.obj) else None

@@ -1,0 +1,3 @@
+import numpy as np
+
+def keep_best(scores: np.ndarray, first: int, best: np.ndarray, places: np.ndarray) -> None: ...
