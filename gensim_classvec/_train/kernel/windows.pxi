@@ -2,6 +2,7 @@
 
 cdef enum:
     MAX_SHARED = 16  # inputs that predict one centre in a step
+    MERGED_REACH = 11  # tokens, which is a whole window at the defaults
     STRANDS = 5      # parts of a piece of documents that train in turn, so that no document meets the same noise again
 
 cdef float DAMPED_FROM = 0.25  # the inputs that predict one centre, times the rate. Fewer are not worth measuring
@@ -110,7 +111,7 @@ cdef class Windows(Drawer):
 
     cdef inline void offer(self, float* row, float lock, Outputs* out, Token* token) noexcept nogil:
         """Add a skip-gram input. A full block is trained first, and the next gets new negatives."""
-        if self.unmerged == self.most_shared:
+        if self.unmerged >= self.most_shared:
             self.step(out, False)
             self.predictions += self.unmerged
             self.block.m = self.unmerged = 0
@@ -125,15 +126,34 @@ cdef class Windows(Drawer):
         if inside(row, table.count):
             self.offer(row_at(table, row), table.lock[row * table.lock_step], out, token)
 
+    cdef inline void offer_merged(self, int i, Outputs* out) noexcept nogil:
+        """The window's words, where they often come straight back. A word and its near repeats are one input."""
+        cdef Token* token = &self.tokens[i]
+        cdef int j, k, times
+        cdef uint32_t merged = 0  # a bit for each of the tokens from j on
+        for j in range(token.left, token.right):
+            if j != i and not merged & 1:
+                self.offer(self.tokens[j].row, self.tokens[j].lock, out, token)
+                times = 1
+                for k in range(j + 1, min(j + MERGED_REACH, token.right)):
+                    if k != i and self.tokens[k].row == self.tokens[j].row:
+                        merged, times = merged | 1U << (k - j), times + 1
+                self.weight[self.block.m - 1] += times - 1
+                self.unmerged += times - 1
+            merged >>= 1
+
     cdef inline void skip_gram(self, int i, Outputs* out) noexcept nogil:
         """Each word of the window, and each of its attributes, predicts the centre."""
         cdef Token* token = &self.tokens[i]
         cdef int j, k, a, left = token.left, width = token.right - left - 1
         cdef int64_t at
         self.unmerged = 0
-        for k in range(left, left + width if self.goal.words_predict else left):
-            j = k + (k >= i)
-            self.offer(self.tokens[j].row, self.tokens[j].lock, out, token)
+        if self.goal.words_predict and self.reused:
+            self.offer_merged(i, out)
+        elif self.goal.words_predict:
+            for k in range(left, left + width):
+                j = k + (k >= i)
+                self.offer(self.tokens[j].row, self.tokens[j].lock, out, token)
         for a in range(self.n_attributes):
             for k in range(left, left + width):
                 j = k + (k >= i)
