@@ -5,17 +5,15 @@ import numpy as np
 from libc.stdlib cimport free, malloc
 
 
-def _bounds(name, starts, total):
+cdef int64_t _bounds(name, const int64_t[::1] starts, int64_t total) except -1:
     """The longest run between `starts`, which must climb from 0 to `total`."""
-    starts = np.asarray(starts)
+    cdef int64_t at, longest = 0
     if not len(starts) or starts[0] != 0 or starts[len(starts) - 1] != total:
         raise ValueError(f"{name} must run from 0 to {total}")
-    longest = 0
-    for at in range(0, len(starts) - 1, 1 << 20):  # in parts: the array may be larger than memory
-        part = starts[at:at + (1 << 20) + 1]
-        if (part[1:] < part[:len(part) - 1]).any():
+    for at in range(1, len(starts)):
+        if starts[at] < starts[at - 1]:
             raise ValueError(f"{name} must not decrease")
-        longest = max(longest, np.diff(part).max())
+        longest = max(longest, starts[at] - starts[at - 1])
     return longest
 
 

@@ -12,14 +12,15 @@ cdef enum:
 @cython.final
 cdef class Copies:
     cdef float[:, ::1] shared
-    cdef float[:, :, ::1] own  # each row's copy, and that as it was at the last exchange
+    cdef float** own  # each row's copy, on whole cache lines
+    cdef float** old  # and that as it was at the last exchange
     cdef const int64_t[::1] chosen
     cdef intptr_t[::1] moved
     cdef float dropped  # of a change that the other threads have made too
     cdef Copies rest    # those of the thread's other tables
 
     @staticmethod
-    cdef Copies of(Rows* table, const int64_t[::1] chosen, float dropped, Copies rest):
+    cdef Copies of(Rows* table, const int64_t[::1] chosen, float dropped, Copies rest, Arena arena):
         """Send `row_at` to copies of these rows, which are few, in order, and near one another."""
         if not len(chosen):
             return rest
@@ -27,10 +28,12 @@ cdef class Copies:
         cdef int64_t i
         self.shared, self.chosen = <float[:table.count, :table.size]>table.data, chosen
         self.dropped, self.rest = dropped, rest
-        self.own = np.asarray(self.shared)[np.asarray(chosen), None].repeat(2, axis=1)
+        self.own, self.old = arena.rows(len(chosen), PADDED(table.size)), arena.rows(len(chosen), PADDED(table.size))
         self.moved = np.zeros(chosen[len(chosen) - 1] - chosen[0] + 2, np.intp)
         for i in range(len(chosen)):
-            self.moved[chosen[i] - chosen[0]] = <intptr_t>&self.own[i, 0, 0] - <intptr_t>&self.shared[chosen[i], 0]
+            memcpy(self.own[i], &self.shared[chosen[i], 0], table.size * sizeof(float))
+            memcpy(self.old[i], self.own[i], table.size * sizeof(float))
+            self.moved[chosen[i] - chosen[0]] = <intptr_t>self.own[i] - <intptr_t>&self.shared[chosen[i], 0]
         table.moved, table.first_moved, table.n_moved = &self.moved[0], chosen[0], len(self.moved) - 1
         return self
 
@@ -42,7 +45,7 @@ cdef class Copies:
         cdef float* own
         cdef float* old
         for i in range(self.chosen.shape[0]):
-            shared, own, old = &self.shared[self.chosen[i], 0], &self.own[i, 0, 0], &self.own[i, 1, 0]
+            shared, own, old = &self.shared[self.chosen[i], 0], self.own[i], self.old[i]
             for k in range(0, size if i + 2 < self.chosen.shape[0] else 0, 16):
                 prefetch_to_write(&self.shared[self.chosen[i + 2], k])
             done = self.dropped * overlap(own, shared, old, size)
@@ -70,10 +73,27 @@ cdef inline float overlap(const float* own, const float* shared, const float* ol
     return min(max(total(both, 8), 0) / max(total(theirs, 8), 1e-30), 1)
 
 
-cdef common_rows(Objective goal, Text text, int64_t between):
+cdef common_rows(Objective objective, Text text, int64_t between):
     """Those of the first words that this text trains several times between two exchanges."""
-    count, sample = min(goal.words.count // 16, COMMON_WORDS), np.asarray(text.words)[::len(text.words) // 2**16 + 1]
+    count, sample = min(objective.words.count // 16, COMMON_WORDS), np.asarray(text.words)[::len(text.words) // 2**16 + 1]
     share = np.bincount(sample[(sample >= 0) & (sample < count)], minlength=count) / max(len(sample), 1)
-    if goal.keep is not None:
-        share *= np.asarray(goal.keep)[:count] / 2**32
+    if objective.keep is not None:
+        share *= np.asarray(objective.keep)[:count] / 2**32
     return np.flatnonzero(share * between >= COMMON_USES).astype(np.int64)
+
+
+cdef Copies copies_for(Objective objective, Text text, Tables* tables, int threads, int64_t between, Arena arena):
+    """Of one thread's commonest words, and of the top of the tree. None if it needs none."""
+    cdef Copies copies = None
+    if threads <= 1 or tables.apart or not objective.copies:
+        return copies
+    # What all the threads learn moves a word twice: it is still far from its place after one turn. A node is not.
+    common, dropped = common_rows(objective, text, between), 1 - 1.0 / (threads - 1)
+    if objective.words.learns and objective.words_predict and objective.subwords is None:
+        copies = Copies.of(&tables.words, common, dropped, copies, arena)
+    if objective.learn_outputs and tables.outputs.count:
+        copies = Copies.of(&tables.outputs, common, dropped, copies, arena)
+    if objective.learn_outputs:
+        top = np.arange(tables.nodes.count - min(tables.nodes.count // 32, TOP_NODES), tables.nodes.count, dtype=np.int64)
+        copies = Copies.of(&tables.nodes, top, 1, copies, arena)
+    return copies

@@ -19,17 +19,25 @@ cdef struct Token:  # a word that survived subsampling
     uint64_t key
 
 
-cdef class Reader(Workspace):
+@cython.final
+cdef class Reader:
+    cdef Objective objective
+    cdef Text text
+    cdef Tables* tables
     cdef Token* tokens
     cdef const uint32_t* keep
-    cdef int64_t window
+    cdef int64_t window  # the objective's, or less if no sentence is so long
     cdef uint64_t seed
 
-    def __cinit__(self, Objective goal, Text text, *_):
-        if goal.keep is not None:
-            self.keep = &goal.keep[0]
-        self.window = min(goal.window, text.longest)
-        self.tokens = <Token*>self.allocate(PIECE + 2 * self.window + 2, sizeof(Token))
+    @staticmethod
+    cdef Reader of(Objective objective, Text text, Tables* tables, Arena arena):
+        cdef Reader self = Reader.__new__(Reader)
+        self.objective, self.text, self.tables = objective, text, tables
+        if objective.keep is not None:
+            self.keep = &objective.keep[0]
+        self.window = min(objective.window, text.longest)
+        self.tokens = <Token*>arena.allocate(PIECE + 2 * self.window + 2, sizeof(Token))
+        return self
 
     cdef inline int64_t sentence_at(self, int64_t position) noexcept nogil:
         cdef int64_t lo = 0, hi = self.text.count, middle
@@ -43,16 +51,16 @@ cdef class Reader(Workspace):
 
     cdef inline int32_t label_of(self, int64_t s, int64_t layer) noexcept nogil:
         """The class in which sentence s trains; -1 for the general vectors; -2 if it sits out."""
-        if not self.has_classes:
+        if not self.tables.has_classes:
             return -1
         cdef int64_t at = self.text.tag_offsets[s] + layer
-        if at < self.text.tag_offsets[s + 1] and inside(self.text.tags[at], self.goal.classes.count):
+        if at < self.text.tag_offsets[s + 1] and inside(self.text.tags[at], self.objective.classes.count):
             return self.text.tags[at]
-        return -2 if layer or self.apart else -1
+        return -2 if layer or self.tables.apart else -1
 
     cdef inline int32_t pair_row(self, int32_t label, int32_t word) noexcept nogil:
-        cdef int64_t lo = self.goal.classes.start[label], n = self.goal.classes.start[label + 1] - lo, half
-        cdef const int32_t* words = &self.goal.classes.word[0]
+        cdef int64_t lo = self.objective.classes.start[label], n = self.objective.classes.start[label + 1] - lo, half
+        cdef const int32_t* words = &self.objective.classes.word[0]
         while n > 1:
             half = n >> 1
             lo += half if words[lo + half] <= word else 0
@@ -62,9 +70,9 @@ cdef class Reader(Workspace):
     cdef inline bint read(self, Token* token, int64_t position, int32_t label) noexcept nogil:
         """Start on a token, and tell whether it is kept."""
         cdef int32_t target = self.text.words[position]
-        if self.apart:
+        if self.tables.apart:
             target = self.pair_row(label, target)
-        if not inside(target, self.goal.targets):
+        if not inside(target, self.objective.targets):
             return False
         token.target, token.position, token.key = target, position, mix(self.seed + position * GOLDEN)
         return self.keep == NULL or <uint32_t>token.key <= self.keep[target]
@@ -89,7 +97,7 @@ cdef class Reader(Workspace):
         while s < self.text.count and self.text.offsets[s] < hi:
             begin, end, label = self.text.offsets[s], self.text.offsets[s + 1], self.label_of(s, layer)
             start, stop, first = max(begin, lo), min(end, hi), n
-            if self.has_classes:
+            if self.tables.has_classes:
                 layers[0] = max(layers[0], self.text.tag_offsets[s + 1] - self.text.tag_offsets[s])
             if label > -2 and self.seek(start, stop, 1, 1, label) < stop:
                 if self.window:
@@ -101,13 +109,13 @@ cdef class Reader(Workspace):
                     n += self.read(&self.tokens[n], position, label)
                 for i in range(first, n):
                     token = &self.tokens[i]
-                    table, row = &self.words, token.target
-                    if self.apart:
-                        table = &self.pairs
+                    table, row = &self.tables.words, token.target
+                    if self.tables.apart:
+                        table = &self.tables.pairs
                     elif label >= 0:
                         position = self.pair_row(label, token.target)
                         if position >= 0:
-                            table, row = &self.pairs, position
+                            table, row = &self.tables.pairs, position
                     token.row, token.lock = row_at(table, row), table.lock[row * table.lock_step]
                     token.label, token.sentence, token.first, token.stop, token.parts = label, s, first, n, 1
             s += 1

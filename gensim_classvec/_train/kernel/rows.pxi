@@ -1,5 +1,8 @@
 # Part of train.pyx: the tables as one thread sees them, and its scratch memory.
 
+cdef enum:
+    CACHE_LINE = 64  # bytes
+
 
 cdef inline bint inside(int64_t index, int64_t count) noexcept nogil:
     return <uint64_t>index < <uint64_t>count
@@ -40,41 +43,52 @@ cdef inline void add_scaled(float* to, float scale, const float* row, int size) 
         to[k] += scale * row[k]
 
 
-cdef class Workspace:
-    cdef Objective goal
-    cdef Text text
-    cdef Jobs jobs
-    cdef Rows words, outputs, nodes, tags, contexts, pairs, shifts
-    cdef Rows* attributes
-    cdef int n_attributes
-    cdef bint has_classes, apart
-    cdef list memory
+@cython.final
+cdef class Arena:
+    """A thread's scratch memory, which lasts as long as this does."""
 
-    def __cinit__(self, Objective goal not None, Text text not None, Jobs jobs not None, *_):
-        self.goal, self.text, self.jobs, self.memory = goal, text, jobs, []
-        self.n_attributes = len(goal.attributes)
-        if len(text.columns) < self.n_attributes:
-            raise ValueError("the text lacks a column for each attribute")
-        self.words, self.outputs, self.nodes = rows_of(goal.words), rows_of(goal.outputs), rows_of(goal.nodes)
-        self.tags, self.contexts = rows_of(goal.tags), rows_of(goal.contexts)
-        self.has_classes = goal.classes is not None
-        if self.has_classes:
-            self.pairs, self.shifts = rows_of(goal.classes.rows), rows_of(goal.classes.shifts)
-            self.apart = goal.classes.apart
-        self.attributes = <Rows*>self.allocate(self.n_attributes, sizeof(Rows))
-        for a in range(self.n_attributes):
-            self.attributes[a] = rows_of(goal.attributes[a])
+    cdef void** last  # each piece starts with the address of the one before
 
     cdef void* allocate(self, int64_t count, int64_t size) except NULL:
         """Zeroed memory on cache lines of its own."""
-        cdef uint8_t[::1] memory = np.zeros(count * size + 128, np.uint8)
-        self.memory.append(memory)
-        return <void*>((<uintptr_t>&memory[0] + 63) & ~(<uintptr_t>63))
+        cdef void** memory = <void**>calloc(count * size + 2 * CACHE_LINE + sizeof(void*), 1)
+        if memory == NULL:
+            raise MemoryError
+        memory[0], self.last = self.last, memory
+        return <void*>((<uintptr_t>(memory + 1) + CACHE_LINE - 1) & ~(<uintptr_t>CACHE_LINE - 1))
 
-    cdef float** scratch_rows(self, int64_t count, int64_t width) except NULL:
+    cdef float** rows(self, int64_t count, int64_t width) except NULL:
         cdef float** rows = <float**>self.allocate(count, sizeof(void*))
         cdef float* data = <float*>self.allocate(count * width, sizeof(float))
         cdef int64_t i
         for i in range(count):
             rows[i] = data + i * width
         return rows
+
+    def __dealloc__(self):
+        cdef void** memory
+        while self.last != NULL:
+            memory, self.last = self.last, <void**>self.last[0]
+            free(memory)
+
+
+cdef struct Tables:  # an objective's, as one thread sees them
+    Rows words, outputs, nodes, tags, contexts, pairs, shifts
+    Rows* attributes
+    int n_attributes
+    bint has_classes, apart
+
+
+cdef Tables* tables_of(Objective objective, Arena arena) except NULL:
+    cdef Tables* tables = <Tables*>arena.allocate(1, sizeof(Tables))
+    tables.words, tables.outputs = rows_of(objective.words), rows_of(objective.outputs)
+    tables.nodes, tables.tags = rows_of(objective.nodes), rows_of(objective.tags)
+    tables.contexts, tables.has_classes = rows_of(objective.contexts), objective.classes is not None
+    if tables.has_classes:
+        tables.pairs, tables.shifts = rows_of(objective.classes.rows), rows_of(objective.classes.shifts)
+        tables.apart = objective.classes.apart
+    tables.n_attributes = len(objective.attributes)
+    tables.attributes = <Rows*>arena.allocate(tables.n_attributes, sizeof(Rows))
+    for a in range(tables.n_attributes):
+        tables.attributes[a] = rows_of(objective.attributes[a])
+    return tables

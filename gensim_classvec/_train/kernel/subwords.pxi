@@ -19,10 +19,10 @@ cdef class Composer:
     cdef int32_t[::1] distinct, slots
     cdef int count
 
-    def __cinit__(self, Objective goal, int64_t tokens):
-        self.subwords, self.step, self.skip_gram = goal.subwords, goal.step, goal.hidden == SKIP_GRAM
-        self.words, self.ngrams, self.block.size = rows_of(goal.words), rows_of(goal.subwords.ngrams), goal.size
-        self.rows, self.gains = np.zeros((tokens, 2, goal.size), np.float32), np.zeros(tokens, np.float32)
+    def __cinit__(self, Objective objective, int64_t tokens):
+        self.subwords, self.step, self.skip_gram = objective.subwords, objective.step, objective.hidden == SKIP_GRAM
+        self.words, self.ngrams, self.block.size = rows_of(objective.words), rows_of(objective.subwords.ngrams), objective.size
+        self.rows, self.gains = np.zeros((tokens, 2, objective.size), np.float32), np.zeros(tokens, np.float32)
         self.distinct, self.slots = np.zeros(tokens, np.int32), np.zeros(2 * tokens, np.int32)
         most = 1 + self.subwords.longest
         self.parts, self.locks = np.zeros(tokens * most, np.uintp), np.zeros(tokens * most, np.float32)

@@ -20,68 +20,85 @@ cdef inline void spare_targets(Block* b, float each) noexcept nogil:
                 b.w.value[i * b.w.stride + k] -= each * b.w.value[i * b.w.stride + j]
 
 
-cdef class Tiles(Windows):
+@cython.final
+cdef class Tiles:
+    cdef Objective objective
+    cdef Text text
+    cdef Jobs jobs
+    cdef Sampler sampler
+    cdef Tables* tables
+    cdef Token* tokens
+    cdef Block* block
+    cdef int64_t window
     cdef int tile_size, reaches  # that a piece's windows may have, from the whole window down
     cdef Band band
     cdef float* nearness  # the weight of the token so far from the centre
     cdef float* nearer  # and of all those so near on one side
+    cdef double predictions
 
-    def __cinit__(self, Objective goal, *_):
-        cdef int64_t i, rows = goal.tile * (1 + self.n_attributes), stride = SCORES(self.most_outputs)
-        self.band = Band(<float*>self.allocate(rows * stride, sizeof(float)), <int*>self.allocate(rows, sizeof(int)),
-                         <int*>self.allocate(rows, sizeof(int)), goal.tile_noise, stride)
-        self.nearness = <float*>self.allocate(2 * self.window + 1, sizeof(float)) + self.window
-        self.nearer = <float*>self.allocate(self.window + 1, sizeof(float))
+    @staticmethod
+    cdef Tiles of(Reader reader, Sampler sampler, Jobs jobs, Arena arena):
+        cdef Tiles self = Tiles.__new__(Tiles)
+        cdef Objective objective = reader.objective
+        cdef int64_t i, rows = objective.tile * (1 + reader.tables.n_attributes), stride = SCORES(sampler.most_outputs)
+        self.objective, self.text, self.jobs, self.sampler = objective, reader.text, jobs, sampler
+        self.tables, self.tokens, self.block, self.window = reader.tables, reader.tokens, sampler.block, reader.window
+        self.band = Band(<float*>arena.allocate(rows * stride, sizeof(float)), <int*>arena.allocate(rows, sizeof(int)),
+                         <int*>arena.allocate(rows, sizeof(int)), objective.tile_noise, stride)
+        self.nearness = <float*>arena.allocate(2 * self.window + 1, sizeof(float)) + self.window
+        self.nearer = <float*>arena.allocate(self.window + 1, sizeof(float))
         # A tile's windows shrink half as far as gensim's, and a neighbour's weight makes up the rest.
-        self.reaches = goal.window // 2 + 1 if goal.shrink else 1
+        self.reaches = objective.window // 2 + 1 if objective.shrink else 1
         for i in range(1, self.window + 1):
-            weight = max(goal.window + 1.0 - i, self.reaches) / goal.window if goal.shrink else 1
+            weight = max(objective.window + 1.0 - i, self.reaches) / objective.window if objective.shrink else 1
             self.nearness[i] = self.nearness[-i] = weight
             self.nearer[i] = self.nearer[i - 1] + self.nearness[i]
+        return self
 
     cdef inline void train_tiles(self, int first, int stop, int n) noexcept nogil:
         """Train the tokens from first to stop, of the n that are unpacked."""
-        cdef Block* b = &self.block
+        cdef Block* b = self.block
         cdef int end = first, following, turn = 0
         cdef Outputs* out
         b.w, b.damped, b.pool = self.band, True, NULL
         while first < stop and not self.jobs.stopped:
-            out, turn, following = &self.ring[turn], 1 - turn, self.tile_end(end, stop)
+            out, following = &self.sampler.ring[turn], self.tile_end(end, stop)
+            turn = 1 - turn
             b.m = b.n_ahead = 0
             if end < stop:
-                self.draw_tile(&self.ring[turn], end, following, n)
+                self.draw_tile(&self.sampler.ring[turn], end, following, n)
             if first < end:
                 self.tile(out, first, end)
             if b.m:
                 b.o, b.label, b.n, b.t = out.row, out.label, out.n, b.m
-                spare_targets(b, <float>self.goal.negative / self.goal.tile_noise)
-                self.goal.step(b)
+                spare_targets(b, <float>self.objective.negative / self.objective.tile_noise)
+                self.objective.step(b)
             first, end = end, following
 
     cdef inline int tile_end(self, int first, int stop) noexcept nogil:
         """A tile may span sentences, but not classes that have their own noise."""
         cdef int i = min(first + 1, stop)
         stop = min(first + self.tile_size, stop)
-        while self.apart and i < stop and self.tokens[i].label == self.tokens[first].label:
+        while self.tables.apart and i < stop and self.tokens[i].label == self.tokens[first].label:
             i += 1
-        return i if self.apart else stop
+        return i if self.tables.apart else stop
 
     cdef inline void draw_tile(self, Outputs* out, int first, int stop, int n) noexcept nogil:
         """Draw a tile's noise, and prefetch the other rows that the tile before did not touch."""
-        cdef int64_t lo, count = self.noise_rows(&self.tokens[first], &lo), value
+        cdef int64_t lo, count = self.sampler.noise_rows(&self.tokens[first], &lo), value
         cdef int i, a
         out.n, out.key = 0, self.tokens[first].key
-        for i in range(self.goal.tile_noise):
-            add_output(out, self.noise(out, &self.outputs, lo, count), 0)
+        for i in range(self.objective.tile_noise):
+            add_output(out, self.sampler.noise(out, &self.tables.outputs, lo, count), 0)
         if stop < n:
-            self.before_draw(&self.tokens[stop], self.goal.tile_noise)
+            self.sampler.before_draw(&self.tokens[stop], self.objective.tile_noise)
         for i in range(first, stop):
-            self.fetch(self.tokens[i].row)
-            self.fetch(row_at(&self.outputs, self.tokens[min(i + self.window, n - 1)].target))
-            for a in range(self.n_attributes):
+            self.sampler.fetch(self.tokens[i].row)
+            self.sampler.fetch(row_at(&self.tables.outputs, self.tokens[min(i + self.window, n - 1)].target))
+            for a in range(self.tables.n_attributes):
                 value = self.text.values[a][self.tokens[i].position]
-                if inside(value, self.attributes[a].count):
-                    self.fetch(row_at(&self.attributes[a], value))
+                if inside(value, self.tables.attributes[a].count):
+                    self.sampler.fetch(row_at(&self.tables.attributes[a], value))
 
     cdef inline void tile(self, Outputs* out, int first, int stop) noexcept nogil:
         """Each token, and each of its attributes, predicts its window."""
@@ -90,14 +107,14 @@ cdef class Tiles(Windows):
         cdef Token* token
         cdef Rows* table
         for i in range(left, self.tokens[stop - 1].right):
-            add_output(out, row_at(&self.outputs, self.tokens[i].target), 1)
+            add_output(out, row_at(&self.tables.outputs, self.tokens[i].target), 1)
         for i in range(first, stop):
             token = &self.tokens[i]
             if token.right - token.left == 1:
                 continue
             self.tile_input(token.row, token.lock, i, column)
-            for a in range(self.n_attributes):
-                table, row = &self.attributes[a], self.text.values[a][token.position]
+            for a in range(self.tables.n_attributes):
+                table, row = &self.tables.attributes[a], self.text.values[a][token.position]
                 if inside(row, table.count):
                     self.tile_input(row_at(table, row), table.lock[row * table.lock_step], i, column)
 
@@ -106,11 +123,11 @@ cdef class Tiles(Windows):
         cdef Band* w = &self.band
         cdef int k, m = self.block.m, left = self.tokens[i].left, right = self.tokens[i].right
         cdef float pairs = self.nearer[i - left] + self.nearer[right - 1 - i]
-        cdef float each = pairs * self.goal.negative / self.goal.tile_noise
+        cdef float each = pairs * self.objective.negative / self.objective.tile_noise
         cdef float* weights = <float*>memset(w.value + m * w.stride, 0, w.stride * sizeof(float))
         for k in range(w.dense):
             weights[k] = each
         memcpy(weights + column + left, self.nearness + left - i, (right - left) * sizeof(float))
         w.lo[m], w.hi[m] = column + left, column + right
-        self.add(row, lock)
+        self.block.x[m], self.block.lock[m], self.block.m = row, lock, m + 1
         self.predictions += pairs

@@ -46,7 +46,7 @@ class Worker:
     trained: int
     predictions: float
     loss: float
-    def __init__(self, goal: Objective, text: Text, jobs: Jobs, threads: int = ...) -> None: ...
+    def __init__(self, objective: Objective, text: Text, jobs: Jobs, threads: int = ...) -> None: ...
     def train(
         self,
         seed: int,

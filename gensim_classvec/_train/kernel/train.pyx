@@ -3,7 +3,8 @@
 What is computed follows gensim's word2vec_inner.pyx and doc2vec_inner.pyx. Every random number is a
 hash of the seed and a token's position, so the draws do not depend on the number of threads.
 
-A Worker is built up by job: Workspace, Reader, Drawer, Windows and Tiles each add one to the class before.
+A Worker has a Reader, which unpacks tokens; a Sampler, which finds their outputs and noise; and a Window or Tiles,
+which make those into blocks.
 """
 
 import numpy as np
@@ -11,6 +12,7 @@ import numpy as np
 cimport cython
 from libc.math cimport pow
 from libc.stdint cimport int32_t, int64_t, intptr_t, uint8_t, uint32_t, uint64_t, uintptr_t
+from libc.stdlib cimport calloc, free
 from libc.string cimport memcpy, memset
 
 from .arrays cimport Classes, Noise, Paths, Subwords, Table, Text
@@ -86,43 +88,55 @@ cdef class Jobs:
 include "objective.pxi"
 include "rows.pxi"
 include "reader.pxi"
-include "draws.pxi"
-include "windows.pxi"
+include "sampler.pxi"
+include "window.pxi"
 include "tiles.pxi"
 include "copies.pxi"
 include "subwords.pxi"
 
 
 @cython.final
-cdef class Worker(Tiles):
+cdef class Worker:
     """One thread's work on one text: it takes jobs, and trains each a piece at a time."""
 
+    cdef Objective objective
+    cdef Text text
+    cdef Jobs jobs
+    cdef Arena arena
+    cdef Reader reader
+    cdef Sampler sampler
+    cdef Window window
+    cdef Tiles tiles
     cdef Composer composer
     cdef Copies copies
+    cdef Block* block
     cdef int64_t piece_words, between, unexchanged
     cdef readonly int64_t trained
 
-    def __cinit__(self, Objective goal, Text text, Jobs jobs, int threads=1):
-        # Words that share n-grams do not see each other's changes within a piece, so then pieces are short.
-        self.piece_words = PIECE if goal.subwords is None else 4 * min(goal.most_shared, MAX_SHARED) ** 2
-        if goal.subwords is not None:
-            self.composer = Composer(goal, self.piece_words + 2 * self.window + 1)
+    def __cinit__(self, Objective objective not None, Text text not None, Jobs jobs not None, int threads=1):
+        if len(text.columns) < len(objective.attributes):
+            raise ValueError("the text lacks a column for each attribute")
+        self.objective, self.text, self.jobs, self.arena = objective, text, jobs, Arena()
+        self.block = <Block*>self.arena.allocate(1, sizeof(Block))
+        self.reader = Reader.of(objective, text, tables_of(objective, self.arena), self.arena)
+        self.sampler = Sampler.of(self.reader, self.block, self.arena)
+        self.window = Window.of(self.reader, self.sampler, jobs, self.arena)
+        self.tiles = Tiles.of(self.reader, self.sampler, jobs, self.arena)
+        self.piece_words = PIECE
+        if objective.subwords is not None:
+            # Words that share n-grams do not see each other's changes within a piece, so then pieces are short.
+            self.piece_words = 4 * min(objective.most_shared, MAX_SHARED) ** 2
+            self.composer = Composer(objective, self.piece_words + 2 * self.reader.window + 1)
         self.between = max(BETWEEN * 4 // max(<int64_t>threads * threads, 4), PIECE)
-        if threads <= 1 or self.apart or not goal.copies:
-            return
-        # What all the threads learn moves a word twice: it is still far from its place after one turn. A node is not.
-        common, dropped = common_rows(goal, text, self.between), 1 - 1.0 / (threads - 1)
-        if goal.words.learns and goal.words_predict and goal.subwords is None:
-            self.copies = Copies.of(&self.words, common, dropped, None)
-        if goal.learn_outputs and self.outputs.count:
-            self.copies = Copies.of(&self.outputs, common, dropped, self.copies)
-        if goal.learn_outputs:
-            top = np.arange(self.nodes.count - min(self.nodes.count // 32, TOP_NODES), self.nodes.count, dtype=np.int64)
-            self.copies = Copies.of(&self.nodes, top, 1, self.copies)
+        self.copies = copies_for(objective, text, self.reader.tables, threads, self.between, self.arena)
 
     @property
     def loss(self):
         return self.block.loss
+
+    @property
+    def predictions(self):
+        return self.window.predictions + self.tiles.predictions
 
     def train(self, uint64_t seed, uint64_t origin, double alpha, double end_alpha, int64_t job_words,
               const int64_t[::1] order=None, int64_t batch_words=1, double start=0, double stop=1, double bend=1):
@@ -137,7 +151,7 @@ cdef class Worker(Tiles):
             raise ValueError("the jobs do not cover the text")
         if order is not None and len(order) != self.jobs.count:
             raise ValueError("the order does not match the jobs")
-        self.seed = seed + origin * GOLDEN
+        self.reader.seed = seed + origin * GOLDEN
         with nogil:
             while True:
                 job = self.jobs.take()
@@ -163,8 +177,9 @@ cdef class Worker(Tiles):
         cdef int64_t s, t, lo, hi, known
         cdef int epoch
         cdef uint64_t key
-        cdef bint infers = self.goal.tags is not None and self.goal.tags.learns
-        if not self.jobs.count == len(losses) == self.text.count or infers and self.tags.count != self.text.count:
+        cdef Rows* tags = &self.reader.tables.tags
+        cdef bint infers = self.objective.tags is not None and self.objective.tags.learns
+        if not self.jobs.count == len(losses) == self.text.count or infers and tags.count != self.text.count:
             raise ValueError("each sentence needs a job, a place for its loss and, to infer, a row")
         with nogil:
             while True:
@@ -174,13 +189,12 @@ cdef class Worker(Tiles):
                 lo, hi, key, known = self.text.offsets[s], self.text.offsets[s + 1], seed, 0
                 for t in range(lo, hi):
                     key = mix(key + GOLDEN + <uint32_t>self.text.words[t])
-                    known += inside(self.text.words[t], self.words.count)
-                for t in range(self.tags.size if infers and known else 0):
-                    self.tags.data[s * self.tags.size + t] = (
-                        (mix(key + t * GOLDEN) >> 40) / 16777216.0 - 0.5) / self.tags.size
+                    known += inside(self.text.words[t], self.objective.words.count)
+                for t in range(tags.size if infers and known else 0):
+                    tags.data[s * tags.size + t] = ((mix(key + t * GOLDEN) >> 40) / 16777216.0 - 0.5) / tags.size
                 self.block.loss = 0
                 for epoch in range(epochs if known else 0):
-                    self.seed = mix(key + epoch) - lo * GOLDEN
+                    self.reader.seed = mix(key + epoch) - lo * GOLDEN
                     self.span(lo, hi, alpha + (end_alpha - alpha) * epoch / max(epochs - 1, 1))
                 losses[s] = self.block.loss
 
@@ -189,13 +203,13 @@ cdef class Worker(Tiles):
         cdef int64_t layer, layers, end
         cdef int n
         self.block.alpha = alpha
-        self.forget_noise()
+        self.sampler.forget_noise()
         while lo < hi and not self.jobs.stopped:
             layer, layers, end = 0, 1, min(lo + self.piece_words, hi)
             while layer < layers:  # a sentence with several labels is trained once in each class
-                n = self.unpack(lo, end, layer, &layers)
+                n = self.reader.unpack(lo, end, layer, &layers)
                 if self.composer is not None:
-                    self.composer.compose(self.tokens, n)
+                    self.composer.compose(self.reader.tokens, n)
                 self.piece(n, lo, end)
                 if self.composer is not None:
                     self.composer.scatter()
@@ -217,8 +231,8 @@ cdef class Worker(Tiles):
         push the same way. So the more tokens repeat one of the two before them, the fewer share a step.
         """
         cdef int i, repeats = 0
-        cdef Token* tokens = self.tokens
-        for i in range(2, n if self.goal.hidden == SKIP_GRAM and self.window else 0):
+        cdef Token* tokens = self.reader.tokens
+        for i in range(2, n if self.objective.hidden == SKIP_GRAM and self.reader.window else 0):
             repeats += (tokens[i].target == tokens[i - 1].target) | (tokens[i].target == tokens[i - 2].target)
         return <int>min(max((REPEATS * n / max(repeats, 1e-3)) ** 2, 1), PIECE)
 
@@ -228,38 +242,39 @@ cdef class Worker(Tiles):
         Skip-gram shares its noise within a step, and reuses it only where a step has one input. In PV-DBOW a document
         that met one noise row again and again would be pushed far off, so the piece needs a document for each use.
         """
-        cdef int i, negative = self.goal.attribute_negative
+        cdef int i, negative = self.objective.attribute_negative
         cdef int64_t crowding = 0, uses
-        if self.goal.has_pairs:
-            return self.goal.reused if shares == 1 else 0
-        if self.goal.hidden != SKIP_GRAM:
-            return self.goal.reused
+        if self.objective.has_pairs:
+            return self.objective.reused if shares == 1 else 0
+        if self.objective.hidden != SKIP_GRAM:
+            return self.objective.reused
         for i in range(n):
-            crowding += self.tokens[i].stop - self.tokens[i].first
+            crowding += self.reader.tokens[i].stop - self.reader.tokens[i].first
         uses = max(n * n // max(crowding, 1), 1)  # so many documents of one length would be as crowded
-        return min(negative * (uses - 1) // uses, self.goal.reused)
+        return min(negative * (uses - 1) // uses, self.objective.reused)
 
     cdef void piece(self, int n, int64_t lo, int64_t hi) noexcept nogil:
         """Train those of the n unpacked tokens that lie from lo to hi."""
         cdef int first = 0, stop = n, i, shares = self.shares(n)
         cdef int64_t reach
-        self.tile_size, self.most_shared = min(shares, self.goal.tile), min(shares, self.goal.most_shared, MAX_SHARED)
-        self.reused = self.reuse(n, shares)
-        cdef bint tiled = self.tile_size > 1
+        self.tiles.tile_size = min(shares, self.objective.tile)
+        self.window.most_shared = min(shares, self.objective.most_shared, MAX_SHARED)
+        self.sampler.reused = self.reuse(n, shares)
+        cdef bint tiled = self.tiles.tile_size > 1
         cdef Token* token
-        while first < stop and self.tokens[first].position < lo:
+        while first < stop and self.reader.tokens[first].position < lo:
             first += 1
-        while first < stop and self.tokens[stop - 1].position >= hi:
+        while first < stop and self.reader.tokens[stop - 1].position >= hi:
             stop -= 1
         self.trained += stop - first
-        reach = self.goal.window - (below(self.reaches, mix(self.seed + lo * GOLDEN)) if tiled else 0)
+        reach = self.objective.window - (below(self.tiles.reaches, mix(self.reader.seed + lo * GOLDEN)) if tiled else 0)
         for i in range(n):
-            token = &self.tokens[i]
-            if self.goal.shrink and not tiled:
-                reach = self.goal.window - below(self.goal.window, token.key)
+            token = &self.reader.tokens[i]
+            if self.objective.shrink and not tiled:
+                reach = self.objective.window - below(self.objective.window, token.key)
             token.left, token.right = max(i - reach, token.first), min(i + reach + 1, token.stop)
-            self.tokens[i + 1].before = token.before + token.parts
+            self.reader.tokens[i + 1].before = token.before + token.parts
         if tiled:
-            self.train_tiles(first, stop, n)
+            self.tiles.train_tiles(first, stop, n)
         else:
-            self.train_tokens(first, stop, n)
+            self.window.train_tokens(first, stop, n)

@@ -8,61 +8,81 @@ cdef enum:
 cdef float DAMPED_FROM = 0.25  # the inputs that predict one centre, times the rate. Fewer are not worth measuring
 
 
-cdef class Windows(Drawer):
+@cython.final
+cdef class Window:
+    cdef Objective objective
+    cdef Text text
+    cdef Jobs jobs
+    cdef Sampler sampler
+    cdef Tables* tables
+    cdef Token* tokens
+    cdef Block* block
+    cdef int64_t window
     cdef float* weight  # of each input: in the pool, or if there is none, in the objective
     cdef float one
     cdef float* joined
     cdef float* joined_error
     cdef int* order  # in which a piece's tokens train
     cdef int unmerged, most_shared, strands
-    cdef readonly double predictions
+    cdef double predictions
 
-    def __cinit__(self, Objective goal, Text text, *_):
-        cdef int64_t width = PADDED(goal.size), n = self.most_outputs, t = 1
-        cdef int64_t m = max(2 * self.window + text.most_tags + 1, goal.size // goal.words.size)
-        if goal.hidden == SKIP_GRAM:
-            t = m = max(goal.tile * (1 + self.n_attributes), MAX_SHARED)
-            self.block.o_copy, self.block.d = self.scratch_rows(n, width), self.scratch_rows(3, width)
+    @staticmethod
+    cdef Window of(Reader reader, Sampler sampler, Jobs jobs, Arena arena):
+        cdef Window self = Window.__new__(Window)
+        cdef Objective objective = reader.objective
+        cdef Block* block = sampler.block
+        cdef int64_t width = PADDED(objective.size), n = sampler.most_outputs, t = 1
+        cdef int64_t m = max(2 * reader.window + reader.text.most_tags + 1, objective.size // objective.words.size)
+        self.objective, self.text, self.jobs, self.sampler = objective, reader.text, jobs, sampler
+        self.tables, self.tokens, self.block, self.window = reader.tables, reader.tokens, block, reader.window
+        if objective.hidden == SKIP_GRAM:
+            t = m = max(objective.tile * (1 + self.tables.n_attributes), MAX_SHARED)
+            block.o_copy, block.d = arena.rows(n, width), arena.rows(3, width)
         if t * max(m, n) > 2**28:
             raise ValueError("the window or the number of tags is too large")
-        self.order = <int*>self.allocate(PIECE, sizeof(int))
-        self.strands = STRANDS if goal.reused and goal.tags is not None and not goal.has_pairs else 1
-        self.joined = <float*>self.allocate(2 * width, sizeof(float))
+
+        self.order = <int*>arena.allocate(PIECE, sizeof(int))
+        self.strands = STRANDS if objective.reused and objective.tags is not None and not objective.has_pairs else 1
+        self.joined = <float*>arena.allocate(2 * width, sizeof(float))
         self.joined_error = self.joined + width
-        self.block.x = self.block.dx = <float**>self.allocate(m, sizeof(void*))
-        self.block.lock = <float*>self.allocate(m, sizeof(float))
-        self.weight, self.one = <float*>self.allocate(m, sizeof(float)), 1
-        self.block.g = <float*>self.allocate(t * SCORES(n), sizeof(float))
-        self.block.mass = <float*>self.allocate(SCORES(n) + t, sizeof(float))
-        self.block.h = self.scratch_rows(t, width)
-        self.block.size, self.block.learn_outputs, self.block.want_loss = goal.size, goal.learn_outputs, goal.want_loss
+        self.weight, self.one = <float*>arena.allocate(m, sizeof(float)), 1
+        block.x = block.dx = <float**>arena.allocate(m, sizeof(void*))
+        block.lock = <float*>arena.allocate(m, sizeof(float))
+        block.g = <float*>arena.allocate(t * SCORES(n), sizeof(float))
+        block.mass = <float*>arena.allocate(SCORES(n) + t, sizeof(float))
+        block.h = arena.rows(t, width)
+        block.size, block.learn_outputs, block.want_loss = objective.size, objective.learn_outputs, objective.want_loss
         # gensim's conventions, in which FastText differs. At a high rate they decide the result.
-        self.block.limit = 6 if goal.subwords is None else 8
-        self.block.saturates = goal.subwords is not None and goal.hidden != SKIP_GRAM and goal.negative > 0
+        block.limit = 6 if objective.subwords is None else 8
+        block.saturates = objective.subwords is not None and objective.hidden != SKIP_GRAM and objective.negative > 0
+        return self
 
     cdef inline void train_tokens(self, int first, int stop, int n) noexcept nogil:
         """Train the tokens from first to stop, of the n that are unpacked."""
         cdef int i, k, count = 0, length = (stop - first + self.strands - 1) // self.strands
+        cdef int draws = self.objective.negative - self.sampler.reused
         cdef Outputs* out
         for k in range(first, first + length):
             i = k
             while i < stop:
-                self.order[count], count, i = i, count + 1, i + length
+                self.order[count] = i
+                count += 1
+                i += length
         self.block.w = Band(NULL, NULL, NULL, 0, 0)
         for k in range(-AHEAD, count):
             self.block.m = self.block.n_ahead = 0
             if k + AHEAD + 1 < count:
-                self.before_draw(&self.tokens[self.order[k + AHEAD + 1]], self.goal.negative - self.reused)
+                self.sampler.before_draw(&self.tokens[self.order[k + AHEAD + 1]], draws)
             if k + AHEAD < count:
-                self.look_ahead(self.order[k + AHEAD], &self.ring[<unsigned>(k + AHEAD) % RING], n)
+                self.look_ahead(self.order[k + AHEAD], &self.sampler.ring[<unsigned>(k + AHEAD) % RING], n)
             if k < 0:
                 continue
             if self.jobs.stopped:
                 return
-            i, out = self.order[k], &self.ring[<unsigned>k % RING]
-            if self.goal.hidden == SKIP_GRAM:
+            i, out = self.order[k], &self.sampler.ring[<unsigned>k % RING]
+            if self.objective.hidden == SKIP_GRAM:
                 self.skip_gram(i, out)
-            elif self.goal.hidden == CONCAT:
+            elif self.objective.hidden == CONCAT:
                 self.concat(i, out)
             else:
                 self.cbow(i, out)
@@ -72,32 +92,35 @@ cdef class Windows(Drawer):
         cdef int64_t value, entering = i + self.window
         cdef int a
         out.key, out.n = self.tokens[i].key, 0
-        if self.contexts.count:
-            self.contrast(out, self.joined, &self.contexts, 0, self.contexts.count)
+        if self.tables.contexts.count:
+            self.sampler.contrast(out, self.joined, &self.tables.contexts, 0, self.tables.contexts.count)
         else:
-            self.draw(out, &self.tokens[i])
-        if entering < n and self.goal.words_predict and self.goal.hidden != CONCAT:
-            self.fetch(self.tokens[entering].row)
-            for a in range(self.n_attributes if self.goal.hidden == SKIP_GRAM else 0):
+            self.sampler.draw(out, &self.tokens[i])
+        if entering < n and self.objective.words_predict and self.objective.hidden != CONCAT:
+            self.sampler.fetch(self.tokens[entering].row)
+            for a in range(self.tables.n_attributes if self.objective.hidden == SKIP_GRAM else 0):
                 value = self.text.values[a][self.tokens[entering].position]
-                if inside(value, self.attributes[a].count):
-                    self.fetch(row_at(&self.attributes[a], value))
+                if inside(value, self.tables.attributes[a].count):
+                    self.sampler.fetch(row_at(&self.tables.attributes[a], value))
 
     cdef inline void step(self, Outputs* out, bint pooled) noexcept nogil:
-        cdef Block* b = &self.block
+        cdef Block* b = self.block
         if out.n:
             b.o, b.label, b.n, b.w.dense = out.row, out.label, out.n, out.n
             b.damped = not pooled and self.unmerged > 1 and self.unmerged * b.alpha > DAMPED_FROM
             if pooled:
                 b.t, b.pool, b.w.value = 1, self.weight, &self.one
-            else:  # a lone input is a pool of one, whose step is quicker
-                b.t, b.pool, b.w.value = b.m, &self.one if b.m == 1 and not b.damped else NULL, self.weight
-            self.goal.step(b)
+            else:
+                b.t, b.pool, b.w.value = b.m, NULL, self.weight
+                if b.m == 1 and not b.damped:  # a lone input is a pool of one, whose step is quicker
+                    b.pool = &self.one
+            self.objective.step(b)
         b.n_ahead = 0
 
     cdef inline void add(self, float* row, float lock) noexcept nogil:
         cdef int m = self.block.m
-        self.block.x[m], self.block.lock[m], self.weight[m], self.block.m = row, lock, 1, m + 1
+        self.block.x[m], self.block.lock[m], self.weight[m] = row, lock, 1
+        self.block.m = m + 1
 
     cdef inline void add_row(self, Rows* table, int64_t row) noexcept nogil:
         if inside(row, table.count):
@@ -105,9 +128,9 @@ cdef class Windows(Drawer):
 
     cdef inline void add_tags(self, Token* token) noexcept nogil:
         cdef int64_t at
-        if self.tags.count:
+        if self.tables.tags.count:
             for at in range(self.text.tag_offsets[token.sentence], self.text.tag_offsets[token.sentence + 1]):
-                self.add_row(&self.tags, self.text.tags[at])
+                self.add_row(&self.tables.tags, self.text.tags[at])
 
     cdef inline void offer(self, float* row, float lock, Outputs* out, Token* token) noexcept nogil:
         """Add a skip-gram input. A full block is trained first, and the next gets new negatives."""
@@ -115,7 +138,7 @@ cdef class Windows(Drawer):
             self.step(out, False)
             self.predictions += self.unmerged
             self.block.m = self.unmerged = 0
-            self.draw(out, token)
+            self.sampler.draw(out, token)
         self.unmerged += 1
         if self.block.m and self.block.x[self.block.m - 1] == row:
             self.weight[self.block.m - 1] += 1  # the same sums as a second row, for less work
@@ -148,20 +171,20 @@ cdef class Windows(Drawer):
         cdef int j, k, a, left = token.left, width = token.right - left - 1
         cdef int64_t at
         self.unmerged = 0
-        if self.goal.words_predict and self.reused:
+        if self.objective.words_predict and self.sampler.reused:
             self.offer_merged(i, out)
-        elif self.goal.words_predict:
+        elif self.objective.words_predict:
             for k in range(left, left + width):
                 j = k + (k >= i)
                 self.offer(self.tokens[j].row, self.tokens[j].lock, out, token)
-        for a in range(self.n_attributes):
+        for a in range(self.tables.n_attributes):
             for k in range(left, left + width):
                 j = k + (k >= i)
-                self.offer_row(&self.attributes[a], self.text.values[a][self.tokens[j].position], out, token)
-        if self.tags.count:
+                self.offer_row(&self.tables.attributes[a], self.text.values[a][self.tokens[j].position], out, token)
+        if self.tables.tags.count:
             for at in range(self.text.tag_offsets[token.sentence], self.text.tag_offsets[token.sentence + 1]):
-                for k in range(width if self.goal.tags_as_attribute else 1):
-                    self.offer_row(&self.tags, self.text.tags[at], out, token)
+                for k in range(width if self.objective.tags_as_attribute else 1):
+                    self.offer_row(&self.tables.tags, self.text.tags[at], out, token)
         if self.unmerged:
             self.step(out, False)
             self.predictions += self.unmerged
@@ -170,15 +193,15 @@ cdef class Windows(Drawer):
         """The mean or sum of the window predicts the centre and its attributes."""
         cdef Token* token = &self.tokens[i]
         cdef Token* other
-        cdef Block* b = &self.block
+        cdef Block* b = self.block
         cdef int k, left = token.left, width = token.right - left - 1
-        if not self.goal.tags_as_attribute:
+        if not self.objective.tags_as_attribute:
             self.add_tags(token)
         if not b.m + width:
             return
         # As in gensim, each row of a mean gets the whole error, and each row of a sum its share.
         cdef float share = 1 / (b.m + self.tokens[token.right].before - self.tokens[left].before - token.parts)
-        cdef float pool = share if self.goal.hidden == MEAN else 1, lock = 1 if self.goal.hidden == MEAN else share
+        cdef float pool = share if self.objective.hidden == MEAN else 1, lock = 1 if self.objective.hidden == MEAN else share
         for k in range(b.m):
             self.weight[k], b.lock[k] = pool, b.lock[k] * lock
         cdef float* weights = self.weight + b.m
@@ -188,8 +211,8 @@ cdef class Windows(Drawer):
             other = &self.tokens[left + k + (left + k >= i)]
             x[k], locks[k], weights[k] = other.row, other.lock * lock, other.parts * pool
         b.m += width
-        self.add_row(&self.shifts, token.label)
-        if self.contexts.count:
+        self.add_row(&self.tables.shifts, token.label)
+        if self.tables.contexts.count:
             self.swap_roles(token)
         if self.block.m:
             self.step(out, True)
@@ -202,18 +225,18 @@ cdef class Windows(Drawer):
         for j in range(self.block.m):
             add_scaled(self.joined, self.weight[j], self.block.x[j], self.block.size)
         self.block.m = 0
-        self.add_row(&self.tags, token.sentence)
+        self.add_row(&self.tables.tags, token.sentence)
 
     cdef inline void concat(self, int i, Outputs* out) noexcept nogil:
         """The tags and the window, laid end to end, predict the centre."""
         cdef Token* token = &self.tokens[i]
-        cdef int j, m, size = self.words.size
+        cdef int j, m, size = self.tables.words.size
         self.add_tags(token)
-        if self.block.m != self.goal.tag_count:
+        if self.block.m != self.objective.tag_count:
             return
-        for j in range(i - self.goal.window, i + self.goal.window + 1):
+        for j in range(i - self.objective.window, i + self.objective.window + 1):
             if not token.first <= j < token.stop:
-                self.add_row(&self.words, self.goal.null_word)
+                self.add_row(&self.tables.words, self.objective.null_word)
             elif j != i:
                 self.add(self.tokens[j].row, self.tokens[j].lock)
         cdef float** rows = self.block.x
