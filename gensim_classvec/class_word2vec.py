@@ -12,7 +12,7 @@ from scipy import sparse
 from ._classes import shifts
 from ._classes.export import export
 from ._classes.methods import METHODS
-from ._classes.model import ClassModel
+from ._classes.tables import ClassTables
 from ._contrast.build import make_study
 from ._contrast.options import StudyOptions
 from ._contrast.study import Study
@@ -20,6 +20,11 @@ from ._support.checks import at_least, one_of
 from ._support.files import FilePath
 from ._support.values import present
 from ._support.vectors import nearest
+from ._train.model import training
+from ._train.model.build import forget_scan
+from ._train.model.parts.part import Part
+from ._train.model.parts.words import require_vocabulary
+from .word2vec import Word2Vec
 
 
 class _ByClass(Mapping[Any, Any]):
@@ -43,7 +48,7 @@ class _ByClass(Mapping[Any, Any]):
         return len(self._index)
 
 
-class ClassWord2Vec(ClassModel):
+class ClassWord2Vec(Word2Vec):
     """Word vectors for each class of labelled sentences. It takes all the arguments of `Word2Vec`.
 
     Args:
@@ -62,6 +67,9 @@ class ClassWord2Vec(ClassModel):
         classes: The labels, in the order first seen.
         polarity_words: For each label, the words given or found.
     """
+
+    classes: list[Any]
+    polarity_words: dict[Any, list[Any]]
 
     def __init__(
         self,
@@ -82,6 +90,28 @@ class ClassWord2Vec(ClassModel):
         self.polarity = None if polarity is None else {label: present(words) for label, words in polarity.items()}
         self._tables.clear()
         super().__init__(sentences, *args, **kwargs)
+
+    def _part_types(self) -> list[type[Part]]:
+        return [*super()._part_types(), METHODS[self.method]]
+
+    @property
+    def _tables(self) -> ClassTables:
+        return METHODS[self.method](self)
+
+    def _relabel(self, rows: list[Any]) -> None:
+        """Forget the classes, and learn those of these rows from the general vectors, which have already trained."""
+        self._tables.clear()
+        self.corpus_total_words, self.corpus_count = self.scan_vocab(rows)
+        assert self._scanned is not None
+        self._tables.add(self._scanned, update=True)
+        forget_scan(self)
+        run = self._run()
+        run.check()
+        run.parts.end_epoch()
+        run.phases = [phase for phase in run.parts.plan().phases if phase != "general"]
+        if run.phases:
+            with self._open(rows, None) as corpus:
+                training.train(run, corpus, training.TrainOptions(len(rows), self.corpus_total_words, self.epochs))
 
     @property
     def class_counts(self) -> sparse.csr_matrix:
@@ -147,7 +177,7 @@ class ClassWord2Vec(ClassModel):
 
         Where those may have learned from the labels, the study learns vectors of its own.
         """
-        self._require_vocabulary()
+        require_vocabulary(self)
         if not self.train_count:
             raise RuntimeError("a contrast needs a trained model")
         blind = not self.av and self._tables.general_is_blind()
@@ -197,5 +227,5 @@ class ClassWord2Vec(ClassModel):
             format: "kv", "word2vec", "word2vec-binary", or "projector" for TensorFlow's Embedding Projector.
             min_count: Keep only the words that a class uses so often. With 0, all tables have the same words.
         """
-        self._require_vocabulary()
+        require_vocabulary(self)
         return export(self._class_tables(min_count), folder, format, shared_words=not min_count)

@@ -9,17 +9,16 @@ from ._support.checks import at_least, one_of
 from ._support.files import FilePath
 from ._support.notices import logger, needs
 from ._train.cluster.merge import RULES
-from ._train.model.base import Model
-from ._train.model.building import TrimRule
+from ._train.model.build import TrimRule, take_census
+from ._train.model.model import Model
 from ._train.model.overrides import TRAINING_HOOKS, overridden
-from ._train.model.run import Run
 from ._train.model.settings import check_model
 
 with needs("distributed"):
     from dask.bag import Bag
     from distributed import Client, default_client
 
-    from ._train.cluster.checkpoint import Keeper, saved_at
+    from ._train.cluster.checkpoint import Checkpoints, resume, saved_at
     from ._train.cluster.driver import Driver
 
 __all__ = ["fit"]
@@ -69,16 +68,19 @@ def fit(
         raise FileNotFoundError(f"the folder of the checkpoint {os.fspath(checkpoint)} does not exist")
     one_of(tuple(RULES), merge=merge)
     at_least(1, Integral, epochs=model.epochs, rounds=1 if rounds is None else rounds)
-    check_model(model)
+    run = model._run()
+    check_model(model, run.parts.plan().uses_window)
     saved = saved_at(model, checkpoint) if checkpoint is not None and os.path.exists(checkpoint) else None
 
-    run = Run(model)
     driver = Driver(run, bag, client or default_client(), merge, rounds)
     census = driver.census()
     if saved is None:
-        run.build(census, trim_rule)
+        model.corpus_total_words, model.corpus_count = take_census(model, run.parts, census)
+        model.prepare_vocab(trim_rule=trim_rule)
+        model.prepare_weights()
+        run.check()
     elif (saved.corpus_total_words, saved.corpus_count) == (census.n_tokens, census.n_sentences):
-        run.resume(saved)
+        resume(run, saved)
         logger.info("resuming from %s after %i epochs", checkpoint, run.done)
     else:
         raise ValueError(
@@ -86,6 +88,6 @@ def fit(
             f"has {census.n_tokens}: remove it to start afresh"
         )
     driver.start()
-    callbacks = [Keeper(checkpoint, driver), *callbacks]
+    callbacks = [Checkpoints(checkpoint, driver), *callbacks]
     run.train(driver.epoch, True, model.corpus_count, model.corpus_total_words, callbacks)
     return model

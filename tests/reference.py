@@ -55,7 +55,7 @@ class Reference:
 
     def __init__(self, model):
         self.model = copy.deepcopy(model)
-        self.weights = {name: array.astype(float) for name, array in model._weights().items()}
+        self.weights = {name: array.astype(float) for name, array in model._parts().weights().items()}
         self.shifts, self.cache, self.sharing, self.paths = None, {}, sharing(model), set()
         self.recent = {}  # for each table, the first row of the last prediction's class, and the noise drawn there
         self.limit = 8 if isinstance(model, FastText) else 6

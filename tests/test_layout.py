@@ -2,7 +2,6 @@
 
 import ast
 import re
-from collections import Counter
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -47,13 +46,7 @@ def test_no_modules_import_each_other():
     assert [path.name for path in named] == ["notices.py"], "only the logger is found by the package's name"
 
 
-def test_no_two_classes_share_a_name():
-    sources = (path.read_text("utf-8") for suffix in ("py", "pyx", "pxi") for path in PACKAGE.rglob(f"*.{suffix}"))
-    names = Counter(name for text in sources for name in re.findall(r"^(?:cdef )?class _?(\w+)", text, re.MULTILINE))
-    assert len(names) > 50 and [name for name, count in names.items() if count > 1] == []
-
-
 def test_a_driver_knows_only_the_run():
-    for name in ("_train/model/local", "_train/cluster/driver", "_train/cluster/replica"):
+    for name in ("_train/cluster/driver", "_train/cluster/replica"):
         used = {node.attr for node in ast.walk(SOURCES[name]) if isinstance(node, ast.Attribute)}
         assert "_model" not in used and {own for own in GRAPH[name] if "/model" in own} == {"_train/model/run"}

@@ -11,7 +11,9 @@ from gensim.models.keyedvectors import prep_vectors
 from .._train.engine import tables, vocabulary
 from .._train.engine.tree import huffman
 from .._train.kernel.arrays import Classes, Paths, Table
-from .._train.model.objective import Terms
+from .._train.model.parts.part import seed_for
+from .._train.model.parts.words import output_layers
+from .._train.model.terms import Terms
 from .tables import ClassTables
 
 
@@ -20,15 +22,15 @@ class Shifted(ClassTables):
 
     has_senses = False
 
-    def phases(self) -> list[str]:
-        return ["general"]
+    def _phases(self) -> tuple[str, ...]:
+        return ("general",)
 
 
 class Joint(ClassTables):
     """Advanced I and II: a row for each pair, which starts from the general vectors and shares their output layer."""
 
-    def phases(self) -> list[str]:
-        return ["general", "classes"] if self.model._settled < len(self.model.classes) else ["both"]
+    def _phases(self) -> tuple[str, ...]:
+        return ("general", "classes") if self.model._settled < len(self.model.classes) else ("both",)
 
     def _first_rows(self) -> np.ndarray:
         rows = self.model.wv.vectors[self.model.pair_word]
@@ -39,14 +41,14 @@ class Joint(ClassTables):
     def _grow(self, kept: np.ndarray) -> None:
         self.model.pair_vectors = self._placed(self.model.pair_vectors, kept, self._first_rows())
 
-    def begin(self, phase: str) -> None:
+    def begin_epoch(self, phase: str) -> None:
         model = self.model
         if phase == "classes" and model._settled < len(model.classes):
             first = model.pair_start[model._settled]
             model.pair_vectors[first:] = self._first_rows()[first:]
             model._settled = len(model.classes)
 
-    def terms(self, general: Terms) -> Terms:
+    def _class_terms(self, general: Terms) -> Terms:
         model, size = self.model, self.model.vector_size
         # Frozen general vectors are only where classes start, so their locks do not count.
         rate = np.full(1, (1 if model.sg else 4) if model.class_rate is None else model.class_rate, np.float32)
@@ -73,14 +75,14 @@ class Split(ClassTables):
 
     one_space = False
 
-    def phases(self) -> list[str]:
-        return ["both"]
+    def _phases(self) -> tuple[str, ...]:
+        return ("both",)
 
     @cached_property
     def _start(self) -> np.ndarray:
         """The rows from which every class starts: random ones, but for any that were pretrained."""
         model = self.model
-        rows = prep_vectors((len(model.wv), model.vector_size), seed=model._seed_for(-1))
+        rows = prep_vectors((len(model.wv), model.vector_size), seed=seed_for(model, -1))
         return self._placed(model.split_start, np.arange(len(model.split_start)), rows)
 
     def _base(self) -> np.ndarray:
@@ -99,10 +101,10 @@ class Split(ClassTables):
                 model.split_start, np.arange(len(model.split_start)), model.wv.vectors.copy()
             )
         model.pair_vectors = self._placed(model.pair_vectors, kept, self._start[model.pair_word])
-        for name in (f"pair_{layer}" for layer in model._layers()):
+        for name in (f"pair_{layer}" for layer in output_layers(model)):
             setattr(model, name, self._placed(getattr(model, name), kept, np.zeros_like(model.pair_vectors)))
 
-    def terms(self, general: Terms) -> Terms:
+    def _class_terms(self, general: Terms) -> Terms:
         model = self.model
 
         def table(name: str, **options: Any) -> Table:

@@ -1,10 +1,14 @@
 """Polarity words, and the class vectors V(class) that Kuang and Davison derive from them."""
 
+from typing import Any
+
 import numpy as np
 from scipy import sparse
 
+from .._support.notices import warn
 from .._support.vectors import unit
 
+FOUND_WORDS = 3  # for a class that was given none
 PRIOR_SHARE = 0.01  # of the corpus, as the weight of the prior
 FLOOR = 0.25  # of the variance: words come in bursts, so no count makes a small ratio certain
 
@@ -60,3 +64,23 @@ def class_vectors(vectors: np.ndarray, polarity: list[np.ndarray], topn: int) ->
             distance[rows] = np.inf
             result[label] = vectors[np.argpartition(distance, n - 1)[:n]].mean(axis=0)
     return result
+
+
+def choose_words(model: Any, counts: sparse.csr_matrix) -> None:
+    """Give each class of a model the words that the user named, or else its most typical ones."""
+    for at, label in enumerate(model.classes):
+        if counts.indptr[at] == counts.indptr[at + 1]:
+            warn(f"the class {label!r} has no word in the vocabulary (min_count={model.min_count})")
+        if model.polarity is not None:
+            model.polarity_words[label] = list(model.polarity.get(label, ()))
+        elif not model.polarity_words.get(label):
+            rows = typical_words(counts, model.wv.expandos["count"], at, FOUND_WORDS)
+            model.polarity_words[label] = [model.wv.index_to_key[row] for row in rows]
+
+
+def check_words(model: Any) -> None:
+    for label, words in model.polarity_words.items():
+        if unknown := [word for word in words if word not in model.wv.key_to_index]:
+            raise ValueError(
+                f"the polarity word {unknown[0]!r} of {label!r} is not in the vocabulary (min_count={model.min_count})"
+            )

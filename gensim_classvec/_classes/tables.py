@@ -1,4 +1,4 @@
-"""The (class, word) pairs, and the one rule for a word's vector in a class."""
+"""A model's part for classes: the (class, word) pairs, and the one rule for a word's vector in a class."""
 
 from functools import cached_property
 from typing import Any
@@ -9,38 +9,35 @@ from scipy import sparse
 
 from .._support.numbering import ids_in
 from .._support.vectors import keyed
-from .._train.model.objective import Terms
-from .state import ClassState
+from .._train.engine.census import Found, in_vocabulary
+from .._train.engine.corpus import Corpus, Index, is_one_shot
+from .._train.model.parts.part import Part, Plan
+from .._train.model.terms import Terms
+from . import polarity
 
 
-class ClassTables:
-    """A view over a model's arrays, which stay its attributes so that side files and `mmap` work. Make it when needed.
+class ClassTables(Part):
+    """Class c has the words `pair_word[pair_start[c]:pair_start[c + 1]]`, in rising order, with their `pair_count`.
 
-    Class c has the words `pair_word[pair_start[c]:pair_start[c + 1]]`, in rising order. methods.py has a subclass for
-    each method.
+    `shift_vectors` has each V(class). The first `_settled` classes have had their rows started from it, so theirs is
+    fixed. methods.py has a subclass for each method.
     """
 
     ARRAYS = ("pair_vectors", "pair_syn1", "pair_syn1neg")  # a row a pair, or none
     one_space = True  # whether rows of different classes can be compared
     has_senses = True  # whether a word's rows differ by more than a constant
 
-    def __init__(self, model: ClassState) -> None:
-        self.model = model
-
     # What differs between the methods.
 
-    def phases(self) -> list[str]:
+    def _phases(self) -> tuple[str, ...]:
         raise NotImplementedError
 
-    def terms(self, general: Terms) -> Terms:
+    def _class_terms(self, general: Terms) -> Terms:
         """The objective of the classes' rows."""
         raise NotImplementedError
 
     def _grow(self, kept: np.ndarray) -> None:
         """Give rows to new pairs. `kept` is where the old ones now are."""
-
-    def begin(self, phase: str) -> None:
-        """Before each epoch."""
 
     def general_is_blind(self) -> bool:
         """Whether `wv` is sure to have learned nothing from the labels."""
@@ -62,7 +59,73 @@ class ClassTables:
         """The first so many classes have rows of their own."""
         return 0
 
-    # The pairs.
+    # As a part.
+
+    def plan(self, plan: Plan) -> Plan:
+        """The jobs are shuffled, so that rows sorted by label do no harm."""
+        schema = plan.schema._replace(tags="labels", strings=None)
+        return plan._replace(schema=schema, order="shuffled", phases=self._phases(), beyond_gensim="classes")
+
+    def index(self, index: Index) -> Index:
+        return index._replace(tag_rows=self._known_numbers)
+
+    def check_found(self, found: Found) -> None:
+        if not found["words"]:
+            return
+        labels = [*self.model.classes, *found["tags"]]
+        if not labels:
+            raise ValueError("no sentence has a label: pass TaggedSentence(words, label=...), or use Word2Vec")
+        if unknown := [label for label in self.model.polarity or () if label not in labels]:
+            raise ValueError(f"polarity names {unknown[0]!r}, which is no sentence's label; the labels are {labels}")
+
+    def add(self, found: Found, update: bool) -> None:
+        self._count(found["tags"], in_vocabulary(found["label_words"], found["words"], self.model.wv))
+        if len(self.model.wv):
+            polarity.choose_words(self.model, self.counts())
+
+    def copy_from(self, other_model: Any) -> None:
+        if hasattr(other_model, "pair_word"):
+            self._count(other_model.classes, ClassTables(other_model).counts())
+            polarity.choose_words(self.model, self.counts())
+
+    def weights(self) -> dict[str, np.ndarray]:
+        return {name: getattr(self.model, name) for name in self.ARRAYS if getattr(self.model, name).size}
+
+    def memory(self) -> dict[str, int]:
+        return {
+            "class_rows": sum(getattr(self.model, name).nbytes for name in ("pair_word", "pair_count", *self.ARRAYS))
+        }
+
+    def check_trainable(self) -> None:
+        if not len(self.model.pair_word):
+            raise ValueError(
+                "no labelled sentence has a known word: call build_vocab on labelled sentences, with "
+                "update=True if the model has a vocabulary"
+            )
+        polarity.check_words(self.model)
+
+    def admit(self, corpus: Corpus, index: Index) -> None:
+        """A class that starts to use a known word gets a row for it."""
+        corpus.cache |= is_one_shot(corpus.rows)  # this pass must not use it up
+        counts = sparse.csr_matrix((len(self.model.classes), len(self.model.wv)), dtype=np.int64)
+        for part in corpus.parts(index):
+            counts += part.tag_counts(*counts.shape)
+        new = counts - counts.multiply(self.counts() > 0)
+        if new.nnz:
+            self._count(self.model.classes, new)
+
+    def terms(self, terms: list[Terms], learn: bool) -> list[Terms]:
+        (general,), phase = terms, self.model.phase
+        if phase == "general":
+            return [general]
+        return [self._class_terms(general)] if phase == "classes" else [general, self._class_terms(general)]
+
+    def end_epoch(self) -> None:
+        """V(class) follows the general vectors until rows have started from it."""
+        model = self.model
+        if unsettled := model.classes[model._settled :]:
+            rows = [np.unique(ids_in(model.wv.key_to_index, model.polarity_words[label])) for label in unsettled]
+            model.shift_vectors[model._settled :] = polarity.class_vectors(model.wv.vectors, rows, model.polarity_topn)
 
     def clear(self) -> None:
         model = self.model
@@ -71,6 +134,15 @@ class ClassTables:
         model.pair_count = np.zeros(0, np.int64)
         for name in (*self.ARRAYS, "shift_vectors", "split_start"):
             setattr(model, name, np.zeros((0, 0), np.float32))
+
+    # The pairs.
+
+    def _known_numbers(self, labels: list[Any]) -> np.ndarray:
+        numbers = self.numbers(labels)
+        if (numbers < 0).any():
+            new = labels[numbers.argmin()]
+            raise ValueError(f"the label {new!r} is new: call build_vocab(sentences, update=True) first")
+        return numbers
 
     def numbers(self, labels: list[Any]) -> np.ndarray:
         """Each label's place among the classes, or -1."""
@@ -94,7 +166,7 @@ class ClassTables:
     def _keys(self) -> np.ndarray:
         return self.pair_class() << 32 | self.model.pair_word
 
-    def add(self, labels: list[Any], counts: sparse.csr_matrix) -> None:
+    def _count(self, labels: list[Any], counts: sparse.csr_matrix) -> None:
         """Count more uses: labels x words. Pairs that were there keep their rows."""
         model, old, new, old_keys = self.model, self.counts().tocoo(), counts.tocoo(), self._keys
         model.classes += [labels[at] for at in np.flatnonzero(self.numbers(labels) < 0)]

@@ -9,7 +9,7 @@ from .._contrast.plots import COLOURS
 from .._contrast.study import Ends, Study
 from .._contrast.tables import columns_used
 from .._support.notices import needs
-from .._train.model.base import Model
+from .._train.model.model import Model
 from ..class_word2vec import ClassWord2Vec
 from . import content, findings
 

@@ -5,6 +5,10 @@ from typing import Any
 import numpy as np
 from gensim.models import KeyedVectors
 
+from .pool import Pool
+
+RANDOM_BLOCK = 1 << 18  # floats, which stay in the processor's cache
+
 
 def unit(vectors: np.ndarray) -> np.ndarray:
     """Rows of length 1; a row of zeros stays as it is."""
@@ -58,3 +62,24 @@ def grow(kv: KeyedVectors, seed: int) -> None:
     if len(locks := np.asarray(getattr(kv, "vectors_lockf", [1]), np.float32)) == len(kv.vectors) > 1:
         kv.vectors_lockf = padded(locks, len(kv), 1)
     kv.resize_vectors(seed)
+
+
+def with_random_rows(old: np.ndarray | None, shape: tuple[int, int], seed: int, workers: int) -> np.ndarray:
+    """gensim's `prep_vectors`, to the bit: the old rows and then random ones. Each thread fills a block at a time."""
+    if old is not None and old.shape == shape:
+        return old
+    rows = np.empty(shape, np.float32)
+
+    def fill(start: int) -> None:
+        block, bits = rows.reshape(-1)[start : start + RANDOM_BLOCK], np.random.PCG64(seed)
+        bits.advance(start // 2)  # one draw gives two floats
+        np.random.Generator(bits).random(dtype=np.float32, out=block)
+        block *= 2
+        block -= 1
+        block /= shape[1]
+
+    with Pool(workers) as pool:
+        list(pool.map(fill, range(0, rows.size, RANDOM_BLOCK)))
+    if old is not None:
+        rows[: old.shape[0], : old.shape[1]] = old
+    return rows

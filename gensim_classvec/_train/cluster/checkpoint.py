@@ -6,7 +6,8 @@ from typing import Any
 from gensim.models.callbacks import CallbackAny2Vec
 
 from ..._support.files import FilePath
-from ..model.base import Model
+from ..model.model import Model
+from ..model.run import Run
 from .driver import Driver
 
 SETTINGS = (
@@ -42,7 +43,7 @@ SETTINGS = (
 )
 
 
-class Keeper(CallbackAny2Vec):
+class Checkpoints(CallbackAny2Vec):
     """Saves a checkpoint after each epoch, with how far the run has come, and collects the documents at the end."""
 
     def __init__(self, path: FilePath | None, driver: Driver) -> None:
@@ -54,7 +55,17 @@ class Keeper(CallbackAny2Vec):
     def on_epoch_end(self, model: Any) -> None:
         if self.path is not None:
             self.driver.collect()
-            self.driver.run.save(self.path)
+            model._resume = {"phases": self.driver.run.phases, "done": self.driver.run.done}
+            try:
+                model.save(self.path)
+            finally:
+                del model._resume
+
+
+def resume(run: Run, saved: Model) -> None:
+    """Go on from a checkpoint."""
+    vars(run.model).update(vars(saved), progress=run.model.progress)
+    run.phases, run.done = vars(run.model).pop("_resume").values()
 
 
 def saved_at(model: Model, path: FilePath) -> Any:

@@ -134,7 +134,7 @@ class Replica:
                 own.dv.vectors[own.ours] = self.run.documents.vectors[own.theirs]
             seed = int(np.random.default_rng([epoch.seed, number, at]).integers(2**63))
             stretch = replace(epoch, seed=seed, alpha=alpha, end_alpha=end_alpha, sentences=part.sentences)
-            self.totals += stretch.train(run.goals(want_loss=True), [part], self.threads)
+            self.totals += stretch.train(run.objectives(want_loss=True), [part], self.threads)
             if own:
                 self.run.documents.vectors[own.theirs] = own.dv.vectors[own.ours]
         return self

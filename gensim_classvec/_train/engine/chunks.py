@@ -5,7 +5,6 @@ import itertools
 import os
 from array import array
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -24,8 +23,7 @@ CHUNK_TOKENS = 1 << 19
 BLOCK_BYTES = 1 << 21
 
 
-@dataclass(frozen=True)
-class Schema:
+class Schema(NamedTuple):
     """What a model reads from a row besides its words."""
 
     tags: Literal["labels", "documents"] | None = None

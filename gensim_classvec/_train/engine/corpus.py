@@ -201,6 +201,11 @@ class Corpus:
         self._store = Store(folder)
         self._census: Census | None = None  # whose ids the store holds, until the model's rows are known
         self._encoded: Encoded | None = None
+        self.is_counted = False  # whether the vocabulary was made from it, as it is now
+
+    def __iter__(self) -> Iterator[Any]:
+        """For a user's method that is given the constructor's corpus."""
+        return iter(self.rows)
 
     def require(self, passes: int) -> None:
         """Refuse, before any work, a corpus that cannot be read this often."""
@@ -225,6 +230,7 @@ class Corpus:
     def count(self, census: Census, keep: bool, tick: Callable[[int], Any]) -> None:
         """Take a census. With `keep`, this pass serves to encode the corpus too."""
         self.close()
+        self.is_counted = True
         self._census = census if keep and self.cache and not census.max_words else None
         running = self._lines is not None and not census.max_words  # which spares a look-up for each word of a chunk
         for chunk in (census.add(chunk, running) for chunk in self._chunks(running)):

@@ -23,7 +23,7 @@ PLACES = 16  # where an interleaved corpus is read
 class Task(NamedTuple):
     """`work` is what each thread does with its worker; `share` is the task's part of the progress shown."""
 
-    goal: Objective
+    objective: Objective
     text: Text
     jobs: Jobs
     work: Callable[[Worker], None]
@@ -43,7 +43,7 @@ class Totals:
 
 
 def _work(task: Task, threads: int = 1) -> Totals:
-    worker = Worker(task.goal, task.text, task.jobs, threads)
+    worker = Worker(task.objective, task.text, task.jobs, threads)
     task.work(worker)
     return Totals(trained=worker.trained, predictions=worker.predictions, loss=worker.loss)
 
@@ -99,7 +99,7 @@ class Epoch:
 
     def train(
         self,
-        goals: list[Objective],
+        objectives: list[Objective],
         parts: Iterable[Encoded],
         workers: int,
         tick: Callable[[float], Any] = lambda done: None,
@@ -107,7 +107,7 @@ class Epoch:
     ) -> Totals:
         """With a `bend` above 1, the rate stays high for longer, and then falls faster."""
         seen = Totals()
-        trained = run(self._tasks(goals, parts, seen, bend), workers, tick)
+        trained = run(self._tasks(objectives, parts, seen, bend), workers, tick)
         return seen + trained
 
     def rate(self, fraction: float) -> float:
@@ -123,7 +123,9 @@ class Epoch:
             return rng.permutation(count).astype(np.int64)
         return interleaved(count, int(rng.integers(2**62))) if self.order == "interleaved" else None
 
-    def _tasks(self, goals: list[Objective], parts: Iterable[Encoded], seen: Totals, bend: float) -> Iterator[Task]:
+    def _tasks(
+        self, objectives: list[Objective], parts: Iterable[Encoded], seen: Totals, bend: float
+    ) -> Iterator[Task]:
         job_words = int(np.clip(self.job_words, 64, LONGEST_JOB[self.order]))
         for part in parts:
             origin, start = seen.tokens, self._fraction(seen)
@@ -143,20 +145,20 @@ class Epoch:
                 stop=stop,
                 bend=bend,
             )
-            for goal in goals:
-                yield Task(goal, text, Jobs(count), work, (stop - start) / len(goals))
+            for objective in objectives:
+                yield Task(objective, text, Jobs(count), work, (stop - start) / len(objectives))
 
 
 RunEpoch = Callable[[Epoch, Callable[[float], None]], Totals]  # the second argument is told the share that is done
 
 
 def each_sentence(
-    goal: Objective, part: Encoded, workers: int, seed: int, alpha: float, end_alpha: float, epochs: int
+    objective: Objective, part: Encoded, workers: int, seed: int, alpha: float, min_alpha: float, epochs: int
 ) -> np.ndarray:
     """Run every sentence apart from the others, and return their losses."""
     losses = np.zeros(part.sentences)
-    work = partial(Worker.each_sentence, seed=seed, alpha=alpha, end_alpha=end_alpha, epochs=epochs, losses=losses)
-    task = Task(goal, part.text(), Jobs(part.sentences), work, 1)
+    work = partial(Worker.each_sentence, seed=seed, alpha=alpha, end_alpha=min_alpha, epochs=epochs, losses=losses)
+    task = Task(objective, part.text(), Jobs(part.sentences), work, 1)
     if len(part.words) * epochs < 50_000:  # over in milliseconds, so threads would only add to it
         _work(task)
     else:

@@ -75,7 +75,8 @@ cdef inline float overlap(const float* own, const float* shared, const float* ol
 
 cdef common_rows(Objective objective, Text text, int64_t between):
     """Those of the first words that this text trains several times between two exchanges."""
-    count, sample = min(objective.words.count // 16, COMMON_WORDS), np.asarray(text.words)[::len(text.words) // 2**16 + 1]
+    count = min(objective.words.count // 16, COMMON_WORDS)
+    sample = np.asarray(text.words)[::len(text.words) // 2**16 + 1]
     share = np.bincount(sample[(sample >= 0) & (sample < count)], minlength=count) / max(len(sample), 1)
     if objective.keep is not None:
         share *= np.asarray(objective.keep)[:count] / 2**32
@@ -94,6 +95,7 @@ cdef Copies copies_for(Objective objective, Text text, Tables* tables, int threa
     if objective.learn_outputs and tables.outputs.count:
         copies = Copies.of(&tables.outputs, common, dropped, copies, arena)
     if objective.learn_outputs:
-        top = np.arange(tables.nodes.count - min(tables.nodes.count // 32, TOP_NODES), tables.nodes.count, dtype=np.int64)
+        first = tables.nodes.count - min(tables.nodes.count // 32, TOP_NODES)
+        top = np.arange(first, tables.nodes.count, dtype=np.int64)
         copies = Copies.of(&tables.nodes, top, 1, copies, arena)
     return copies

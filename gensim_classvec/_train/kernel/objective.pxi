@@ -13,7 +13,8 @@ cdef class Objective:
     cdef Subwords subwords
     cdef tuple attributes
     cdef const uint32_t[::1] keep
-    cdef int64_t window, negative, attribute_negative, targets, size, null_word, tag_count, tile, tile_noise, most_shared
+    cdef int64_t window, negative, attribute_negative, targets, size, null_word, tag_count
+    cdef int64_t tile, tile_noise, most_shared
     cdef int reused  # of a prediction's negatives, that an earlier one drew
     cdef bint has_pairs  # whether a token makes a prediction with each word of its window
     cdef bint shrink, words_predict, tags_as_attribute, learn_outputs, want_loss, copies
@@ -79,11 +80,12 @@ cdef class Objective:
         if self.tile and not (0 < self.tile < 2**10 and 0 < self.tile_noise < 2**10 and self.outputs is not None
                               and self.nodes is None and self.contexts is None and self.hidden == SKIP_GRAM
                               and self.tags is None and self.words_predict):
-            raise ValueError("only skip-gram with negative sampling and without documents can share its noise across a tile")
+            raise ValueError("only skip-gram with negative sampling and no documents can share noise across a tile")
         if self.classes is not None and self.tags is not None:
             raise ValueError("a sentence's tags are either classes or documents")
         if (self.keep is not None and len(self.keep) != self.targets
                 or self.outputs is not None and self.outputs.count != self.targets
                 or (self.paths is None) != (self.nodes is None)
-                or self.paths is not None and (self.paths.count != self.targets or self.paths.nodes > self.nodes.count)):
+                or self.paths is not None and self.paths.count != self.targets
+                or self.paths is not None and self.paths.nodes > self.nodes.count):
             raise ValueError("the output layer does not match the vocabulary")

@@ -77,7 +77,8 @@ cdef class Reader:
         token.target, token.position, token.key = target, position, mix(self.seed + position * GOLDEN)
         return self.keep == NULL or <uint32_t>token.key <= self.keep[target]
 
-    cdef inline int64_t seek(self, int64_t position, int64_t limit, int by, int64_t wanted, int32_t label) noexcept nogil:
+    cdef inline int64_t seek(self, int64_t position, int64_t limit, int by, int64_t wanted,
+                             int32_t label) noexcept nogil:
         """The position of the `wanted`th kept token, going from `position` towards `limit`; or `limit`."""
         cdef Token token
         while position != limit:

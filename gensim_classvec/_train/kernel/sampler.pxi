@@ -129,7 +129,8 @@ cdef class Sampler:
         if self.tables.nodes.data:
             stop = self.objective.paths.start[target + 1]
             for at in range(self.objective.paths.start[target], stop):
-                add_output(out, row_at(&self.tables.nodes, self.objective.paths.node[at]), 1 - self.objective.paths.code[at])
+                add_output(out, row_at(&self.tables.nodes, self.objective.paths.node[at]),
+                           1 - self.objective.paths.code[at])
             for at in range(max(out.n - COLD_NODES, 0), out.n):
                 self.fetch(out.row[at])
         if self.tables.outputs.data:

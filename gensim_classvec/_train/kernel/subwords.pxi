@@ -21,7 +21,9 @@ cdef class Composer:
 
     def __cinit__(self, Objective objective, int64_t tokens):
         self.subwords, self.step, self.skip_gram = objective.subwords, objective.step, objective.hidden == SKIP_GRAM
-        self.words, self.ngrams, self.block.size = rows_of(objective.words), rows_of(objective.subwords.ngrams), objective.size
+        self.words = rows_of(objective.words)
+        self.ngrams = rows_of(objective.subwords.ngrams)
+        self.block.size = objective.size
         self.rows, self.gains = np.zeros((tokens, 2, objective.size), np.float32), np.zeros(tokens, np.float32)
         self.distinct, self.slots = np.zeros(tokens, np.int32), np.zeros(2 * tokens, np.int32)
         most = 1 + self.subwords.longest
@@ -33,7 +35,8 @@ cdef class Composer:
         self.parts[at], self.locks[at] = <uintptr_t>(table.data + row * table.size), table.lock[row * table.lock_step]
         self.first[self.count] = at + 1
 
-    cdef inline void add(self, int i, float** to, float* scales, int m, float** rows, float* weights, int n) noexcept nogil:
+    cdef inline void add(self, int i, float** to, float* scales, int m,
+                         float** rows, float* weights, int n) noexcept nogil:
         """to_k += scales_k sum_j weights_j rows_j, while the parts of the word after word i are fetched."""
         cdef Block* b = &self.block
         b.dx, b.lock, b.m, b.o, b.g, b.n = to, scales, m, rows, weights, n
@@ -82,7 +85,8 @@ cdef class Composer:
             if self.gains[i]:
                 change, weight, first = &self.rows[i, 0, 0], 1 / self.gains[i], self.first[i]
                 add_scaled(change, -1, change + self.words.size, self.words.size)
-                self.add(i, <float**>&self.parts[first], &self.locks[first], self.first[i + 1] - first, &change, &weight, 1)
+                self.add(i, <float**>&self.parts[first], &self.locks[first], self.first[i + 1] - first,
+                         &change, &weight, 1)
 
 
 cdef inline float total(const float* values, int64_t count) noexcept nogil:

@@ -201,7 +201,8 @@ cdef class Window:
             return
         # As in gensim, each row of a mean gets the whole error, and each row of a sum its share.
         cdef float share = 1 / (b.m + self.tokens[token.right].before - self.tokens[left].before - token.parts)
-        cdef float pool = share if self.objective.hidden == MEAN else 1, lock = 1 if self.objective.hidden == MEAN else share
+        cdef float pool = share if self.objective.hidden == MEAN else 1
+        cdef float lock = 1 if self.objective.hidden == MEAN else share
         for k in range(b.m):
             self.weight[k], b.lock[k] = pool, b.lock[k] * lock
         cdef float* weights = self.weight + b.m

@@ -29,20 +29,28 @@ def overridden(model: Any, names: tuple[str, ...], base: type) -> list[str]:
     return [name for name in names if getattr(getattr(model, name), "__func__", None) is not getattr(base, name)]
 
 
-def needs_gensim(model: Any, hooks: tuple[str, ...]) -> bool:
+def has_own_steps(model: Any) -> bool:
+    """Whether a method of the user's would be given the constructor's corpus."""
+    steps = "build_vocab", "_check_corpus_sanity", "scan_vocab", "_scan_vocab", "train"
+    homes = {getattr(model, name).__module__.partition(".")[0] for name in steps}
+    return not homes <= {"gensim", "gensim_classvec"}
+
+
+def needs_gensim(model: Any, hooks: tuple[str, ...], beyond_gensim: str | None) -> bool:
     """Whether one of these hooks, which only gensim's loop calls, is overridden."""
     if not (names := ", ".join(overridden(model, hooks, model._stock))):
         return False
-    if beyond := model._beyond_gensim():
+    if beyond_gensim:
         raise TypeError(
             f"{type(model).__name__} overrides {names}, which needs gensim's own loop, and that loop cannot train "
-            f"{beyond}: use callbacks in place of the override"
+            f"{beyond_gensim}: use callbacks in place of the override"
         )
     logger.warning("%s overrides %s, so it runs in gensim's own loop, at gensim's speed", type(model).__name__, names)
     return True
 
 
-def in_gensim(model: Any, corpus: Corpus, want_loss: bool, **options: Any) -> RunEpoch:
+def in_gensim(model: Any, corpus: Corpus, want_loss: bool, check: Callable[[], Any], **options: Any) -> RunEpoch:
+    """`check` looks at the arrays before each epoch, as gensim's kernels do not."""
     model.compute_loss = model.compute_loss or want_loss
     if corpus.path is not None:
         options = {"callbacks": options["callbacks"]}
@@ -51,7 +59,7 @@ def in_gensim(model: Any, corpus: Corpus, want_loss: bool, **options: Any) -> Ru
             options["offsets"], options["start_doctags"] = places
 
     def run_epoch(epoch: Epoch, tick: Callable[[float], None]) -> Totals:
-        model._phase_terms()[0].objective()  # which checks the arrays, as gensim's kernels do not
+        check()
         loop = model._train_epoch if corpus.path is None else model._train_epoch_corpusfile
         source = corpus.rows if corpus.path is None else os.fspath(corpus.path)
         before, model.running_training_loss = model.running_training_loss, 0.0

@@ -2,95 +2,88 @@
 
 import copy
 import time
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
 
 import numpy as np
 from gensim.models import KeyedVectors
 
 from ..._support.cores import thread_count
-from ..._support.files import FilePath
 from ..._support.notices import logger, progress_bar, warn
 from ..._support.pool import Pool
-from ..engine.census import Census
 from ..engine.corpus import Index
 from ..engine.threads import Epoch, RunEpoch, Totals
 from ..kernel.train import Objective
-from .building import TrimRule
-from .goals import Goals
-from .objective import follow_vocabulary, forget_derived
+from .derived import forget_derived
+from .parts.part import Parts
+from .settings import check_model
 from .sharing import sharing
 
 CHECKED = 1 << 20  # weights at a time, by one thread
 HIGH_ALPHA = 0.5
 
 
-class Run:
-    """All that a driver knows of a model: `train` drives one on threads, and `distributed.fit` on a cluster.
+class GensimHooks(NamedTuple):
+    """The methods that gensim's own loop calls, and that a user's subclass may therefore have overridden."""
 
-    A driver reads rows by `schema`, encodes them by `index`, and trains `goals`, which changes `weights`.
+    clear_post_train: Callable[[], None]
+    log_epoch_end: Callable[..., None]
+    log_train_end: Callable[..., None]
+
+
+class Run:
+    """Training, as a function of a model's parts and its public settings.
+
+    A driver trains each epoch: `training.py` on threads, or `cluster/driver.py` on Dask. It reads rows by `schema`,
+    encodes them by `index`, and trains `objectives`, which changes `weights`.
     """
 
-    def __init__(self, model: Goals) -> None:
-        self._model, self.schema = model, model._schema()
-        self.phases: list[str] = []
+    def __init__(self, model: Any, parts: Parts, hooks: GensimHooks) -> None:
+        self.model, self.parts, self._hooks = model, parts, hooks
+        self.schema = parts.plan().schema
+        self.phases: list[str] = []  # unless they are set, those of the parts' plan
         self.done = 0  # epochs; a phase that was cut short counts as whole
         self._tokens = 0.0  # of an epoch, roughly; 0 if unknown
 
     @property
     def index(self) -> Index:
-        return self._model._index()
+        return self.parts.index()
 
     @property
     def weights(self) -> dict[str, np.ndarray]:
-        return self._model._weights()
+        return self.parts.weights()
 
     @property
     def workers(self) -> int:
-        return thread_count(self._model.workers)
+        return thread_count(self.model.workers)
 
     @property
     def cache_dir(self) -> str | None:
-        return self._model.cache_dir
+        return self.model.cache_dir
 
     @property
     def documents(self) -> KeyedVectors:
         """Only where the schema's tags are documents."""
-        return self._model.dv
+        return self.model.dv
 
     def with_documents(self, documents: KeyedVectors) -> "Run":
         """A run that shares all this one's arrays, but trains these documents."""
-        model = copy.copy(self._model)
+        model = copy.copy(self.model)
         model.dv = documents
-        return Run(model)
+        return Run(model, self.parts.of(model), self._hooks)
 
     def record(self, event: str, **details: Any) -> None:
-        self._model.add_lifecycle_event(event, **details)
+        self.model.add_lifecycle_event(event, **details)
 
-    def goals(self, want_loss: bool) -> list[Objective]:
+    def check(self) -> None:
+        """Before any work."""
+        self.parts.check_trainable()
+        check_model(self.model, self.parts.plan().uses_window)
+
+    def objectives(self, want_loss: bool) -> list[Objective]:
         """What an epoch of the current phase trains."""
-        phase, shared = self._model._phase_terms(), sharing(self._model, self._tokens)
-        return [terms.objective(shared, want_loss or self._model.compute_loss) for terms in phase]
-
-    def build(self, census: Census, trim_rule: TrimRule) -> None:
-        """Make the vocabulary and the weights from counts that were taken elsewhere."""
-        self._model.corpus_total_words, self._model.corpus_count = self._model._take_census(census)
-        self._model.prepare_vocab(trim_rule=trim_rule)
-        self._model.prepare_weights()
-        self._model._check_trainable()
-
-    def save(self, path: FilePath) -> None:
-        """Save the model with how far the run has come."""
-        self._model._resume = {"phases": self.phases, "done": self.done}
-        try:
-            self._model.save(path)
-        finally:
-            del self._model._resume
-
-    def resume(self, saved: Goals) -> None:
-        """Go on from what `save` wrote."""
-        self._model.__dict__.update(vars(saved), progress=self._model.progress)
-        self.phases, self.done = self._model.__dict__.pop("_resume").values()
+        phase, shared = self.parts.terms(learn=True), sharing(self.model, self._tokens)
+        return [terms.objective(shared, want_loss or self.model.compute_loss) for terms in phase]
 
     def train(
         self,
@@ -102,7 +95,7 @@ class Run:
         report_delay: float = 1.0,
     ) -> Totals:
         """The epochs that are left. `shared_out` says that workers divide the corpus, so that it has no order."""
-        model, callbacks, resumed = self._model, list(callbacks), self.done > 0
+        model, callbacks, resumed = self.model, list(callbacks), self.done > 0
         self._tokens = tokens or (sentences or 0) * (model.corpus_total_words or 0) / (model.corpus_count or 1)
 
         def notify(event: str) -> None:
@@ -114,7 +107,8 @@ class Run:
             warn(f"alpha={model.alpha} is far from the usual 0.025, so training may {outcome}")
         model.add_lifecycle_event("train", msg=f"training {model} with {model.workers} workers")
         model.running_training_loss, model.stop_training = 0.0, False
-        self.phases, totals, began = self.phases or model._phases(), Totals(), time.perf_counter()
+        self.phases = self.phases or list(self.parts.plan().phases)
+        totals, began = Totals(), time.perf_counter()
         notify("on_train_begin")
         with _Progress(model.progress, len(self.phases) * model.epochs, report_delay) as progress:
             for at, phase in enumerate(self.phases):
@@ -122,44 +116,47 @@ class Run:
                 for number in range(max(self.done - at * model.epochs, 0), model.epochs):
                     if model.stop_training or model.stop_phase:
                         break
-                    model._begin_phase(phase)
+                    model.phase = phase
+                    self.parts.begin_epoch(phase)
                     notify("on_epoch_begin")
                     progress.epoch = at * model.epochs + number
-                    totals += self._epoch(run_epoch, self._plan(number, shared_out, sentences, tokens), progress)
+                    totals += self._train_epoch(
+                        run_epoch, self._next_epoch(number, shared_out, sentences, tokens), progress
+                    )
                     self.done = progress.epoch + 1
                     notify("on_epoch_end")
         if not totals.predictions and not model.stop_training and not resumed:
             warn("nothing was trained: the corpus is empty, or no sentence had enough known words after subsampling")
-        model._log_train_end(totals.tokens, totals.trained, time.perf_counter() - began + 1e-9, 0)
+        self._hooks.log_train_end(totals.tokens, totals.trained, time.perf_counter() - began + 1e-9, 0)
         model.train_count += 1
         notify("on_train_end")
         return totals
 
-    def _plan(self, number: int, shared_out: bool, sentences: int | None, tokens: int | None) -> Epoch:
-        model = self._model
+    def _next_epoch(self, number: int, shared_out: bool, sentences: int | None, tokens: int | None) -> Epoch:
+        model = self.model
         fall = (model.alpha - model.min_alpha) / model.epochs
         alpha, end_alpha = (max(model.alpha - fall * at, model.min_alpha) for at in (number, number + 1))
         seed = int.from_bytes(model.random.bytes(8), "little")
-        return Epoch(number, seed, alpha, end_alpha, sentences, tokens, model.batch_words, model._order(shared_out))
+        order = self.parts.plan().order or ("interleaved" if shared_out else "forward")
+        return Epoch(number, seed, alpha, end_alpha, sentences, tokens, model.batch_words, order)
 
-    def _epoch(self, run_epoch: RunEpoch, epoch: Epoch, progress: "_Progress") -> Totals:
-        model, began = self._model, time.perf_counter()
+    def _train_epoch(self, run_epoch: RunEpoch, epoch: Epoch, progress: "_Progress") -> Totals:
+        model, began = self.model, time.perf_counter()
         forget_derived(model)  # a callback may have changed anything in place
-        follow_vocabulary(model)
         try:
             totals = run_epoch(epoch, progress.tick)
         finally:
-            model._clear_post_train()
+            self._hooks.clear_post_train()
         for name, weights in self.weights.items():
             if not _is_finite(weights, self.workers):
                 raise FloatingPointError(f"training diverged: {name} is no longer finite; lower alpha={model.alpha}")
-        model._end_epoch()
+        self.parts.end_epoch()
         elapsed = time.perf_counter() - began + 1e-9
         model.min_alpha_yet_reached = epoch.end_alpha
         model.total_train_time += elapsed
         if totals.sentences:  # gensim's loop does not count them, and logs for itself
             counts = totals.sentences, epoch.sentences, totals.tokens, epoch.tokens, totals.trained
-            model._log_epoch_end(epoch.number, *counts, elapsed, False)
+            self._hooks.log_epoch_end(epoch.number, *counts, elapsed, False)
         if totals.loss or model.compute_loss:
             model.running_training_loss += totals.loss
             model.loss_history.append(totals.loss / max(totals.predictions, 1))

@@ -30,8 +30,8 @@ def checked_size(vector_size: int) -> int:
     return int(vector_size)
 
 
-def check_model(model: Any) -> None:
-    at_least(1 if model._uses_window() else 0, Integral, window=model.window)
+def check_model(model: Any, uses_window: bool) -> None:
+    at_least(1 if uses_window else 0, Integral, window=model.window)
     at_least(0, Integral, negative=model.negative)
     if model.negative >= 2**16:
         raise ValueError(f"negative={model.negative} is too many noise words: 5 to 20 are usual")

@@ -1,7 +1,6 @@
 """gensim's own classes, taken before `patch_gensim` can hide them, and how ours stand in for them while it does."""
 
 import copyreg
-import inspect
 import pkgutil
 from abc import ABCMeta
 from functools import partial
@@ -14,12 +13,6 @@ __all__ = ["Doc2Vec", "FastText", "Word2Vec", "load_facebook_model"]
 
 OURS: dict[type, Any] = {}  # each of gensim's three classes with ours, which `models` enters
 standing_in: dict[type, type] = {}  # under the patch, each of our three classes with gensim's
-
-
-def settings(kind: Any, arguments: dict[str, Any]) -> dict[str, Any]:
-    """Of our constructor's arguments, those for gensim's, which is given nothing to train on."""
-    names = inspect.signature(kind).parameters.keys() - {"sentences", "corpus_file", "trim_rule", "callbacks"}
-    return {name: arguments[name] for name in names}
 
 
 class StandIn(ABCMeta):

@@ -4,9 +4,8 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from ..._support.files import FilePath
-from ..model import stock
-from ..model.base import Model
-from ..model.building import TrimRule
+from ..model.build import TrimRule
+from ..model.model import Additions, Model
 from ..model.settings import checked_size, refuse_unknown
 
 
@@ -72,8 +71,33 @@ class Word2Vec(Model):
         cache_dir: FilePath | None = None,
         **unknown: Any,
     ) -> None:
-        given = locals()
         refuse_unknown(unknown)
-        self._configure(attributes, pretrained, freeze_words, shared_negatives, cache_corpus, progress, cache_dir)
-        super().__init__(**stock.settings(stock.Word2Vec, given) | {"vector_size": checked_size(vector_size)})
+        self._configure(
+            Additions(attributes, pretrained, freeze_words, shared_negatives, cache_corpus, progress, cache_dir)
+        )
+        super().__init__(
+            vector_size=checked_size(vector_size),
+            alpha=alpha,
+            window=window,
+            min_count=min_count,
+            max_vocab_size=max_vocab_size,
+            sample=sample,
+            seed=seed,
+            workers=workers,
+            min_alpha=min_alpha,
+            sg=sg,
+            hs=hs,
+            negative=negative,
+            ns_exponent=ns_exponent,
+            cbow_mean=cbow_mean,
+            hashfxn=hashfxn,
+            epochs=epochs,
+            null_word=null_word,
+            sorted_vocab=sorted_vocab,
+            batch_words=batch_words,
+            compute_loss=compute_loss,
+            comment=comment,
+            max_final_vocab=max_final_vocab,
+            shrink_windows=shrink_windows,
+        )
         self._start(sentences, corpus_file, trim_rule, callbacks)

@@ -139,8 +139,8 @@ def test_a_resumed_run_ends_as_an_unbroken_one(client, labelled, kind, tmp_path)
         fit(kind(**SMALL), bag, client, checkpoint=tmp_path / "c", callbacks=[Crash()])
     resumed, whole = fit(kind(**SMALL), bag, client, checkpoint=tmp_path / "c"), fit(kind(**SMALL), bag, client)
     assert resumed.loss_history == pytest.approx(whole.loss_history)
-    for name, weights in whole._weights().items():
-        np.testing.assert_allclose(resumed._weights()[name], weights, atol=1e-5)
+    for name, weights in whole._parts().weights().items():
+        np.testing.assert_allclose(resumed._parts().weights()[name], weights, atol=1e-5)
     with pytest.raises(ValueError, match="corpus of 4000 words"):
         fit(kind(**SMALL), bag_of(labelled[:99]), client, checkpoint=tmp_path / "c")
     with pytest.raises(ValueError, match="window=5"):

@@ -76,7 +76,7 @@ def untrained(mode, loss, size, varied):
         model.polarity_topn = 100
     model.build_vocab(corpus(varied))
     rng = np.random.default_rng(1)
-    for weights in model._weights().values():  # far from zero, so that every term matters
+    for weights in model._parts().weights().values():  # far from zero, so that every term matters
         weights[:] = rng.normal(size=weights.shape) * 0.7 / size**0.25
     if kind is FastText:
         model.wv.vectors_vocab_lockf = np.r_[1, 0, 0.5, np.ones(len(model.wv) - 3)]
@@ -102,11 +102,11 @@ def test_the_kernel_agrees_with_numpy(varied, mode, loss, size, monkeypatch):
     for form in instruction_sets():
         monkeypatch.setenv("CLASSVEC_SIMD", form)
         model = untrained(mode, loss, size, varied)
-        before = {name: weights.copy() for name, weights in model._weights().items()}
+        before = {name: weights.copy() for name, weights in model._parts().weights().items()}
         model.train(corpus(varied), total_examples=model.corpus_count, epochs=model.epochs)
-        for name, weights in model._weights().items():
+        for name, weights in model._parts().weights().items():
             np.testing.assert_allclose(weights, reference.weights[name], atol=2e-4, err_msg=f"{name} on {form}")
-        assert max(np.abs(weights - before[name]).max() for name, weights in model._weights().items()) > 0.02
+        assert max(np.abs(weights - before[name]).max() for name, weights in model._parts().weights().items()) > 0.02
         np.testing.assert_allclose(model.loss_history, reference.losses, rtol=1e-4)
         if reference.shifts is not None:
             np.testing.assert_allclose(list(model.class_vectors.values()), reference.shifts, atol=2e-4)

@@ -110,7 +110,9 @@ def test_another_min_count_on_a_kept_raw_vocabulary(kind, labelled):
     model.prepare_vocab(min_count=250)
     model.prepare_weights()
     fresh.build_vocab(labelled)
-    assert 0 < len(model.wv) < 17 and all(map(np.array_equal, model._weights().values(), fresh._weights().values()))
+    assert 0 < len(model.wv) < 17 and all(
+        map(np.array_equal, model._parts().weights().values(), fresh._parts().weights().values())
+    )
 
 
 def test_memory_is_estimated_before_it_is_taken():

@@ -21,8 +21,8 @@ KINDS = pytest.mark.parametrize("kind", [Word2Vec, ClassWord2Vec, Doc2Vec])
 
 
 def same(a, b):
-    return a._weights().keys() == b._weights().keys() and all(
-        map(np.array_equal, a._weights().values(), b._weights().values())
+    return a._parts().weights().keys() == b._parts().weights().keys() and all(
+        map(np.array_equal, a._parts().weights().values(), b._parts().weights().values())
     )
 
 
@@ -153,7 +153,7 @@ def test_loads_among_several_savers_some_killed_are_each_one_whole_save(labelled
 
     def load():
         got = Word2Vec.load(tmp_path / "m")
-        assert {got.comment} == {weights[0, 0] for weights in got._weights().values()}
+        assert {got.comment} == {weights[0, 0] for weights in got._parts().weights().values()}
         return got.comment
 
     save([0])

@@ -80,7 +80,8 @@ def test_one_seed_gives_one_result_across_processes():
     code = (
         "from conftest import labelled_rows; from gensim_classvec import *; import zlib\n"
         "for kind in Word2Vec, ClassWord2Vec, Doc2Vec:\n"
-        "    print(zlib.crc32(b''.join(w.tobytes() for w in kind(labelled_rows(), workers=1)._weights().values())))"
+        "    weights = kind(labelled_rows(), workers=1)._parts().weights()\n"
+        "    print(zlib.crc32(b''.join(array.tobytes() for array in weights.values())))"
     )
     runs = [
         subprocess.check_output(

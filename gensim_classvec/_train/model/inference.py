@@ -1,0 +1,137 @@
+"""Running sentences through a trained model: the vectors of new documents, and the likelihood of sentences."""
+
+import itertools
+import os
+import threading
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from ..._support.checks import at_least
+from ..._support.cores import thread_count
+from ..._support.notices import warn
+from ..._support.numbering import ids_in
+from ..engine import tables
+from ..engine.chunks import Schema, read_rows
+from ..engine.corpus import Index
+from ..engine.threads import each_sentence
+from ..kernel.arrays import Noise, Table, Text
+from ..kernel.train import Jobs, Objective, Worker
+from .derived import derived
+from .parts.documents import Documents
+from .parts.part import Parts, seed_for
+from .parts.words import STRINGS, Words, require_vocabulary
+
+NOISE_CONTEXTS = 4096
+SETTINGS = "window", "negative", "hs", "sample", "sg", "cbow_mean", "shrink_windows", "dm_concat", "objective"
+
+
+def _word_index(model: Any) -> Index:
+    return Parts([Words(model)]).index()
+
+
+def log_likelihoods(model: Any, sentences: Iterable[Any], most: int) -> np.ndarray:
+    """See `Model.score`."""
+    require_vocabulary(model)
+    if not model.hs:
+        raise RuntimeError("score needs hierarchical softmax: train with hs=1, negative=0")
+    if model.layer1_size != model.vector_size:
+        raise RuntimeError("score is not defined for dm_concat=1")
+    (terms,) = Words(model).terms([], learn=False)
+    objective = replace(terms, outputs=None, keep=None, shrink=False).objective(want_loss=True)
+    rows, losses = iter(sentences), [np.zeros(0)]
+    for chunk in read_rows(itertools.islice(rows, int(most)), Schema(strings=STRINGS)):
+        part = _word_index(model).encode(chunk)
+        losses.append(each_sentence(objective, part, thread_count(model.workers), 0, 0, 0, 1))
+    if next(rows, None) is not None:
+        warn(f"only the first {most} sentences were scored: raise total_sentences")
+    return -np.concatenate(losses).astype(np.float32)
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """How a new document's vector is trained."""
+
+    seed: int
+    alpha: float
+    min_alpha: float
+    epochs: int
+
+    @classmethod
+    def of(
+        cls, model: Any, alpha: float | None, min_alpha: float | None, epochs: int | None, seed: int | None
+    ) -> "Schedule":
+        """What is not given is the model's."""
+        require_vocabulary(model)
+        schedule = cls(
+            int((model.seed or 0) if seed is None else seed) % 2**64,
+            model.alpha if alpha is None else alpha,
+            model.min_alpha if min_alpha is None else min_alpha,
+            model.epochs if epochs is None else epochs,
+        )
+        at_least(0, alpha=schedule.alpha, min_alpha=schedule.min_alpha)
+        at_least(1, Integral, epochs=schedule.epochs)
+        return schedule
+
+
+def _noise_contexts(model: Any) -> Table:
+    """Contexts of random words, which stand in for those of other documents when CBOW's DW infers."""
+    counts = model.wv.expandos["count"] * (model.wv.expandos["sample_int"] / 2**32 if model.sample else 1.0)
+    shape = model.window + 1, NOISE_CONTEXTS
+    draws = np.random.default_rng(seed_for(model, 0)).choice(len(counts), shape, p=counts / counts.sum())
+    contexts = sum(model.wv.vectors[words] for words in draws) / np.float32(len(draws) if model.cbow_mean else 1)
+    return Table(np.asarray(contexts), None, Noise(np.ones(NOISE_CONTEXTS)))
+
+
+def _objective(model: Any, vectors: np.ndarray) -> Objective:
+    """The one that trains these rows, one for each new document, and nothing else."""
+    documents = Documents(model)
+    (terms,) = Parts([Words(model), documents]).terms(learn=False)
+    if documents.is_attribute and model.dm:
+        terms = replace(terms, contexts=derived(model, "contexts", [model.wv.vectors], lambda: _noise_contexts(model)))
+    return replace(terms, tags=Table(vectors, tables.UNLOCKED * documents.rate)).objective()
+
+
+def _own_tags(model: Any, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """With their offsets. A document's one vector fills every tag's place in a concatenation."""
+    places = Documents(model).tag_count or 1
+    return np.arange(count, dtype=np.int32).repeat(places), np.arange(count + 1, dtype=np.int64) * places
+
+
+def document_vectors(model: Any, documents: Iterable[Any], schedule: Schedule) -> np.ndarray:
+    results = [np.zeros((0, model.vector_size), np.float32)]
+    for part in map(_word_index(model).encode, read_rows(documents, Schema())):
+        results.append(np.zeros((part.sentences, model.vector_size), np.float32))
+        tags, tag_offsets = _own_tags(model, part.sentences)
+        part = part._replace(tags=tags, tag_offsets=tag_offsets)
+        each_sentence(_objective(model, results[-1]), part, thread_count(model.workers), **vars(schedule))
+    return np.concatenate(results)
+
+
+class _OneDocument:
+    """What `document_vector` would otherwise set up in every call, which would take longer than a short document."""
+
+    def __init__(self, model: Any) -> None:
+        self.vector = np.zeros((1, model.vector_size), np.float32)
+        self.objective, self.tags, self.loss = _objective(model, self.vector), _own_tags(model, 1), np.zeros(1)
+
+
+def document_vector(model: Any, words: list[Any], schedule: Schedule) -> np.ndarray:
+    """The same as `document_vectors` gives it."""
+    wv, state = model.wv, vars(model)
+    arrays = wv.vectors, wv.expandos.get("sample_int"), wv.expandos.get("point")
+    sources = *arrays, state.get("syn1"), state.get("syn1neg"), model.cum_table
+    settings = [*map(state.get, SETTINGS), os.environ.get("CLASSVEC_SIMD")]
+    of_thread = derived(model, "one document", sources, threading.local, settings)
+    if not hasattr(of_thread, "ready"):
+        of_thread.ready = _OneDocument(model)
+    ready = of_thread.ready
+
+    ready.vector[:] = 0
+    text = Text(ids_in(wv.key_to_index, words), np.array([0, len(words)], np.int64), *ready.tags)
+    worker = Worker(ready.objective, text, Jobs(1))
+    worker.each_sentence(schedule.seed, schedule.alpha, schedule.min_alpha, schedule.epochs, ready.loss)
+    return ready.vector[0].copy()

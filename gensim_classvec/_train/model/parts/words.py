@@ -1,0 +1,135 @@
+"""A row for each word, and the output layer that predicts it."""
+
+from typing import Any
+
+import numpy as np
+
+from ...._support import vectors
+from ...._support.notices import warn
+from ...engine import tables
+from ...engine.census import Found
+from ...engine.corpus import Index
+from ...engine.vocabulary import ALWAYS
+from .. import pretrained
+from ..derived import derived, forget_derived
+from ..terms import Terms
+from .part import Part, Plan
+
+STRINGS = "Each 'sentences' item should be a list of words (usually unicode strings)."  # gensim's warning
+
+
+def output_layers(model: Any) -> list[str]:
+    return ["syn1"] * bool(model.hs) + ["syn1neg"] * bool(model.negative)
+
+
+def require_vocabulary(model: Any) -> None:
+    if not model.wv.key_to_index and model._highest_count:
+        raise RuntimeError(
+            f"the vocabulary is empty: min_count={model.effective_min_count} (with any trim_rule) "
+            f"removes every word, as the highest count is {model._highest_count}"
+        )
+    if not model.wv.key_to_index:
+        raise RuntimeError("you must first build vocabulary, from a corpus that holds words")
+
+
+class Words(Part):
+    ROWS = "vectors"  # the array of `wv` that has a trained row for each word
+
+    def plan(self, plan: Plan) -> Plan:
+        return plan._replace(schema=plan.schema._replace(strings=STRINGS))
+
+    def index(self, index: Index) -> Index:
+        return index._replace(words=self.model.wv.key_to_index)
+
+    def add(self, found: Found, update: bool) -> None:
+        model, first_new = self.model, len(getattr(self.model.wv, self.ROWS)) if update else 0
+        self._grow()
+        for name in output_layers(model):
+            kept = getattr(model, name) if update else np.zeros((len(model.wv), model.layer1_size), np.float32)
+            setattr(model, name, vectors.padded(kept, len(model.wv)))
+        if model._pretrained is not None:
+            self._start_from(model._pretrained, first_new)
+        elif model._had_pretrained and len(model.wv) > first_new:
+            warn("new words start at random: pretrained vectors are not saved, so call use_pretrained after loading")
+
+    def _grow(self) -> None:
+        """Give rows to the words that have none."""
+        vectors.grow(self.model.wv, self.model.seed)
+
+    def _start_from(self, source: Any, first: int) -> np.ndarray:
+        """Start the words from `first` on from pretrained vectors, and return the rows of those that they have."""
+        return pretrained.start_from(self.model.wv, self.ROWS, source, first, self.model.freeze_words)
+
+    def clear(self) -> None:
+        vectors.clear(self.model.wv)
+
+    def copy_from(self, other_model: Any) -> None:
+        model = self.model
+        vectors.copy_keys(other_model.wv, model.wv)
+        model.corpus_count, model.corpus_total_words = other_model.corpus_count, other_model.corpus_total_words
+        if model.null_word:
+            model.add_null_word()
+        if model.hs:
+            model.create_binary_tree()
+        model.make_cum_table()
+        model.init_weights()
+
+    def weights(self) -> dict[str, np.ndarray]:
+        layers = {name: getattr(self.model, name) for name in output_layers(self.model)}
+        return {"wv": getattr(self.model.wv, self.ROWS), **layers}
+
+    def check_trainable(self) -> None:
+        model = self.model
+        require_vocabulary(model)
+        if model.hs and not model.negative and len(model.wv) < 2:
+            raise ValueError("hs=1 needs at least two words in the vocabulary, and there is one")
+
+    def _follow_vocabulary(self) -> None:
+        """gensim lets users add vectors to `wv`, or cut it short. What goes with each word gets the same length."""
+        model, wv, count = self.model, self.model.wv, len(self.model.wv)
+        layers = [name for name in output_layers(model) if isinstance(getattr(model, name, None), np.ndarray)]
+        old_count = min((len(getattr(model, name)) for name in layers), default=count)
+        if old_count == count == len(wv.expandos.get("sample_int", ())):
+            return
+        wv.expandos.setdefault("count", np.zeros(count, np.int64))
+        wv.expandos.setdefault("sample_int", np.full(count, ALWAYS, np.uint32))
+        wv.allocate_vecattrs()
+        added = wv.expandos["sample_int"][old_count:]
+        added[added == 0] = ALWAYS
+        if len(locks := np.atleast_1d(getattr(wv, "vectors_lockf", 1))) == old_count > 1:
+            wv.vectors_lockf = vectors.padded(locks, count, 1)[:count]
+        for name in layers:
+            layer = vectors.padded(getattr(model, name), count)
+            setattr(model, name, layer[:count] if name == "syn1neg" else layer)  # a tree's nodes are not words
+
+    def terms(self, terms: list[Terms], learn: bool) -> list[Terms]:
+        self._follow_vocabulary()
+        model, wv = self.model, self.model.wv
+        locks, outputs, nodes, paths = tables.UNLOCKED if learn else None, None, None, None
+        if model.negative:
+            noise = derived(model, "noise", [model.cum_table], lambda: tables.word_noise(model.cum_table, len(wv)))
+            syn1neg = getattr(model, "syn1neg", None)
+            outputs = tables.table("syn1neg", syn1neg, (len(wv), model.layer1_size), locks, noise)
+        if model.hs:
+            syn1 = getattr(model, "syn1", None)
+            nodes = tables.table("syn1", syn1, (0 if syn1 is None else len(syn1), model.layer1_size), locks)
+            paths = derived(model, "paths", [wv.expandos.get("point")], lambda: tables.word_paths(wv))
+        general = Terms(
+            hidden="skip-gram" if model.sg else "mean" if model.cbow_mean else "sum",
+            words=tables.keyed_table("wv", wv, model.vector_size, learn, rows=self.ROWS if learn else "vectors"),
+            window=model.window,
+            shrink=model.shrink_windows,
+            keep=np.ascontiguousarray(wv.expandos["sample_int"], np.uint32) if model.sample else None,
+            negative=model.negative,
+            outputs=outputs,
+            nodes=nodes,
+            paths=paths,
+        )
+        return [general]
+
+    def begin_epoch(self, phase: str) -> None:
+        self._follow_vocabulary()
+
+    def refresh(self) -> None:
+        self.model.wv.norms = None
+        forget_derived(self.model)

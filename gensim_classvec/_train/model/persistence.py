@@ -1,0 +1,50 @@
+"""What a model's pickle holds, and which of its arrays get side files."""
+
+import copy
+import os
+import pickle
+from collections.abc import Collection
+from typing import Any
+
+import smart_open
+
+from ..._support import upgrade
+from . import conversion, saving
+
+
+def state_of(model: Any) -> dict[str, Any]:
+    state = vars(model) | {"format_version": upgrade.MODEL.version}
+    if len(model.wv):
+        state["_pretrained"] = None  # its work is done, and it may be far larger than the model
+    return state
+
+
+def upgraded(state: dict[str, Any], stock_class: type) -> dict[str, Any]:
+    if "format_version" in state:
+        return upgrade.MODEL.upgraded(state, state["format_version"])
+    return conversion.our_defaults(stock_class) | state  # under the patch, gensim's own pickles make our classes
+
+
+def save(
+    model: Any, target: Any, separately: list[str] | None, sep_limit: int, ignore: Collection[str], protocol: int
+) -> None:
+    model.add_lifecycle_event("saving", fname_or_handle=str(target))
+    if hasattr(target, "write"):
+        pickle.dump(model, target, protocol)
+    elif "://" in os.fspath(target):
+        with smart_open.open(target, "wb") as file:
+            pickle.dump(model, file, protocol)
+    else:
+        flat = copy.copy(model)  # only direct attributes get side files and mmap
+        vars(flat).update({f"av_{at}": av for at, av in enumerate(model.av.values())}, av=dict.fromkeys(model.av))
+        flat._shapes = {name: array.shape for name, array in saving.arrays_of(flat).items()}
+        saving.save(flat, os.fspath(target), separately, sep_limit, ignore, protocol)
+
+
+def finish_loading(model: Any, shapes: dict[str, tuple[int, ...]]) -> None:
+    """Once gensim has read the side files."""
+    saving.check_shapes(model, shapes)
+    model.av = {name: vars(model).pop(f"av_{at}", av) for at, (name, av) in enumerate(model.av.items())}
+    saving.drop_side_lists(model)
+    if not hasattr(model, "format_version"):
+        conversion.mend_sampling(model.wv)
