@@ -122,7 +122,7 @@ class Split(ClassTables):
         if model.hs:
             starts, nodes, codes = zip(*map(huffman, groups), strict=True)
             start = np.cumsum(np.concatenate([[0], *map(np.diff, starts)]), dtype=np.int64)
-            node = np.concatenate([own + first for own, first in zip(nodes, model.pair_start, strict=False)])
+            node = np.concatenate([of_class + first for of_class, first in zip(nodes, model.pair_start, strict=False)])
             paths = Paths(start, node.astype(np.int32), np.concatenate(codes))
             terms = replace(terms, paths=paths, nodes=table("pair_syn1"))
         return terms

@@ -36,11 +36,11 @@ def _farthest(counts: sparse.csr_matrix, rows: np.ndarray) -> tuple[np.ndarray, 
     for k in np.unique(sizes[sizes > 1]):
         a, b = np.triu_indices(k, 1)
         for words in np.array_split(np.flatnonzero(sizes == k), (sizes == k).sum() // 2000 + 1):
-            own, each = order[first[words, None] + np.arange(k)], np.arange(len(words))
-            cosines = (rows[own] @ rows[own].transpose(0, 2, 1))[:, a, b]
-            distances = (1 - cosines) * np.minimum(trust[own[:, a]], trust[own[:, b]])
+            pairs, each = order[first[words, None] + np.arange(k)], np.arange(len(words))
+            cosines = (rows[pairs] @ rows[pairs].transpose(0, 2, 1))[:, a, b]
+            distances = (1 - cosines) * np.minimum(trust[pairs[:, a]], trust[pairs[:, b]])
             at = distances.argmax(axis=1)
-            best[words], between[words] = distances[each, at], label[np.c_[own[each, a[at]], own[each, b[at]]]]
+            best[words], between[words] = distances[each, at], label[np.c_[pairs[each, a[at]], pairs[each, b[at]]]]
     return best, between
 
 
@@ -55,7 +55,7 @@ def most_shifted(counts: sparse.csr_matrix, rows: list[np.ndarray], topn: int) -
     words, uses = (np.split(part, counts.indptr[1:-1]) for part in (counts.indices, counts.data))
     # Every row of a class drifts the same way, which tells the class and not the sense.
     shared = np.bincount(counts.indices, minlength=counts.shape[1]) > 1
-    weights = [(_trust(n) * shared[own]).astype(np.float32) for own, n in zip(words, uses, strict=True)]
+    weights = [(_trust(n) * shared[used]).astype(np.float32) for used, n in zip(words, uses, strict=True)]
     rows = [unit(table - weight @ table / (weight.sum() + 10)) for table, weight in zip(rows, weights, strict=True)]
 
     best, between = _farthest(counts, np.concatenate(rows))
@@ -63,11 +63,11 @@ def most_shifted(counts: sparse.csr_matrix, rows: list[np.ndarray], topn: int) -
 
     # Noise moves a row too, but not towards the words that are particular to its class.
     scores, totals = np.maximum(best[listed], 0), np.array([max(n.sum(), 1) for n in uses])
-    for own in range(len(rows)):
-        at = np.flatnonzero((between[listed] == own).any(axis=1))
+    for label in range(len(rows)):
+        at = np.flatnonzero((between[listed] == label).any(axis=1))
         if len(at):
-            near = _neighbours(words[own], rows[own], uses[own], np.searchsorted(words[own], listed[at]))
-            other = np.broadcast_to(between[listed[at]].sum(axis=1, keepdims=True) - own, near.shape)
-            here, there = (counts[c, near].toarray() / totals[c] + RARE for c in (np.full_like(near, own), other))
+            near = _neighbours(words[label], rows[label], uses[label], np.searchsorted(words[label], listed[at]))
+            other = np.broadcast_to(between[listed[at]].sum(axis=1, keepdims=True) - label, near.shape)
+            here, there = (counts[c, near].toarray() / totals[c] + RARE for c in (np.full_like(near, label), other))
             scores[at] *= np.logaddexp(0, np.log(here / there).mean(axis=1))
     return [(int(listed[at]), float(scores[at])) for at in np.argsort(-scores, kind="stable")[:topn]]

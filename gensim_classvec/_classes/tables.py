@@ -194,8 +194,8 @@ class ClassTables(Part):
         if self._with_rows() and len(self._keys):
             wanted = classes << 32 | words
             pairs = np.minimum(np.searchsorted(self._keys, wanted), len(self._keys) - 1)
-            own = (self._keys[pairs] == wanted) & (classes < self._with_rows())
-            vectors[own] = self.model.pair_vectors[pairs[own]] - origin + self._own_offsets(classes[own])
+            has_row = (self._keys[pairs] == wanted) & (classes < self._with_rows())
+            vectors[has_row] = self.model.pair_vectors[pairs[has_row]] - origin + self._own_offsets(classes[has_row])
         return vectors
 
     def keyed_vectors(self, at: int, min_count: int) -> KeyedVectors:

@@ -27,7 +27,7 @@ def doubted(X: Any, y: Any, model: Any, seed: int) -> list[dict[str, Any]]:
         fits = np.where(targets[fold], p, 1 - p if labels.several else 1).min(axis=1)  # of its least likely label
         for at, truth, chosen, fit in zip(places[fold], targets[fold] > 0, labels.decide(p), fits, strict=True):
             if (truth != chosen).any():
-                held, suggested = (list(compress(labels.classes, own)) for own in (truth, chosen))
+                held, suggested = (list(compress(labels.classes, row)) for row in (truth, chosen))
                 pair = (held, suggested) if labels.several else (held[0], suggested[0])
                 found.append({"row": int(at), "label": pair[0], "probability": float(fit), "suggested": pair[1]})
     return sorted(found, key=lambda row: row["probability"])

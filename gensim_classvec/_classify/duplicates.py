@@ -76,8 +76,8 @@ def duplicate_groups(texts: list[list[str]], groups: list[Any] | None = None) ->
     source = sources(words, offsets, keys, run=RUN)
     pairs, shared = np.unique((np.repeat(np.arange(count), lengths) * count + source)[source >= 0], return_counts=True)
     near = np.stack(np.divmod(pairs, count), axis=1)
-    own, other = lengths[near].T
-    near = near[shared >= NEAR * np.where(other >= QUOTABLE, np.minimum(own, other), own)]
+    length, other = lengths[near].T
+    near = near[shared >= NEAR * np.where(other >= QUOTABLE, np.minimum(length, other), length)]
     found = _joined(count, near, copies)
     distinct = np.bincount(found[np.unique(copies[:, 1])], minlength=count)
     near = near[distinct[found[near[:, 0]]] <= max(TEMPLATE * count, 100)]

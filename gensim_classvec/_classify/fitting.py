@@ -82,12 +82,12 @@ def _phrases(params: Any, reading: Reading, given: GivenLabels) -> dict[Any, lis
     classes = given.distinct()
     match, folded = Matcher(classes), {str(label).casefold(): label for label in classes}
     named = {}
-    for label, own in phrases.items():
+    for label, its_phrases in phrases.items():
         place = match(plain_label(label))
         if place is None and str(label).casefold() in folded:
             raise ValueError(f"polarity names {label!r}, but the labels spell it {folded[str(label).casefold()]!r}")
-        named[plain_label(label) if place is None else classes[place]] = own
-    if len(wordless := [label for label, own in named.items() if not own]) > 1:
+        named[plain_label(label) if place is None else classes[place]] = its_phrases
+    if len(wordless := [label for label, its_phrases in named.items() if not its_phrases]) > 1:
         raise ValueError(f"only one class can take what fits no other, but {wordless} have no words")
     return named
 
@@ -146,7 +146,7 @@ def read(params: Any, reading: Reading, arguments: FitArguments, seed: int) -> F
         unlabelled = [unlabelled[at] for at in order if unlabelled[at].words]
     holders = polarity.holders(phrases, unlabelled + labelled.texts) if phrases else {}
     holders = {label: {at for at in places if at < len(unlabelled)} for label, places in holders.items()}
-    return FitData(labels, labelled, unlabelled, phrases, {label: own for label, own in holders.items() if own})
+    return FitData(labels, labelled, unlabelled, phrases, {label: rows for label, rows in holders.items() if rows})
 
 
 def _clues(data: FitData, rest: Any) -> dict[Any, seeds.Clues]:
@@ -180,5 +180,5 @@ def training_set(params: Any, data: FitData, seed: int, earlier: WordVectors | N
     with_topics = bool(data.holders) or len(unlabelled) >= max((~rows.validating).sum(), FEWEST_UNLABELLED)
     if params.recipe != "paper" and (unlabelled or params.warm_start):
         vectors = WordVectors.learn(params, words_in(unlabelled + rows.texts), with_topics, seed, earlier)
-    words = {label: [token for phrase in own for token in phrase.tokens] for label, own in data.phrases.items()}
+    words = {label: [token for phrase in data.phrases[label] for token in phrase.tokens] for label in data.phrases}
     return TrainingSet(params, data.labels, _with_seeds(data, vectors, seed), unlabelled, vectors, words, seed)

@@ -53,7 +53,7 @@ def _near_spellings(phrase: Phrase, uses: Counter[str]) -> str:
 def holders(phrases: dict[Any, list[Phrase]], texts: list[Tokenized]) -> dict[Any, set[int]]:
     """For each class that has words, the texts that hold one, in any case."""
     uses = Counter(itertools.chain.from_iterable(words_in(texts)))
-    every = [phrase for own in phrases.values() for phrase in own]
+    every = [phrase for of_class in phrases.values() for phrase in of_class]
     starts = {start.casefold() for phrase in every for start in (phrase.written, phrase.tokens[0])}
     forms = {word for word in uses if word.casefold() in starts}
     found: dict[Phrase, set[int]] = {phrase: set() for phrase in every}
@@ -66,4 +66,4 @@ def holders(phrases: dict[Any, list[Phrase]], texts: list[Tokenized]) -> dict[An
     for phrase in every:
         if not found[phrase]:
             raise ValueError(f"no text holds the polarity word {phrase.written!r}. {_near_spellings(phrase, uses)}")
-    return {label: set().union(*(found[phrase] for phrase in own)) for label, own in phrases.items() if own}
+    return {label: set().union(*(found[phrase] for phrase in phrases[label])) for label in phrases if phrases[label]}

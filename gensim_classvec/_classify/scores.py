@@ -35,9 +35,9 @@ def coverage(right: np.ndarray, confidence: np.ndarray) -> list[dict[str, float]
     """For some values of `min_probability`, the share of texts that get an answer, and the accuracy on those."""
     answered = {least: confidence >= least for least in (0.0, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)}
     return [
-        {"min_probability": least, "coverage": float(own.mean()), "accuracy": float(right[own].mean())}
-        for least, own in answered.items()
-        if own.any()
+        {"min_probability": least, "coverage": float(rows.mean()), "accuracy": float(right[rows].mean())}
+        for least, rows in answered.items()
+        if rows.any()
     ]
 
 

@@ -16,9 +16,9 @@ def held_out(targets: np.ndarray, group: np.ndarray, share: float, rng: np.rando
     """A stratified choice of about that share of the rows. A class always keeps a group to train on."""
     sizes = np.bincount(group)
     chosen = np.zeros(len(sizes), bool)
-    for own in map(rng.permutation, _strata(targets, group)):
-        wanted = round(share * sizes[own].sum())
-        small = own[:-1][sizes[own[:-1]] <= 2 * wanted]  # one large group must not take most of a class away
+    for stratum in map(rng.permutation, _strata(targets, group)):
+        wanted = round(share * sizes[stratum].sum())
+        small = stratum[:-1][sizes[stratum[:-1]] <= 2 * wanted]  # one large group must not take most of a class away
         chosen[small[sizes[small].cumsum() - sizes[small] / 2 < wanted]] = True
     return chosen[group]
 
@@ -26,7 +26,7 @@ def held_out(targets: np.ndarray, group: np.ndarray, share: float, rng: np.rando
 def folds(targets: np.ndarray, group: np.ndarray, count: int, rng: np.random.Generator) -> list[np.ndarray]:
     """Up to so many stratified masks. A class's only group is in none."""
     fold = np.full(group.max() + 1, -1)
-    dealt = [own for own in map(rng.permutation, _strata(targets, group)) if len(own) > 1]
+    dealt = [stratum for stratum in map(rng.permutation, _strata(targets, group)) if len(stratum) > 1]
     count = min(count, max(map(len, dealt), default=0))  # so that classes of one size lose a row each
     if dealt:
         fold[np.concatenate(dealt)] = np.arange(sum(map(len, dealt))) % count
@@ -35,5 +35,5 @@ def folds(targets: np.ndarray, group: np.ndarray, count: int, rng: np.random.Gen
 
 def with_lone_apart(targets: np.ndarray, group: np.ndarray) -> np.ndarray:
     """The groups, with a class's only one broken into its rows: they can learn that class only from each other."""
-    lone = np.isin(group, [own[0] for own in _strata(targets, group) if len(own) == 1])
+    lone = np.isin(group, [stratum[0] for stratum in _strata(targets, group) if len(stratum) == 1])
     return np.where(lone, group.max() + lone.cumsum(), group)

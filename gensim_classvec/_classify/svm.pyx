@@ -15,7 +15,7 @@ def tfidf(const index[::1] columns not None, const index[::1] starts not None, c
     """`idf[columns]`, in which each row's first `chars` columns have length 1, and so have its others."""
     cdef Py_ssize_t row, i
     cdef float[::1] values = np.empty(columns.shape[0], np.float32)
-    cdef double own
+    cdef double square
     cdef double sums[2]
     cdef float scales[2]
     with nogil:
@@ -23,9 +23,9 @@ def tfidf(const index[::1] columns not None, const index[::1] starts not None, c
             sums[0] = sums[1] = 0
             for i in range(starts[row], starts[row + 1]):
                 values[i] = idf[columns[i]]
-                own = values[i] * values[i]
-                sums[0] += own * (columns[i] < chars)
-                sums[1] += own * (columns[i] >= chars)
+                square = values[i] * values[i]
+                sums[0] += square * (columns[i] < chars)
+                sums[1] += square * (columns[i] >= chars)
             scales[0], scales[1] = 1 / max(sqrt(sums[0]), 1e-30), 1 / max(sqrt(sums[1]), 1e-30)
             for i in range(starts[row], starts[row + 1]):
                 values[i] *= scales[columns[i] >= chars]

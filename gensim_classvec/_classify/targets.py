@@ -151,7 +151,9 @@ class Labels(NamedTuple):
         places = {label: at for at, label in enumerate(new, len(self.classes))}
         truth, predicted = (np.zeros((len(rows), len(self.classes) + len(new)), bool) for _ in range(2))
         for at, row in enumerate(rows):
-            truth[at, [places[x] if (own := match(x)) is None else match.first[own] for x in row or ()]] = True
+            for label in row or ():
+                place = match(label)
+                truth[at, places[label] if place is None else match.first[place]] = True
         texts, classes = np.nonzero(chosen)
         predicted[texts, np.array(match.first)[classes]] = True
         return new, np.array([row is not None for row in rows], bool), truth, predicted
@@ -186,7 +188,8 @@ class Labels(NamedTuple):
         if class_weight is None:
             return np.ones(len(targets))
         if isinstance(class_weight, list) and self.several and len(class_weight) == len(self.classes):
-            no, yes = np.array([(own.get(0, own.get(-1, 1)), own.get(1, 1)) for own in class_weight], float).T
+            no = np.array([column.get(0, column.get(-1, 1)) for column in class_weight], float)
+            yes = np.array([column.get(1, 1) for column in class_weight], float)
             return checked_weights(np.prod(np.where(targets > 0, yes, no), axis=1), len(targets), "class_weight")
         if isinstance(class_weight, Mapping):
             unknown = [label for label in class_weight if label not in self.classes]

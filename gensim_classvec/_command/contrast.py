@@ -143,7 +143,7 @@ def contrast(
         options["group"] = False
     if concept:
         options["words"] = {word: [word] for word in options["words"] or ()} | {
-            n: comma_separated(own) for n, own in concept
+            n: comma_separated(terms) for n, terms in concept
         }
     study = contrast_file(file, label=label[0] if label else None, **options)
     shown = study.top(None, q=1) if options["words"] else study.top(topn)

@@ -24,9 +24,8 @@ def mislabelled(file: str, topn: int, as_json: bool, **options: Any) -> None:
     from ..readers import read_labelled
 
     texts, labels = read_labelled(file, **options)
-    found = [
-        own | {"row": own["row"] + 1, "text": texts[own["row"]]} for own in likely_mislabelled(texts, labels, topn)
-    ]
+    doubts = likely_mislabelled(texts, labels, topn)
+    found = [doubt | {"row": doubt["row"] + 1, "text": texts[doubt["row"]]} for doubt in doubts]
     if as_json:
         return show_json(found)
-    show_table(["row", "label", "probability", "suggested", "text"], (list(own.values()) for own in found))
+    show_table(["row", "label", "probability", "suggested", "text"], (list(doubt.values()) for doubt in found))

@@ -107,7 +107,7 @@ def train(
         texts, labels, groups, text_columns = read_rows(
             file, group or find_author, needs_labels=not polarity, **options
         )
-        own = None if validation is None else read_labelled(validation, **options)
+        validation_rows = None if validation is None else read_labelled(validation, **options)
     if not polarity and not any(labels):
         raise ValueError(f"{file} has no row with a label: label some, or give a word for each class with --polarity")
     more_texts = []
@@ -136,7 +136,7 @@ def train(
             pretrained=pretrained,
             random_state=seed,
             class_weight="balanced" if balanced else None,
-        ).fit(texts, labels, unlabelled=more_texts, groups=groups, validation=own)
+        ).fit(texts, labels, unlabelled=more_texts, groups=groups, validation=validation_rows)
         classifier.text_columns_ = text_columns if options["text"] else []
         classifier.save(output)
         model, held_out = getattr(classifier, "embeddings_", None), classifier.validation_scores()

@@ -64,7 +64,7 @@ class Compared:
             return spans
         kinds = self.design.kind[self.cells(spans)]
         parts = [np.flatnonzero(kinds == kind) for kind in np.unique(kinds)]
-        return spans.take(np.sort(np.concatenate([own[evenly(len(own), -(-most // len(parts)))] for own in parts])))
+        return spans.take(np.sort(np.concatenate([part[evenly(len(part), -(-most // len(parts)))] for part in parts])))
 
     def usual(self, most: int) -> Spans:
         """A sample of all the uses of all words, as large in each class at each level."""

@@ -15,8 +15,8 @@ from .._train.model.pretrained import load_vectors
 from . import account
 from .analysis import MOST_USES, Analysis, Compared, evenly
 from .design import Design
-from .given import Given
 from .options import StudyOptions
+from .rows import SourceRows
 from .study import Study, Tested
 from .terms import Finder
 from .text import Spans, StudyText
@@ -71,9 +71,9 @@ def _excluded(text: StudyText, finder: Finder, terms: Any) -> np.ndarray:
 
 
 def _compared(texts: Iterable[Any], options: StudyOptions) -> Compared:
-    given = Given(texts, options.lemmatize, options.cache_dir, options.progress)
-    variables = Variables(len(given), given.labels if options.labels is None else options.labels, options)
-    text = StudyText(given, variables.usable, variables.ties(), options.seed, options.keep_repeats, options.phrases)
+    source = SourceRows(texts, options.lemmatize, options.cache_dir, options.progress)
+    variables = Variables(len(source), source.labels if options.labels is None else options.labels, options)
+    text = StudyText(source, variables.usable, variables.ties(), options.seed, options.keep_repeats, options.phrases)
     sizes = text.sizes()
     return Compared(text, Design(variables, text.numbers, np.diff(text.offsets), sizes), sizes)
 

@@ -107,11 +107,11 @@ def _by_value(found: list[Any], cells: list[Any], notation: Notation) -> tuple[l
 
 
 def _chosen(found: list[Any], order: Iterable[Any]) -> list[Any]:
-    classes = natural({own for label in found for own in (label if isinstance(label, list) else [label]) if own})[0]
+    classes = natural({name for label in found for name in (label if isinstance(label, list) else [label]) if name})[0]
     match, order = Matcher(classes), list(order)
-    if unknown := [own for own in order if match(own) is None]:
+    if unknown := [name for name in order if match(name) is None]:
         raise KeyError(f"no row has the label {unknown[0]!r}; the labels are {classes!s:.300}")
-    return [classes[match(own) or 0] for own in order]
+    return [classes[match(name) or 0] for name in order]
 
 
 def _several(given: Any) -> list[Column]:

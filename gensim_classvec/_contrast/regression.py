@@ -151,8 +151,8 @@ class Layout:
 
 def pairwise_squares(rows: np.ndarray) -> np.ndarray:
     """The squared distance between each two rows."""
-    own = squares(rows)
-    return own[:, None] + own - 2 * rows @ rows.T
+    lengths = squares(rows)
+    return lengths[:, None] + lengths - 2 * rows @ rows.T
 
 
 class Fit:

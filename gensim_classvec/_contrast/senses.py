@@ -68,10 +68,10 @@ def grouped(x: np.ndarray, halves: tuple[np.ndarray, np.ndarray], spans: Spans) 
     together = member[some] @ member[some].T / len(members)
     tree = to_tree(linkage(squareform(1 - together, checks=False), "average"))
     found = _split(tree, together.mean(), [half[some] for half in halves])
-    large = [own for own in found if len(own) >= max(SMALLEST, SMALLEST_SHARE * len(some))]
+    large = [group for group in found if len(group) >= max(SMALLEST, SMALLEST_SHARE * len(some))]
     if len(large) < 2:
         return one
-    senses = (member @ np.array([member[some[own]].mean(axis=0) for own in large]).T).argmax(axis=1)
+    senses = (member @ np.array([member[some[group]].mean(axis=0) for group in large]).T).argmax(axis=1)
     return np.argsort(np.argsort(-np.bincount(senses), kind="stable"))[senses]
 
 

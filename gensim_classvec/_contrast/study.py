@@ -15,7 +15,7 @@ from . import examples, figures, plots, senses, tables
 from .account import FALSE_DISCOVERIES, held_equal
 from .analysis import MOST_USES, Analysis, Compared, Measure
 from .axes import Poles
-from .company import Company
+from .context_words import ContextWords
 from .design import Question
 from .distance import UNKNOWN
 from .regression import Fit
@@ -37,8 +37,8 @@ class Tested(Mapping[Any, Spans]):
         self._compared, self._words = compared, words
 
     def __getitem__(self, word: Any) -> Spans:
-        own = self._words[word]
-        return own if isinstance(own, Spans) else self._compared.of_unit(own)
+        found = self._words[word]
+        return found if isinstance(found, Spans) else self._compared.of_unit(found)
 
     def __iter__(self) -> Iterator[Any]:
         return iter(self._words)
@@ -191,8 +191,8 @@ class Study(Mapping[Any, Shift]):
 
     def examples(self, word: Any, n: int = 5) -> dict[Any, list[tuple[int, list[Any]]]]:
         """For each class, up to `n` rows (number, words) typical of its use of the word, each from another group."""
-        numbers = {label: self._text.numbers[own.rows].tolist() for label, own in self._typical(word, n).items()}
-        return {label: [(row, self._text.given.words(row)) for row in rows] for label, rows in numbers.items()}
+        numbers = {label: self._text.numbers[spans.rows].tolist() for label, spans in self._typical(word, n).items()}
+        return {label: [(row, self._text.source.words(row)) for row in rows] for label, rows in numbers.items()}
 
     def quotations(
         self, word: Any, n: int = 5, width: int = WIDTH, classes: Iterable[Any] | None = None
@@ -235,8 +235,8 @@ class Study(Mapping[Any, Shift]):
             return trajectory(self._analysis.class_fit(self._spans(word)), self.classes)
 
     @cached_property
-    def _company(self) -> Company:
-        return Company(self._text, self._compared.reach, self._excluded)
+    def _context_words(self) -> ContextWords:
+        return ContextWords(self._text, self._compared.reach, self._excluded)
 
     def _classes_differ(self, word: Any) -> bool:
         if not self.levels:
@@ -245,7 +245,7 @@ class Study(Mapping[Any, Shift]):
         return fit is not None and fit.p() <= DESCRIBED_P
 
     def neighbours(self, word: Any, topn: int = 10) -> dict[Any, list[tuple[Any, float]]]:
-        """For each class, the words that keep the word company there more than in the others.
+        """For each class, the words that are near the word more often there than in the others.
 
         There are none if the word's p is above 0.05. A neighbour's score is its excess in that class, in standard
         errors. Neighbours describe a difference, and are not tested one by one.
@@ -256,7 +256,7 @@ class Study(Mapping[Any, Shift]):
             if self._classes_differ(word):
                 spans = self._compared.sample(self._spans(word))
                 layout = self._analysis.layout(spans, Question.CLASSES if self.levels else None)
-                for label, near in zip(layout.classes, self._company.by_class(spans, layout), strict=True):
+                for label, near in zip(layout.classes, self._context_words.by_class(spans, layout), strict=True):
                     found[self.classes[label]] = [(self._text.keys[other], score) for other, score in near[:topn]]
         return found
 
@@ -274,7 +274,7 @@ class Study(Mapping[Any, Shift]):
             return []
         typical = examples.typical(x, sense, self._compared.groups(spans), SENSE_EXAMPLES)
         totals, found = np.maximum(self._compared.counts(spans), 1), []
-        for at, marks in enumerate(self._company.marks(spans, sense, MARKS)):
+        for at, marks in enumerate(self._context_words.marks(spans, sense, MARKS)):
             chosen = spans.take(sense == at)
             found.append(
                 Sense(

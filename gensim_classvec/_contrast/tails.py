@@ -37,9 +37,10 @@ def _moments(rows: np.ndarray, sample: np.ndarray) -> np.ndarray:
         return np.array([squared.sum(), np.vdot(products @ products, products), cubes], float)
     # With many rows, the same sums come faster from the columns' products.
     rows = rows.astype(float)
-    own, spread = np.einsum("ij,ij->i", rows, rows), rows.T @ rows
-    triangles = np.vdot(spread @ spread, spread) - 3 * np.vdot((rows.T * own) @ rows, spread) + 2 * (own**3).sum()
-    return np.array([np.vdot(spread, spread) - own @ own, triangles, cubes])
+    squares, spread = np.einsum("ij,ij->i", rows, rows), rows.T @ rows
+    with_a_row_twice = 3 * np.vdot((rows.T * squares) @ rows, spread) - 2 * (squares**3).sum()
+    triangles = np.vdot(spread @ spread, spread) - with_a_row_twice
+    return np.array([np.vdot(spread, spread) - squares @ squares, triangles, cubes])
 
 
 def cosine_moments(z: np.ndarray) -> np.ndarray:

@@ -22,14 +22,14 @@ def loose(term: Any) -> Any:
 
 class Finder:
     def __init__(self, text: StudyText) -> None:
-        self._text, self._given = text, text.given
+        self._text, self._source = text, text.source
 
     @cached_property
     def _spellings(self) -> dict[str, list[int]]:
         """Token lists keep their capitals and tags, which the person who asks need not know."""
         found = defaultdict(list)
-        for at, key in enumerate(self._given.keys):
-            if isinstance(key, str) and not self._given.has_strings:
+        for at, key in enumerate(self._source.keys):
+            if isinstance(key, str) and not self._source.has_strings:
                 spelt, tagged = plain(key).casefold(), TAGGED.fullmatch(key)
                 for spelling in {spelt, spelt.replace("_", " "), tagged[1].casefold() if tagged else spelt}:
                     found[spelling].append(at)
@@ -39,9 +39,9 @@ class Finder:
         """The words that a token may stand for."""
         if isinstance(token, str) and len(token) > 1 and token.endswith("*"):
             start = lower([plain(token[:-1])])[0]
-            keys = enumerate(self._given.keys)
+            keys = enumerate(self._source.keys)
             return [at for at, key in keys if isinstance(key, str) and key.lower().startswith(start)]
-        if (word := self._given.index.get(self._given.word_of(token))) is not None:
+        if (word := self._source.index.get(self._source.word_of(token))) is not None:
             return [word]
         return self._spellings.get(plain(token).casefold(), []) if isinstance(token, str) else []
 

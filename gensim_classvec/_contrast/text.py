@@ -14,8 +14,8 @@ from .._text import repeats
 from .._text.phrases import joined
 from .._text.runs import row_hashes
 from .._text.segments import UNIT
-from .given import CHUNK, Given
 from .loops import counts, sort_positions
+from .rows import CHUNK, SourceRows
 
 COMMONEST = 5  # repeated passages that are shown
 LONGEST_SHOWN = 40  # tokens of each
@@ -50,10 +50,10 @@ class Spans(NamedTuple):
 class Occurrences:
     """Where each id occurs."""
 
-    def __init__(self, ids: np.ndarray, count: int, given: Given) -> None:
+    def __init__(self, ids: np.ndarray, count: int, source: SourceRows) -> None:
         self.counts = counts(ids, count)
         self._starts = np.r_[0, self.counts.cumsum()]
-        self._positions = Spool.filled(np.int32 if len(ids) < 2**31 else np.int64, self._starts[-1], given.folder)
+        self._positions = Spool.filled(np.int32 if len(ids) < 2**31 else np.int64, self._starts[-1], source.folder)
         sort_positions(ids, self._starts[:-1].copy(), self._positions)
 
     def __getitem__(self, id: int) -> np.ndarray:
@@ -74,41 +74,41 @@ class StudyText:
     """
 
     def __init__(
-        self, given: Given, wanted: np.ndarray, ties: np.ndarray, seed: int, keep_repeats: bool, phrases: bool
+        self, source: SourceRows, wanted: np.ndarray, ties: np.ndarray, seed: int, keep_repeats: bool, phrases: bool
     ) -> None:
         """Of a repeated passage, a copy in a `wanted` row is kept. `ties` decides among rows with the same words."""
-        self.given, self.keys = given, list(given.keys)
+        self.source, self.keys = source, list(source.keys)
         self._arrange(wanted, ties, seed)
         self.repeats = Repeats(0.0, []) if keep_repeats else self._drop_repeats()
         self.units, self.lengths = self.words, np.ones(len(self.keys), np.int64)
-        characters = [given.has_strings and isinstance(key, str) and bool(UNIT.fullmatch(key)) for key in self.keys]
+        characters = [source.has_strings and isinstance(key, str) and bool(UNIT.fullmatch(key)) for key in self.keys]
         if any(characters) or phrases:
-            rows = np.arange(len(given)) if phrases else self._rows_with(np.array(characters))
+            rows = np.arange(len(source)) if phrases else self._rows_with(np.array(characters))
             self._join(rows, any(characters), phrases)
-        self.by_unit = Occurrences(self.units, len(self.keys), given)
+        self.by_unit = Occurrences(self.units, len(self.keys), source)
         self.index = {key: at for at, key in enumerate(self.keys)}
 
     @cached_property
     def by_word(self) -> Occurrences:
-        return self.by_unit if self.units is self.words else Occurrences(self.words, len(self.keys), self.given)
+        return self.by_unit if self.units is self.words else Occurrences(self.words, len(self.keys), self.source)
 
     def _arrange(self, wanted: np.ndarray, ties: np.ndarray, seed: int) -> None:
-        given, hashes = self.given, [np.zeros(0, np.uint64)]
-        for lo, hi in batches(given.offsets):
-            offsets = given.offsets[lo : hi + 1]
-            hashes.append(row_hashes(given.word[given.tokens[offsets[0] : offsets[-1]]], offsets - offsets[0], seed))
+        source, hashes = self.source, [np.zeros(0, np.uint64)]
+        for lo, hi in batches(source.offsets):
+            offsets = source.offsets[lo : hi + 1]
+            hashes.append(row_hashes(source.word[source.tokens[offsets[0] : offsets[-1]]], offsets - offsets[0], seed))
         content = np.concatenate(hashes)
         self.numbers = np.lexsort(((ties ^ content) * np.uint64(0x9E3779B97F4A7C15), content, ~wanted))
-        lengths = np.diff(given.offsets)[self.numbers]
+        lengths = np.diff(source.offsets)[self.numbers]
         self.offsets = np.r_[0, lengths.cumsum()]
-        with closing(Spool(np.int32, given.folder)) as words:
+        with closing(Spool(np.int32, source.folder)) as words:
             for lo, hi in batches(self.offsets):
-                moves = np.repeat(given.offsets[self.numbers[lo:hi]] - self.offsets[lo:hi], lengths[lo:hi])
-                words.append(given.word[given.tokens[np.arange(self.offsets[lo], self.offsets[hi]) + moves]])
+                moves = np.repeat(source.offsets[self.numbers[lo:hi]] - self.offsets[lo:hi], lengths[lo:hi])
+                words.append(source.word[source.tokens[np.arange(self.offsets[lo], self.offsets[hi]) + moves]])
             self.words = words.array()
 
     def _drop_repeats(self) -> Repeats:
-        sources = repeats.sources(self.words, self.offsets, self.keys, self.given.folder)
+        sources = repeats.sources(self.words, self.offsets, self.keys, self.source.folder)
         copies, first, total = Counter[int](), dict[int, tuple[int, int]](), 0
         for lo, hi in batches(self.offsets):
             offsets = self.offsets[lo : hi + 1]
@@ -133,7 +133,7 @@ class StudyText:
         """In the `chosen` rows. It is slow, and most large texts have only a few rows with such characters."""
         names = [*map(str, self.keys), "."]  # no phrase reaches across a repeat
         index = {name: at for at, name in enumerate(names[:-1])}
-        self.units, lengths = Spool.filled(np.int32, len(self.words), self.given.folder), self.lengths.tolist()
+        self.units, lengths = Spool.filled(np.int32, len(self.words), self.source.folder), self.lengths.tolist()
         self.units[:], starts, stops = self.words, self.offsets[chosen].tolist(), self.offsets[chosen + 1].tolist()
 
         def rows() -> Iterator[list[str]]:
@@ -176,7 +176,7 @@ class StudyText:
     def parts(self, *edges: int) -> list[str]:
         """`passage` from the first edge to the last. With four edges, the middle two mark a word in it."""
         row = int(np.searchsorted(self.offsets, edges[0], side="right")) - 1
-        text, places = self.given.text(int(self.numbers[row]))
+        text, places = self.source.text(int(self.numbers[row]))
         tokens, half = [edge - int(self.offsets[row]) for edge in edges], len(edges) // 2
         cuts = [places[at][0] for at in tokens[:half]] + [places[at - 1][1] for at in tokens[half:]]
         return [text[lo:hi] for lo, hi in pairwise(cuts)]

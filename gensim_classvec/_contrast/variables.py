@@ -57,11 +57,11 @@ def numbers(name: str, values: Any, rows: int) -> np.ndarray:
 def _one_label(labels: Any, at: int) -> Any:
     if not isinstance(labels, list | set | np.ndarray):
         return labels
-    if len(own := set(present(labels))) > 1:
+    if len(distinct := set(present(labels))) > 1:
         raise ValueError(
             f"row {at} has several labels, so its uses would count on both sides of a contrast: give each row one"
         )
-    return own.pop() if own else None
+    return distinct.pop() if distinct else None
 
 
 def _ranges(along: np.ndarray) -> Categories:
@@ -121,8 +121,8 @@ class Variables:
         self._check_classes()
         self._prefer_order(options.known_classes)
         self.group = None if groups is None else categories("groups", groups, rows)
-        self.strata = {name: categories(name, own, rows) for name, own in _named("within", within).items()}
-        self.controls = {name: numbers(name, own, rows) for name, own in _named("controls", controls).items()}
+        self.strata = {name: categories(name, values, rows) for name, values in _named("within", within).items()}
+        self.controls = {name: numbers(name, values, rows) for name, values in _named("controls", controls).items()}
 
         self.usable = self.label.ids >= 0
         self.left_out = {
@@ -168,8 +168,10 @@ class Variables:
 
     def ties(self) -> np.ndarray:
         """A number for each row that depends on its values, and not on where it stands."""
-        columns = [own.hashes() for own in (self.label, self.group, self.by, *self.strata.values()) if own is not None]
-        columns += [own.view(np.uint64) for own in (self.along, *self.controls.values()) if own is not None]
+        categorical = self.label, self.group, self.by, *self.strata.values()
+        numeric = self.along, *self.controls.values()
+        columns = [variable.hashes() for variable in categorical if variable is not None]
+        columns += [variable.view(np.uint64) for variable in numeric if variable is not None]
         ties = np.zeros(len(self.usable), np.uint64)
         for column in columns:
             ties = (ties ^ ties >> np.uint64(29) ^ column) * np.uint64(0xBF58476D1CE4E5B9)

@@ -21,16 +21,16 @@ ANSWERS = 5  # among which gensim's analogy seeks one that is not in the questio
 Neighbours = list[tuple[Any, float]]
 
 
-def _nearest(kv: KeyedVectors, queries: np.ndarray, own: list[Any], topn: int, among: int) -> Iterator[Neighbours]:
-    """For each query, the nearest of the first `among` words, other than its `own` rows."""
-    count = min(topn + max(map(len, own)), among)
+def _nearest(kv: KeyedVectors, queries: np.ndarray, asked: list[Any], topn: int, among: int) -> Iterator[Neighbours]:
+    """For each query, the nearest of the first `among` words, other than its `asked` rows."""
+    count = min(topn + max(map(len, asked)), among)
     best, places = np.full((len(queries), count), -np.inf, np.float32), np.full((len(queries), count), -1, np.int64)
     for start in range(0, among, CANDIDATES):
         block = slice(start, min(start + CANDIDATES, among))
         with np.errstate(invalid="ignore", divide="ignore"):  # a row of zeros gives NaN, which is never kept
             candidates = np.asarray(kv.vectors[block] / kv.norms[block, None], np.float32)
             keep_best(queries @ candidates.T, start, best, places)
-    for rows, cosines, excluded in zip(places.tolist(), best.tolist(), own, strict=True):
+    for rows, cosines, excluded in zip(places.tolist(), best.tolist(), asked, strict=True):
         pairs = zip(rows, cosines, strict=True)
         yield [(kv.index_to_key[row], cosine) for row, cosine in pairs if row >= 0 and row not in excluded][:topn]
 
@@ -47,14 +47,15 @@ def nearest_words(kv: Any, words: Iterable[Any] | None = None, topn: int = 10) -
     at_least(0, Integral, topn=topn)
     if words is not None and not is_several(words):
         raise TypeError(f"words must be a list of words, and {words!r:.40} is not")
-    words, found = list(dict.fromkeys(kv.index_to_key if words is None else as_list(words))), {}
+    words = list(dict.fromkeys(kv.index_to_key if words is None else as_list(words)))
+    found: dict[Any, Neighbours] = {}
     kv.fill_norms()
     for start in range(0, len(words), QUERIES):
         batch = words[start : start + QUERIES]
         queries = np.array([kv.get_vector(word) for word in batch], np.float32)
         queries = np.where(queries.any(axis=1, keepdims=True), unit(queries), np.float32("nan"))
-        own = [[kv.get_index(word, -1)] for word in batch]
-        found.update(zip(batch, _nearest(kv, queries, own, topn, len(kv)), strict=True))
+        asked = [[kv.get_index(word, -1)] for word in batch]
+        found.update(zip(batch, _nearest(kv, queries, asked, topn, len(kv)), strict=True))
     return found
 
 
@@ -88,11 +89,11 @@ def evaluate_word_analogies(
     questions, answers = _questions(analogies, rows, case_insensitive), dict[tuple[str, ...], Neighbours]()
     for start in range(0, len(questions), QUERIES):
         batch = questions[start : start + QUERIES]
-        own = np.array([[rows[word] for word in question] for question in batch])
+        asked = np.array([[rows[word] for word in question] for question in batch])
         with np.errstate(invalid="ignore", divide="ignore"):
-            a, b, c = (kv.vectors[column] / kv.norms[column, None] for column in own.T)
+            a, b, c = (kv.vectors[column] / kv.norms[column, None] for column in asked.T)
         queries = unit(b + c - a).astype(np.float32)
-        answers.update(zip(batch, _nearest(kv, queries, own.tolist(), ANSWERS, len(keys)), strict=True))
+        answers.update(zip(batch, _nearest(kv, queries, asked.tolist(), ANSWERS, len(keys)), strict=True))
 
     # gensim's own code does the scoring and the logging, on a copy that has the answers ready.
     answering = copy.copy(kv)

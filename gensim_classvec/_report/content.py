@@ -31,15 +31,15 @@ def search(model: Any) -> dict[str, Any]:
     place[kept] = np.arange(len(kept))
     for at, label in enumerate(model.classes if isinstance(model, ClassWord2Vec) else ()):
         words, uses = model._tables.used(at)
-        own = np.argsort(-uses, kind="stable")[: CLASS_BYTES // (len(model.classes) * wv.vector_size)]
-        own = own[place[words[own]] >= 0]
+        commonest = np.argsort(-uses, kind="stable")[: CLASS_BYTES // (len(model.classes) * wv.vector_size)]
+        commonest = commonest[place[words[commonest]] >= 0]
         tables.append(
             {
                 "label": str(label),
-                "rows": _encoded(place[words[own]], "<i4"),
-                "uses": _encoded(uses[own], "<f4"),
-                "whole": len(own) == len(words),
-                **_packed(model._tables.vectors(words[own], at)),
+                "rows": _encoded(place[words[commonest]], "<i4"),
+                "uses": _encoded(uses[commonest], "<f4"),
+                "whole": len(commonest) == len(words),
+                **_packed(model._tables.vectors(words[commonest], at)),
             }
         )
     general = {

@@ -19,10 +19,10 @@ def _number(value: float) -> float | None:
     return None if math.isnan(value) else round(value, 4)
 
 
-def _quotation(own: dict[str, Any], context: int) -> list[Any]:
+def _quotation(use: dict[str, Any], context: int) -> list[Any]:
     """What is before the word, the word, what is after it, and its source."""
-    text, start, stop = own["text"], own["start"], own["stop"]
-    source = f"row {own['row'] + 1}" if own["group"] is None else f"{own['group']!s:.60}, row {own['row'] + 1}"
+    text, start, stop = use["text"], use["start"], use["stop"]
+    source = f"row {use['row'] + 1}" if use["group"] is None else f"{use['group']!s:.60}, row {use['row'] + 1}"
     return [text[max(start - context, 0) : start], text[start:stop], text[stop : stop + context], source]
 
 
@@ -34,12 +34,11 @@ def _shown(study: Study, shift: Shift, count: int) -> list[Any]:
 
 def _brief(study: Study, shift: Shift, context: int) -> dict[str, Any]:
     quoted = study.quotations(shift.word, 1, classes=_shown(study, shift, 2))
-    quotations = ([_quotation(each, context) for each in own] for own in quoted.values())
-    return {
-        "classes": [
-            {"at": study.classes.index(c), "quotations": own} for c, own in zip(quoted, quotations, strict=True)
-        ]
-    }
+    classes = [
+        {"at": study.classes.index(label), "quotations": [_quotation(use, context) for use in uses]}
+        for label, uses in quoted.items()
+    ]
+    return {"classes": classes}
 
 
 def _evidence(study: Study, shift: Shift, axes: list[Ends]) -> dict[str, Any]:
@@ -49,7 +48,7 @@ def _evidence(study: Study, shift: Shift, axes: list[Ends]) -> dict[str, Any]:
     classes = [
         {
             "at": study.classes.index(label),
-            "quotations": [_quotation(own, CONTEXT) for own in quotations[label]],
+            "quotations": [_quotation(use, CONTEXT) for use in quotations[label]],
             "neighbours": [str(other) for other, _ in neighbours[label]],
             "spread": [(f"{group!s:.60}", uses) for group, uses in spread[label][:GROUPS]] if study.grouped else [],
         }
@@ -60,8 +59,8 @@ def _evidence(study: Study, shift: Shift, axes: list[Ends]) -> dict[str, Any]:
         "figure": figure,
         "axes": [study.axis(word, first, second).figure() for first, second in axes],
         "senses": [
-            {"words": list(map(str, own.words)), "uses": len(own.rows), "example": own.examples[0][: 2 * CONTEXT]}
-            for own in senses
+            {"words": list(map(str, sense.words)), "uses": len(sense.rows), "example": sense.examples[0][: 2 * CONTEXT]}
+            for sense in senses
         ],
     }
     if not study.ordered or len(study.classes) < 3:

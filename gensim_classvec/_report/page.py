@@ -41,8 +41,8 @@ def study_page(study: Study, title: str, axes: list[Ends]) -> str:
     found = findings.findings(study, axes)
     points = [word | {"uses": sum(word["uses"])} for word in found["words"]]
     kinds = {
-        "within chance": lambda own: own["q"] > 0.05,
-        "passes": lambda own: own["q"] <= 0.05 and not own["stands_out"],
+        "within chance": lambda word: word["q"] > 0.05,
+        "passes": lambda word: word["q"] <= 0.05 and not word["stands_out"],
     }
     parts = {
         name: list(filter(rule, points)) for name, rule in (kinds | {"stands out": itemgetter("stands_out")}).items()

@@ -26,9 +26,8 @@ def _own_groups() -> set[Path]:
         for _, kinds, path in (line.split(":", 2) for line in lines)
         if "cpu" in kinds or not kinds
     ]
-    return {
-        root / own for root in (CGROUP, CGROUP / "cpu") for name in (*names, Path()) for own in (name, *name.parents)
-    }
+    folders = {folder for name in (*names, Path()) for folder in (name, *name.parents)}
+    return {root / folder for root in (CGROUP, CGROUP / "cpu") for folder in folders}
 
 
 def _quotas() -> Iterator[int]:

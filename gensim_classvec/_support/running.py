@@ -52,6 +52,6 @@ def as_main(name: str, as_module: bool) -> None:
     try:
         exec(code, vars(module))
     except Exception as error:
-        own = error.__traceback__ and error.__traceback__.tb_next  # without this function's frame
-        sys.excepthook(type(error), error.with_traceback(own), own)
+        traceback = error.__traceback__ and error.__traceback__.tb_next  # without this function's frame
+        sys.excepthook(type(error), error.with_traceback(traceback), traceback)
         sys.exit(1)

@@ -45,7 +45,11 @@ def _cells(array: Any, field: Any, options: Options) -> list[Any]:
     try:
         return [value if isinstance(value, str) else options.cell(value) for value in values]
     except UnicodeError:  # a hash or an image, not text
-        return ["" if own is None else NotText(own.hex() if isinstance(own, bytes) else repr(own)) for own in values]
+        return ["" if value is None else _not_text(value) for value in values]
+
+
+def _not_text(value: Any) -> NotText:
+    return NotText(value.hex() if isinstance(value, bytes) else repr(value))
 
 
 def batch_rows(batch: Any, columns: Sequence[Any], schema: Any, options: Options) -> Iterator[list[Any]]:

@@ -25,7 +25,7 @@ def _ranges(values: dict[Any, float], bins: float | Sequence[float]) -> dict[Any
     else:
         raise ValueError(f"a bin must be wider than 0, not {bins}")
     edges = sorted({first, *(start for start in starts if first < start <= last)})
-    if all(own == int(own) for own in (*exact.values(), *edges)):
+    if all(number == int(number) for number in (*exact.values(), *edges)):
         pairs = zip(map(int, edges), map(int, [*edges[1:], last + 1]), strict=True)
         names = [str(lo) if lo == hi - 1 else f"{lo}-{hi - 1}" for lo, hi in pairs]
     else:

@@ -51,12 +51,12 @@ def find(names: Sequence[str], role: str, chosen: str | int | None) -> int:
 
 def checked_texts(cells: list[Any], name: str) -> list[Any]:
     """Each must be a text, or a list of tokens."""
-    for number, own in enumerate(cells, 1):
-        items = own if isinstance(own, list) else [own]
-        passages = own is items and sum(str(item).count(" ") for item in items) > 2 * len(items)
+    for number, cell in enumerate(cells, 1):
+        items = cell if isinstance(cell, list) else [cell]
+        passages = cell is items and sum(str(item).count(" ") for item in items) > 2 * len(items)
         if passages or any(isinstance(item, NotText | list) for item in items):
             raise ValueError(
-                f"row {number} of the column {name!r} is neither a text nor a list of tokens: {own!s:.60}. Choose "
+                f"row {number} of the column {name!r} is neither a text nor a list of tokens: {cell!s:.60}. Choose "
                 f"another with --text; a dotted name, such as {name}.body, reaches inside an object"
             )
     return cells

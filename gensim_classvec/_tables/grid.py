@@ -40,7 +40,7 @@ def header_at(rows: Sequence[Row], expect: Collection[str]) -> tuple[int, int]:
         return 0, 0
     expected = set(map(key, expect))
     names = [set(map(key, row.cells.values())) for row in rows]
-    known = [len(own & {*USUAL["text"], *USUAL["label"], *expected}) for own in names]
+    known = [len(in_row & {*USUAL["text"], *USUAL["label"], *expected}) for in_row in names]
     left = min(min(row.filled()) for row in rows)
     widths = [max(row.filled()) + 1 - left for row in rows]
 

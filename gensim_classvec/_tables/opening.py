@@ -62,8 +62,8 @@ def columns_of(table: FileTable, chosen: Sequence[tuple[str, Any]], missing: Col
     places, found = [find(table.names, role, name) for role, name in chosen], []
     columns = list(zip(*rows_of(table, places, False), strict=True)) or [()] * len(places)
     for (role, _), name, cells in zip(chosen, (table.names[at] for at in places), columns, strict=True):
-        if cells and not any("".join(map(str, own)).strip() for own in cells) and role not in ("label", "text"):
+        if cells and not any("".join(map(str, cell)).strip() for cell in cells) and role not in ("label", "text"):
             raise ValueError(f"the column {name!r} is empty in every row: choose another with --{role}")
-        gaps = ("" if isinstance(own, str) and own.strip() in missing else own for own in cells)
+        gaps = ("" if isinstance(cell, str) and cell.strip() in missing else cell for cell in cells)
         found.append((name, checked_texts(list(cells), name) if role == "text" else list(gaps)))
     return found

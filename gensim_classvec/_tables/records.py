@@ -37,14 +37,18 @@ def _lines(source: Source, options: Options) -> Iterator[Record]:
 def _by_column(document: dict[str, Record], options: Options) -> bool:
     """Whether the outer keys name columns, as is pandas' default, or rows."""
     known, first = {*USUAL["text"], *USUAL["label"], *map(key, options.expect)}, next(iter(document.values()))
-    outer, inner = ((not known.isdisjoint(map(key, own)), not all(map(str.isdigit, own))) for own in (document, first))
-    return outer >= inner
+
+    def like_columns(keys: Collection[str]) -> tuple[bool, bool]:
+        """A usual name decides, and then names that are not row numbers."""
+        return not known.isdisjoint(map(key, keys)), not all(map(str.isdigit, keys))
+
+    return like_columns(document) >= like_columns(first)
 
 
 def _records(document: Any, options: Options, one_record: bool) -> list[Any]:
     match document:
         case [*rows]:  # "records", or "values"
-            return [{str(at): own for at, own in enumerate(row, 1)} if isinstance(row, list) else row for row in rows]
+            return [{str(at): cell for at, cell in enumerate(row, 1)} if isinstance(row, list) else row for row in rows]
         case {"columns": [*names], "data": [*rows]}:  # "split"
             return [dict(zip(map(str, names), row, strict=True)) for row in rows]
     parts = list(document.values()) if isinstance(document, dict) else []
@@ -103,13 +107,13 @@ def _field(value: Any, path: list[str]) -> Any:
 
 def with_fields(table: FileTable, wanted: Collection[str]) -> FileTable:
     """With a column for each dotted name that reaches into the objects of another."""
-    inside = {name: own for name in wanted for own in table.names[::-1] if name.startswith(f"{own}.")}
-    inside = {name: own for name, own in inside.items() if name not in table.names}
+    inside = {name: column for name in wanted for column in table.names[::-1] if name.startswith(f"{column}.")}
+    inside = {name: column for name, column in inside.items() if name not in table.names}
     places = [*range(len(table.names)), *map(table.names.index, inside.values())]
-    paths = [list[str]()] * len(table.names) + [name[len(own) + 1 :].split(".") for name, own in inside.items()]
+    paths = [list[str]()] * len(table.names) + [name[len(column) + 1 :].split(".") for name, column in inside.items()]
 
     def rows(columns: Sequence[int]) -> Iterator[list[Any] | None]:
         for row in table.rows([places[at] for at in columns]):
-            yield row and [_field(own, paths[at]) for at, own in zip(columns, row, strict=True)]
+            yield row and [_field(cell, paths[at]) for at, cell in zip(columns, row, strict=True)]
 
     return FileTable([*table.names, *inside], rows) if inside else table

@@ -45,16 +45,16 @@ class Joined(NamedTuple):
 
 def _joined_by(mark: str, counts: Counter[str]) -> Joined | None:
     parts = {label: [part.strip() for part in label.split(mark)] for label in counts if mark in label}
-    parts = {label: own for label, own in parts.items() if all(own)}
-    uses = Counter(part for own in parts.values() for part in set(own))
-    firsts, lasts = ({own[end] for own in parts.values() if own[0] != own[-1]} for end in (0, -1))
+    parts = {label: pieces for label, pieces in parts.items() if all(pieces)}
+    uses = Counter(part for pieces in parts.values() for part in set(pieces))
+    firsts, lasts = ({pieces[end] for pieces in parts.values() if pieces[0] != pieces[-1]} for end in (0, -1))
     unsure = None
-    for label, own in parts.items():
-        alone = [part in counts for part in own]
-        is_shared = any(alone) or any(uses[part] > 1 for part in own)
+    for label, pieces in parts.items():
+        alone = [part in counts for part in pieces]
+        is_shared = any(alone) or any(uses[part] > 1 for part in pieces)
         if is_number(label) and not all(alone):
             continue
-        if all(alone) or mark.join(own[::-1]) in counts.keys() - {label} or mark in SEPARATORS and is_shared:
+        if all(alone) or mark.join(pieces[::-1]) in counts.keys() - {label} or mark in SEPARATORS and is_shared:
             return Joined(label, mark, True)
         if mark in ",，、" and is_shared:
             unsure = Joined(label, mark, any(alone) or f"{mark} " not in label or not firsts.isdisjoint(lasts))

@@ -19,6 +19,6 @@ def read(file: IO[bytes], options: Options) -> FileTable:
     with pd.read_stata(file, convert_categoricals=False, iterator=True) as reader:
         frame, label_sets = reader.read(), reader.value_labels()
         labels = [label_sets.get(name, {}) for name in reader._lbllist]  # which nothing public gives
-    columns = [_values(column, own) for (_, column), own in zip(frame.items(), labels, strict=True)]
+    columns = [_values(column, by_code) for (_, column), by_code in zip(frame.items(), labels, strict=True)]
     names = [str(name).strip() for name in frame]
     return of_rows(names, lambda: (list(map(options.cell, row)) for row in zip(*columns, strict=True)))

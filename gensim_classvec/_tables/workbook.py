@@ -77,7 +77,7 @@ class _Sheet:
             dates = book.epoch, book._date_formats, book._timedelta_formats
             parser = _Parser(xml, self.sheet._shared_strings, True, *dates)
             for line, parsed in parser.parse():
-                carried = {column: own for column, own in carried.items() if own[1] >= line}
+                carried = {column: merge for column, merge in carried.items() if merge[1] >= line}
                 cells = {}
                 for each in (each for each in parsed if each["value"] not in (None, "")):
                     if (style := each["style_id"]) not in formats:

@@ -39,7 +39,7 @@ class Recipe(NamedTuple):
     @classmethod
     def of(cls, files: Files) -> "Recipe":
         """As the model's makers state it, in the files of any version of sentence-transformers."""
-        modules = {own["type"].rpartition(".")[2]: own["path"] for own in files.settings("modules.json")}
+        modules = {module["type"].rpartition(".")[2]: module["path"] for module in files.settings("modules.json")}
         if others := [kind for kind in modules if kind not in ("Transformer", "Pooling", "Normalize")]:
             raise Unsupported(f"a {others[0]} module after its pooling")
         whole = files.settings("config_sentence_transformers.json")
@@ -50,10 +50,10 @@ class Recipe(NamedTuple):
         modes = pooling.get("pooling_mode") or [flag.removesuffix("_tokens").removesuffix("_token") for flag in flags]
         if (mode := "+".join([modes] if isinstance(modes, str) else modes) or "mean") not in POOLINGS:
             raise Unsupported(f"the pooling {mode!r}")
-        own, tokenizer = files.settings("sentence_bert_config.json"), files.settings("tokenizer_config.json")
+        transformer, tokenizer = files.settings("sentence_bert_config.json"), files.settings("tokenizer_config.json")
         limits = tokenizer.get("model_max_length"), files.settings("config.json").get("max_position_embeddings")
-        most = own.get("max_seq_length") or min((n for n in limits if n and 0 < n < 2**31), default=MOST_TOKENS)
-        lowercase, cut_side = bool(own.get("do_lower_case")), tokenizer.get("truncation_side", "right")
+        most = transformer.get("max_seq_length") or min((n for n in limits if n and 0 < n < 2**31), default=MOST_TOKENS)
+        lowercase, cut_side = bool(transformer.get("do_lower_case")), tokenizer.get("truncation_side", "right")
         return cls(mode, int(most), lowercase, cut_side, whole.get("truncate_dim"))
 
 
@@ -68,7 +68,7 @@ class OnnxEncoder:
         self.recipe, self._tokenizer = recipe, Tokenizer.from_file(os.fspath(files.folder / "tokenizer.json"))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(recipe.most_tokens, direction=recipe.cut_side)
-        if others := [own.name for own in self._session.get_inputs() if own.name not in INPUTS]:
+        if others := [port.name for port in self._session.get_inputs() if port.name not in INPUTS]:
             raise Unsupported(f"the input {others[0]!r}")
         if "logits" in (output := self._session.get_outputs()[0].name):
             raise Unsupported(f"an ONNX build that ends in a task's head, with the output {output!r}")
@@ -87,8 +87,9 @@ class OnnxEncoder:
         return onnxruntime.InferenceSession(self._path, options, providers=["CPUExecutionProvider"])
 
     def _pooled(self, ids: list[list[int]]) -> np.ndarray:
-        batch = np.array([own or [0] for own in ids], np.int64)
-        states = self._session.run(None, {own.name: INPUTS[own.name](batch) for own in self._session.get_inputs()})[0]
+        batch = np.array([row or [0] for row in ids], np.int64)
+        inputs = {port.name: INPUTS[port.name](batch) for port in self._session.get_inputs()}
+        states = self._session.run(None, inputs)[0]
         return (states if states.ndim == 2 else POOLINGS[self.recipe.pooling](states)) * bool(ids[0])
 
     def encode(self, texts: list[str]) -> np.ndarray:

@@ -123,7 +123,7 @@ def places(text: str) -> list[tuple[int, int]]:
     """Where each token of `split` starts and stops in the text."""
     text = boundaries.plain_hyphens(text.replace("\u2019", "'"))  # which moves nothing
     runs = ((run.start(), _places(run[0])) for run in RUN.finditer(text))
-    return [(first + start, first + stop) for first, own in runs for start, stop in own]
+    return [(first + start, first + stop) for first, spans in runs for start, stop in spans]
 
 
 def is_punctuation(word: Any) -> bool:

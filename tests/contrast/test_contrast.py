@@ -149,7 +149,7 @@ def test_bad_input_names_its_cause(model, rows, options, message):
 
 
 def test_memory_does_not_follow_the_tokens(model, monkeypatch):
-    monkeypatch.setattr("gensim_classvec._contrast.given.CHUNK", 10_000)
+    monkeypatch.setattr("gensim_classvec._contrast.rows.CHUNK", 10_000)
     monkeypatch.setattr("gensim_classvec._contrast.text.CHUNK", 10_000)
     monkeypatch.setattr("gensim_classvec._text.repeats.MOST_BITS", 14)
     monkeypatch.setattr("gensim_classvec._support.spool.IN_MEMORY_BYTES", 1000)

@@ -120,12 +120,12 @@ cdef inline Py_ssize_t gather(const int32_t* columns, Py_ssize_t count, int32_t*
 
 
 def unions(const int32_t[::1] columns not None, const int64_t[::1] starts not None, const int32_t[::1] rows not None,
-           const int32_t[:, ::1] own not None, const int64_t[::1] offsets not None, Py_ssize_t width):
+           const int32_t[:, ::1] extra not None, const int64_t[::1] offsets not None, Py_ssize_t width):
     """The distinct columns of each run `offsets[i]:offsets[i + 1]` of items, and where each run's start.
 
-    An item has its `own` columns, and those of its row: `columns[starts[row]:starts[row + 1]]`.
+    An item has its `extra` columns, and those of its row: `columns[starts[row]:starts[row + 1]]`.
     """
-    cdef Py_ssize_t run, i, n = 0, most = own.shape[0] * own.shape[1] + 1
+    cdef Py_ssize_t run, i, n = 0, most = extra.shape[0] * extra.shape[1] + 1
     for i in range(rows.shape[0]):
         most += starts[rows[i] + 1] - starts[rows[i]]
     cdef int32_t[::1] kept = np.empty(most, np.int32)
@@ -136,7 +136,7 @@ def unions(const int32_t[::1] columns not None, const int64_t[::1] starts not No
     with nogil:
         for run in range(offsets.shape[0] - 1):
             for i in range(offsets[run], offsets[run + 1]):
-                n += gather(&own[i, 0], own.shape[1], &kept[n], seen)
+                n += gather(&extra[i, 0], extra.shape[1], &kept[n], seen)
                 n += gather(&columns[starts[rows[i]]], starts[rows[i] + 1] - starts[rows[i]], &kept[n], seen)
             ends[run + 1] = n
             for i in range(ends[run], n):

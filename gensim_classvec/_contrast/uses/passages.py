@@ -56,7 +56,7 @@ class PassageUses(Uses):
         return " ".join(self._text.passage(lo, hi) for lo, hi in edges.reshape(-1, 2).tolist())
 
     def prepare(self, spans: Iterable[Spans]) -> None:
-        starts = np.unique(np.concatenate([np.unique(self._starts(own)) for own in chain(spans, [self._usual])]))
+        starts = np.unique(np.concatenate([np.unique(self._starts(part)) for part in chain(spans, [self._usual])]))
         new = self._text.spans(np.array([start for start in starts.tolist() if start not in self._by_start], np.int64))
         passages = list(map(self._passage, new.starts.tolist(), self._lengths(new).tolist()))
         unseen = [passage for passage in dict.fromkeys(passages) if passage not in self._vectors]

@@ -26,7 +26,7 @@ def learn(text: StudyText, size: int, seed: int, progress: bool | None) -> Keyed
     least = 1 if counts.sum() < SMALL_TEXT else min(3, counts.max())
     options: dict[str, Any] = {"min_count": least, "bucket": min(10 * int((counts >= least).sum()), 500_000)}
     options |= {"epochs": int(np.clip(round(TRAINED_TOKENS / counts.sum()), *EPOCHS)), "progress": progress}
-    options |= {"cache_corpus": True, "cache_dir": text.given.folder}
+    options |= {"cache_corpus": True, "cache_dir": text.source.folder}
     wv = FastText(rows, sg=1, vector_size=size, seed=seed, workers=1, **options).wv
     return keyed(wv.index_to_key, wv.vectors)  # without the n-grams, which are most of its memory
 

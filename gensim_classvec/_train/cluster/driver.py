@@ -159,7 +159,7 @@ class Driver:
             part.read = None
             if self.has_documents:
                 ours = np.flatnonzero(np.isin(part.tags, self._shared_tags))
-                own = Documents(
+                documents = Documents(
                     _rows_of(self.run.documents, part.tags), ours, self._shared_tags.searchsorted(part.tags[ours])
                 )
                 part.documents = self._submit(
@@ -168,7 +168,7 @@ class Driver:
                     model,
                     part.number,
                     part.encoded,
-                    self._scatter(own, worker),
+                    self._scatter(documents, worker),
                     self._replay(),
                     rounds,
                     workers[worker],
@@ -274,7 +274,7 @@ class Driver:
         self._prepare(workers)
         futures = [part.documents for part in self.partitions]
         self._wait(futures, [str(part.worker) for part in self.partitions])
-        for part, own in zip(self.partitions, self.client.gather(futures), strict=True):
-            alone = np.delete(np.arange(len(part.tags)), own.ours)
-            self.run.documents.vectors[part.tags[alone]] = own.dv.vectors[alone]
+        for part, documents in zip(self.partitions, self.client.gather(futures), strict=True):
+            alone = np.delete(np.arange(len(part.tags)), documents.ours)
+            self.run.documents.vectors[part.tags[alone]] = documents.dv.vectors[alone]
         self.run.documents.norms, self._uncollected = None, []

@@ -118,7 +118,7 @@ class Replica:
     ) -> None:
         self.run: Run = model.unpack()
         self.numbers, self.rounds, self.threads = numbers, rounds, threads
-        self.documents = [own and own.copy() for own in documents]  # the originals serve if the epoch starts again
+        self.documents = [rows and rows.copy() for rows in documents]  # the originals serve if the epoch starts again
         self.agreed = {name: weights.copy() for name, weights in self.run.weights.items()}
         self.totals, self.received = Totals(), 0
         self.sent: list[int] = []  # threads take the shards' changes at the same time
@@ -126,17 +126,17 @@ class Replica:
     def train(self, parts: list[Encoded], epoch: Epoch, at: int) -> "Replica":
         """Round `at`: a slice of every partition, so that all of them train at every learning rate."""
         alpha, end_alpha = (epoch.rate(edge / self.rounds) for edge in (at, at + 1))
-        for number, part, own in zip(self.numbers, parts, self.documents, strict=True):
+        for number, part, documents in zip(self.numbers, parts, self.documents, strict=True):
             order = np.random.default_rng([epoch.seed, number]).permutation(self.rounds)
             part = _slice(part, order[at] if epoch.order == "shuffled" else at, self.rounds)
-            run = self.run.with_documents(own.dv) if own else self.run
-            if own:
-                own.dv.vectors[own.ours] = self.run.documents.vectors[own.theirs]
+            run = self.run.with_documents(documents.dv) if documents else self.run
+            if documents:
+                documents.dv.vectors[documents.ours] = self.run.documents.vectors[documents.theirs]
             seed = int(np.random.default_rng([epoch.seed, number, at]).integers(2**63))
             stretch = replace(epoch, seed=seed, alpha=alpha, end_alpha=end_alpha, sentences=part.sentences)
             self.totals += stretch.train(run.objectives(want_loss=True), [part], self.threads)
-            if own:
-                self.run.documents.vectors[own.theirs] = own.dv.vectors[own.ours]
+            if documents:
+                self.run.documents.vectors[documents.theirs] = documents.dv.vectors[documents.ours]
         return self
 
     def changes(self, shard: int, shards: int) -> merge.Changes:

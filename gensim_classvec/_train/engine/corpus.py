@@ -161,9 +161,9 @@ def no_rows_error(rows: Any) -> TypeError:
 
 def _is_plain(kind: Any) -> bool:
     """Whether iterating over one gives just what it holds."""
-    own = getattr(kind, "__iter__", None)
+    method = getattr(kind, "__iter__", None)
     is_series = kind.__module__.startswith("pandas") and kind.__name__ == "Series"
-    return is_series or any(own is plain.__iter__ for plain in (list, tuple, str, deque, np.ndarray))
+    return is_series or any(method is plain.__iter__ for plain in (list, tuple, str, deque, np.ndarray))
 
 
 def cannot_change(rows: Any) -> bool:

@@ -12,7 +12,7 @@ cdef enum:
 @cython.final
 cdef class Copies:
     cdef float[:, ::1] shared
-    cdef float** own  # each row's copy, on whole cache lines
+    cdef float** local  # each row's copy, on whole cache lines
     cdef float** old  # and that as it was at the last exchange
     cdef const int64_t[::1] chosen
     cdef intptr_t[::1] moved
@@ -28,12 +28,13 @@ cdef class Copies:
         cdef int64_t i
         self.shared, self.chosen = <float[:table.count, :table.size]>table.data, chosen
         self.dropped, self.rest = dropped, rest
-        self.own, self.old = arena.rows(len(chosen), PADDED(table.size)), arena.rows(len(chosen), PADDED(table.size))
+        self.local = arena.rows(len(chosen), PADDED(table.size))
+        self.old = arena.rows(len(chosen), PADDED(table.size))
         self.moved = np.zeros(chosen[len(chosen) - 1] - chosen[0] + 2, np.intp)
         for i in range(len(chosen)):
-            memcpy(self.own[i], &self.shared[chosen[i], 0], table.size * sizeof(float))
-            memcpy(self.old[i], self.own[i], table.size * sizeof(float))
-            self.moved[chosen[i] - chosen[0]] = <intptr_t>self.own[i] - <intptr_t>&self.shared[chosen[i], 0]
+            memcpy(self.local[i], &self.shared[chosen[i], 0], table.size * sizeof(float))
+            memcpy(self.old[i], self.local[i], table.size * sizeof(float))
+            self.moved[chosen[i] - chosen[0]] = <intptr_t>self.local[i] - <intptr_t>&self.shared[chosen[i], 0]
         table.moved, table.first_moved, table.n_moved = &self.moved[0], chosen[0], len(self.moved) - 1
         return self
 
@@ -42,20 +43,20 @@ cdef class Copies:
         cdef int64_t i, k, size = self.shared.shape[1]
         cdef float done
         cdef float* shared
-        cdef float* own
+        cdef float* local
         cdef float* old
         for i in range(self.chosen.shape[0]):
-            shared, own, old = &self.shared[self.chosen[i], 0], self.own[i], self.old[i]
+            shared, local, old = &self.shared[self.chosen[i], 0], self.local[i], self.old[i]
             for k in range(0, size if i + 2 < self.chosen.shape[0] else 0, 16):
                 prefetch_to_write(&self.shared[self.chosen[i + 2], k])
-            done = self.dropped * overlap(own, shared, old, size)
+            done = self.dropped * overlap(local, shared, old, size)
             for k in range(size):
-                shared[k] = own[k] = old[k] = shared[k] + (own[k] - old[k]) - done * (shared[k] - old[k])
+                shared[k] = local[k] = old[k] = shared[k] + (local[k] - old[k]) - done * (shared[k] - old[k])
         if self.rest is not None:
             self.rest.exchange()
 
 
-cdef inline float overlap(const float* own, const float* shared, const float* old, int64_t size) noexcept nogil:
+cdef inline float overlap(const float* local, const float* shared, const float* old, int64_t size) noexcept nogil:
     """The share of the others' change, shared - old, that is also in this thread's."""
     cdef float both[8]  # sums by lane, which a compiler can keep in vectors
     cdef float theirs[8]
@@ -64,11 +65,11 @@ cdef inline float overlap(const float* own, const float* shared, const float* ol
         both[k] = theirs[k] = 0
     for at in range(size // 8):
         for k in range(8):
-            both[k] += (own[k] - old[k]) * (shared[k] - old[k])
+            both[k] += (local[k] - old[k]) * (shared[k] - old[k])
             theirs[k] += (shared[k] - old[k]) * (shared[k] - old[k])
-        own, shared, old = own + 8, shared + 8, old + 8
+        local, shared, old = local + 8, shared + 8, old + 8
     for k in range(size % 8):
-        both[k] += (own[k] - old[k]) * (shared[k] - old[k])
+        both[k] += (local[k] - old[k]) * (shared[k] - old[k])
         theirs[k] += (shared[k] - old[k]) * (shared[k] - old[k])
     return min(max(total(both, 8), 0) / max(total(theirs, 8), 1e-30), 1)
 

@@ -1,4 +1,4 @@
-"""A whole vocabulary's n-grams and vectors at once, exactly as gensim's FastTextKeyedVectors finds them word by word."""
+"""A whole vocabulary's n-grams and vectors at once, exactly as FastTextKeyedVectors finds them word by word."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""The words that keep a word company, and those that set some of its uses apart from the others."""
+"""The words near a word, and those that set some of its uses apart from the others."""
 
 import numpy as np
 from scipy import sparse
@@ -16,7 +16,7 @@ COMMON = 1e-3  # a word that is this share of the text counts for half as the ma
 FUNCTION_SHARE, MOST_FUNCTION_WORDS = 0.005, 60  # of the vocabulary: its commonest words say nothing of a meaning
 
 
-class Company:
+class ContextWords:
     def __init__(self, text: StudyText, reach: Reach, excluded: np.ndarray) -> None:
         self._text, self._reach, counts = text, reach, text.by_unit.counts
         self._telling = ~excluded & np.array([not is_punctuation(key) for key in text.keys], bool)
@@ -40,8 +40,8 @@ class Company:
     def marks(self, spans: Spans, kinds: np.ndarray, count: int) -> list[list[int]]:
         """For each kind of use, the words that are most particular to it."""
         words, presence = self.near(spans)
-        own, sizes = _by(kinds) @ presence, np.bincount(kinds)[:, None]
-        inside = own.toarray()
+        by_kind, sizes = _by(kinds) @ presence, np.bincount(kinds)[:, None]
+        inside = by_kind.toarray()
         outside = inside.sum(axis=0) - inside
         rates = inside / sizes, (outside + 0.5) / (sizes.sum() - sizes + 1)
         merit = (

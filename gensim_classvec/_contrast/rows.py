@@ -30,7 +30,7 @@ def _check(texts: Any) -> None:
         raise TypeError(f"pass a list of texts, not one {type(texts).__name__}")
 
 
-class Given:
+class SourceRows:
     """Row r has the tokens `written[tokens[offsets[r]:offsets[r + 1]]]`.
 
     `keys[word[t]]` is the word of which the token t is a form. The keys are sorted, so that no number depends on the
@@ -61,10 +61,10 @@ class Given:
             for at, row in enumerate(texts):
                 text = getattr(row, "words", row)
                 raw = text.encode("utf-8", "surrogatepass") if isinstance(text, str) else b""
-                own = split(text) if raw else words_of(text, at) if is_several(text) else _nothing(text, at)
-                number(own, index, ids, True)
+                row_tokens = split(text) if raw else words_of(text, at) if is_several(text) else _nothing(text, at)
+                number(row_tokens, index, ids, True)
                 letters.append(np.frombuffer(raw, np.uint8))
-                lengths.append(len(own))
+                lengths.append(len(row_tokens))
                 sizes.append(len(raw))
                 self.labels.append(labels_of(row) if row is not text else ())
                 if len(ids) > CHUNK:
