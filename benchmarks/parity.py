@@ -66,6 +66,7 @@ CORPORA = {
     "runs, 4,000 words": lambda rng: topics(rng, 3000, 15, 8, 500, 0.8, repeat=6),
     "baskets": lambda rng: topics(rng, 1500, 40, 8, 40, 0.4),
     "baskets, 3,000 words": lambda rng: topics(rng, 3000, 50, 10, 300, 0.6),
+    "long, faint documents": lambda rng: topics(rng, 300, 1000, 5, 400, 0.07),
     "walks": lambda rng: walks(rng, 400, 5),
     "walks, 3,000 nodes": lambda rng: walks(rng, 3000, 3),
     "3-mers": lambda rng: kmers(rng, 3, 300),
@@ -92,7 +93,8 @@ SETTINGS = {
 MODELS = {
     "skip-gram": ("Word2Vec", {"sg": 1}),
     "CBOW": ("Word2Vec", {}),
-    "PV-DBOW": ("Doc2Vec", {"dm": 0, "dbow_words": 1}),
+    "PV-DBOW": ("Doc2Vec", {"dm": 0, "epochs": 10}),
+    "PV-DBOW with words": ("Doc2Vec", {"dm": 0, "dbow_words": 1}),
     "PV-DM": ("Doc2Vec", {}),
     "FastText skip-gram": ("FastText", {"sg": 1, "bucket": 20_000}),
     "FastText CBOW": ("FastText", {"bucket": 20_000}),

@@ -1,6 +1,7 @@
 """The whole constructor call beside the last release's, in interleaved pairs, with quality and memory.
 
-Words are all of Wikipedia, and documents 20 Newsgroups. `make build/release` builds the release.
+Words are all of Wikipedia, documents are 20 Newsgroups, and walks are on a made-up graph.
+`make build/release` builds the release.
 """
 
 import statistics
@@ -9,6 +10,8 @@ from pathlib import Path
 
 import data
 import harness
+import numpy as np
+import parity
 import quality
 from speed import HS, newsgroups
 
@@ -23,6 +26,7 @@ MODES = {
     "skip-gram-300": ("Word2Vec", {"sg": 1, "vector_size": 300}),
     "skip-gram-hs": ("Word2Vec", {"sg": 1, **HS}),
     "CBOW-hs": ("Word2Vec", HS),
+    "skip-gram on walks": ("Word2Vec", {"sg": 1}),
     "FastText skip-gram": ("FastText", {"sg": 1}),
     "PV-DBOW with words": ("Doc2Vec", {"dm": 0, "dbow_words": 1, "epochs": 5}),
     "PV-DM, concatenated": ("Doc2Vec", {"dm_concat": 1, "window": 2, "epochs": 5}),
@@ -46,17 +50,32 @@ def run(kind, path, labels, test_labels, **options):
     return result | {"google": google, "wordsim": wordsim}
 
 
+def run_on_walks(kind, path, **options):
+    """The accuracy is the share of a node's nearest that are of its own community."""
+    import gensim_classvec
+
+    with harness.measured() as result:
+        wv = getattr(gensim_classvec, kind)(corpus_file=path, workers=2, **options).wv
+    community = parity.corpus("long walks")[1]
+    communities = np.array([community(int(node)) for node in wv.index_to_key[:1000]])
+    return result | {"accuracy": 100 * parity.purity(wv.vectors[:1000], communities)}
+
+
 def main():
-    args, rows = harness.arguments(__doc__, seeds=5, modes=list(MODES), articles=0, release=Path("build/release")), []
+    args, rows = harness.arguments(__doc__, seeds=3, modes=list(MODES), articles=0, release=Path("build/release")), []
     with tempfile.TemporaryDirectory() as folder:
         words = data.write_lines(data.wikipedia_sentences(args.data, args.articles or None), Path(folder, "words.txt"))
         posts = newsgroups(args.data, Path(folder))
+        walks = data.write_lines(parity.corpus("long walks")[0], Path(folder, "walks.txt"))
         for mode in args.modes:
             (kind, options), pairs = MODES[mode], []
-            given = [kind, *(posts if kind == "Doc2Vec" else [words, None, None])]
+            if mode.endswith("walks"):
+                job = run_on_walks, kind, walks
+            else:
+                job = run, kind, *(posts if kind == "Doc2Vec" else [words, None, None])
             for seed in range(1, args.seeds + 1):
-                theirs = harness.in_release(args.release, run, *given, seed=seed, **options)
-                pairs.append((harness.apart(run, *given, seed=seed, **options), theirs))
+                theirs = harness.in_release(args.release, *job, seed=seed, **options)
+                pairs.append((harness.apart(*job, seed=seed, **options), theirs))
                 harness.note(mode, *pairs[-1])
             both = [
                 " / ".join(f"{statistics.mean(pair[side][field] for pair in pairs):.1f}" for side in (0, 1))

@@ -36,7 +36,7 @@ cdef class Reader:
         if objective.keep is not None:
             self.keep = &objective.keep[0]
         self.window = min(objective.window, text.longest)
-        self.tokens = <Token*>arena.allocate(min(PIECE, len(text.words)) + 2 * self.window + 2, sizeof(Token))
+        self.tokens = <Token*>arena.allocate(PIECE + 2 * self.window + 2, sizeof(Token))
         return self
 
     cdef inline int64_t sentence_at(self, int64_t position) noexcept nogil:

@@ -80,6 +80,9 @@ cdef class Jobs:
     def stop(self):
         self.stopped = 1
 
+    def restart(self):
+        self.next = 0
+
     cdef inline int64_t take(self) noexcept nogil:
         cdef int64_t job = take_next(&self.next)
         return job if job < self.count and not self.stopped else -1

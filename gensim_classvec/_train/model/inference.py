@@ -1,12 +1,12 @@
 """Running sentences through a trained model: the vectors of new documents, and the likelihood of sentences."""
 
 import itertools
-import os
 import threading
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import lru_cache
 from numbers import Integral
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -26,6 +26,7 @@ from .parts.part import Parts, seed_for
 from .parts.words import STRINGS, Words, require_vocabulary
 
 NOISE_CONTEXTS = 4096
+SHORT = 4096  # tokens. Beside a longer document's training, setting up costs little
 SETTINGS = "window", "negative", "hs", "sample", "sg", "cbow_mean", "shrink_windows", "dm_concat", "objective"
 
 
@@ -51,8 +52,7 @@ def log_likelihoods(model: Any, sentences: Iterable[Any], most: int) -> np.ndarr
     return -np.concatenate(losses).astype(np.float32)
 
 
-@dataclass(frozen=True)
-class Schedule:
+class Schedule(NamedTuple):
     """How a new document's vector is trained."""
 
     seed: int
@@ -66,15 +66,19 @@ class Schedule:
     ) -> "Schedule":
         """What is not given is the model's."""
         require_vocabulary(model)
-        schedule = cls(
-            int((model.seed or 0) if seed is None else seed) % 2**64,
+        return _checked(
+            (model.seed or 0) if seed is None else seed,
             model.alpha if alpha is None else alpha,
             model.min_alpha if min_alpha is None else min_alpha,
             model.epochs if epochs is None else epochs,
         )
-        at_least(0, alpha=schedule.alpha, min_alpha=schedule.min_alpha)
-        at_least(1, Integral, epochs=schedule.epochs)
-        return schedule
+
+
+@lru_cache(typed=True)  # a loop over short documents would spend a fifth of its time here
+def _checked(seed: int, alpha: float, min_alpha: float, epochs: int) -> Schedule:
+    at_least(0, alpha=alpha, min_alpha=min_alpha)
+    at_least(1, Integral, epochs=epochs)
+    return Schedule(int(seed) % 2**64, alpha, min_alpha, epochs)
 
 
 def _noise_contexts(model: Any) -> Table:
@@ -107,31 +111,36 @@ def document_vectors(model: Any, documents: Iterable[Any], schedule: Schedule) -
         results.append(np.zeros((part.sentences, model.vector_size), np.float32))
         tags, tag_offsets = _own_tags(model, part.sentences)
         part = part._replace(tags=tags, tag_offsets=tag_offsets)
-        each_sentence(_objective(model, results[-1]), part, thread_count(model.workers), **vars(schedule))
+        each_sentence(_objective(model, results[-1]), part, thread_count(model.workers), *schedule)
     return np.concatenate(results)
 
 
-class _OneDocument:
-    """What `document_vector` would otherwise set up in every call, which would take longer than a short document."""
+class _ShortDocuments:
+    """Infers one at a time. To set the kernel up for each would take longer than to train it."""
 
     def __init__(self, model: Any) -> None:
-        self.vector = np.zeros((1, model.vector_size), np.float32)
-        self.objective, self.tags, self.loss = _objective(model, self.vector), _own_tags(model, 1), np.zeros(1)
+        self._words, self._offsets = np.zeros(SHORT, np.int32), np.array([0, SHORT], np.int64)
+        self._vector, self._loss, self._jobs = np.zeros((1, model.vector_size), np.float32), np.zeros(1), Jobs(1)
+        text = Text(self._words, self._offsets, *_own_tags(model, 1))
+        self._worker = Worker(_objective(model, self._vector), text, self._jobs)
+
+    def infer(self, words: np.ndarray, schedule: Schedule) -> np.ndarray:
+        self._words[: len(words)] = words
+        self._offsets[1] = len(words)
+        self._vector.fill(0)
+        self._jobs.restart()
+        self._worker.each_sentence(*schedule, self._loss)
+        return self._vector[0].copy()
 
 
 def document_vector(model: Any, words: list[Any], schedule: Schedule) -> np.ndarray:
     """The same as `document_vectors` gives it."""
+    if len(words) > SHORT:
+        return document_vectors(model, [words], schedule)[0]
     wv, state = model.wv, vars(model)
     arrays = wv.vectors, wv.expandos.get("sample_int"), wv.expandos.get("point")
     sources = *arrays, state.get("syn1"), state.get("syn1neg"), model.cum_table
-    settings = [*map(state.get, SETTINGS), os.environ.get("CLASSVEC_SIMD")]
-    of_thread = derived(model, "one document", sources, threading.local, settings)
-    if not hasattr(of_thread, "ready"):
-        of_thread.ready = _OneDocument(model)
-    ready = of_thread.ready
-
-    ready.vector[:] = 0
-    text = Text(ids_in(wv.key_to_index, words), np.array([0, len(words)], np.int64), *ready.tags)
-    worker = Worker(ready.objective, text, Jobs(1))
-    worker.each_sentence(schedule.seed, schedule.alpha, schedule.min_alpha, schedule.epochs, ready.loss)
-    return ready.vector[0].copy()
+    of_thread = derived(model, "short documents", sources, threading.local, list(map(state.get, SETTINGS)))
+    if not hasattr(of_thread, "documents"):
+        of_thread.documents = _ShortDocuments(model)
+    return of_thread.documents.infer(ids_in(wv.key_to_index, words), schedule)

@@ -226,7 +226,7 @@ def test_a_lone_workers_copies_change_nothing(hidden, threads):
 
 
 @pytest.mark.parametrize("hidden", ["skip-gram", "mean"])
-@pytest.mark.parametrize("threads", [2, 3])
+@pytest.mark.parametrize("threads", [2, 3, 16, 64])
 def test_copies_of_common_words_lose_nobodys_changes_and_keep_locks(hidden, threads):
     plain, copied = (zipf_training(hidden, many, 1e-3, [1, 2, 3]) for many in (1, threads))
     assert not copied[0, 1].any() and not np.array_equal(copied, plain)

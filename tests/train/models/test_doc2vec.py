@@ -74,6 +74,21 @@ def test_inference_is_pure_and_recognises_a_document(labelled, sentences, option
     assert np.mean((inferred * trained).sum(axis=1) > (inferred * trained[::-1]).sum(axis=1)) > 0.8
 
 
+@pytest.mark.parametrize("options", MODES, ids=str)
+def test_a_loop_infers_what_a_batch_does_even_after_the_model_changes(labelled, sentences, options):
+    model = Doc2Vec(labelled, **SMALL | options)
+    documents = [sentences[0] * 9, sentences[1][:2], [], ["unheard"], sentences[2] * 500, sentences[3]]
+    changes = [
+        lambda: None,
+        lambda: model.train(labelled, total_examples=len(labelled), epochs=1),
+        lambda: setattr(model.wv, "vectors", -model.wv.vectors),
+        lambda: setattr(model, "negative", 2 * model.negative),
+    ]
+    for change in changes:
+        change()
+        np.testing.assert_array_equal(list(map(model.infer_vector, documents)), model.infer_vectors(documents))
+
+
 def test_inference_reads_a_long_document_to_its_end(labelled):
     model, start = Doc2Vec(labelled, dm=0, **SMALL), ["the"] * 12_000
     storm, recipe = (model.infer_vector(start + [word] * 3000) for word in ("flood", "flour"))
