@@ -8,7 +8,10 @@ from gensim.interfaces import TransformedCorpus
 from gensim.models.phrases import FrozenPhrases, Phrases, logger, npmi_scorer, original_scorer
 
 from . import originals
-from .words import count_pairs, join_phrases
+from .pairs import PairCounter
+from .words import join_phrases
+
+MOST_PENDING = 2**21 - 2**17  # counts that are kept as numbers, which then take 50 MB
 
 
 def learn_vocab(
@@ -17,14 +20,19 @@ def learn_vocab(
     """The least count that pruning would next keep, the counts, and the number of words."""
     if type(delimiter) is not str or type(connector_words) is not frozenset:
         return originals.learn_vocab(sentences, max_vocab_size, delimiter, connector_words, progress_per)
-    counts, words, least = dict[str, int](), 0, 1
+    counts: dict[str, int] = {}
+    pending, words, least = PairCounter(delimiter, connector_words), 0, 1
     for number, sentence in enumerate(sentences):
         if number % progress_per == 0:
-            logger.info("counting phrases: %i sentences and %i words so far, of %i kinds", number, words, len(counts))
-        words += count_pairs(sentence, counts, delimiter, connector_words)
-        if len(counts) > max_vocab_size:
-            utils.prune_vocab(counts, least)
-            least += 1
+            logger.info("counting phrases: %i sentences and %i words so far", number, words)
+        words += pending.add(sentence)
+        if pending.size > MOST_PENDING or len(counts) + pending.size > max_vocab_size:
+            pending.add_to(counts)
+            pending = PairCounter(delimiter, connector_words)
+            if len(counts) > max_vocab_size:
+                utils.prune_vocab(counts, least)
+                least += 1
+    pending.add_to(counts)
     return least, counts, words
 
 

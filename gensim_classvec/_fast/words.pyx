@@ -1,8 +1,16 @@
-"""The loops over every character or token: tokenising, counting pairs, and joining phrases."""
+"""The loops over every character or token: tokenising, and joining phrases."""
 
 from cpython.dict cimport PyDict_GetItem
 from cpython.object cimport PyObject
-from cpython.unicode cimport PyUnicode_Join
+from cpython.unicode cimport PyUnicode_Join, PyUnicode_Tailmatch
+from libc.stdint cimport uint64_t
+
+from .._support.random cimport GOLDEN, mix
+
+cdef enum:
+    REMEMBERED = 1 << 15  # tokens
+
+cdef list recent = [""] * REMEMBERED
 
 
 cdef inline bint is_word_letter(Py_UCS4 letter) noexcept:
@@ -12,47 +20,33 @@ cdef inline bint is_word_letter(Py_UCS4 letter) noexcept:
     return letter.isalnum() and not letter.isdecimal()
 
 
+cdef inline str token_at(str text, Py_ssize_t start, Py_ssize_t stop, uint64_t hashed):
+    """`text[start:stop]`. A common word is one string each time, which saves memory, and time in later steps."""
+    cdef Py_ssize_t slot = mix(hashed) % REMEMBERED
+    cdef str token = recent[slot]
+    if len(token) != stop - start or not PyUnicode_Tailmatch(text, token, start, stop, -1):
+        token = text[start:stop]
+        recent[slot] = token
+    return token
+
+
 def runs_of_letters(str text not None, double shortest, double longest):
     """Those of a length within the limits that do not start with an underscore."""
     cdef list tokens = []
     cdef Py_ssize_t start = 0, at, length = len(text)
+    cdef uint64_t hashed = 0
     for at in range(length + 1):
-        if at == length or not is_word_letter(text[at]):
-            if start < at and shortest <= at - start <= longest and text[start] != u"_":
-                tokens.append(text[start:at])
-            start = at + 1
+        if at < length and is_word_letter(text[at]):
+            hashed = (hashed + ord(text[at])) * GOLDEN
+            continue
+        if start < at and shortest <= at - start <= longest and text[start] != u"_":
+            tokens.append(token_at(text, start, at, hashed))
+        start, hashed = at + 1, 0
     return tokens
-
-
-cdef inline int count(dict counts, key) except -1:
-    cdef PyObject* known = PyDict_GetItem(counts, key)
-    counts[key] = 1 if known == NULL else <object>known + 1
-    return 0
 
 
 cdef inline str joined(str delimiter, first, list between, last):
     return PyUnicode_Join(delimiter, [first, *between, last] if between else (first, last))
-
-
-def count_pairs(sentence, dict counts not None, str delimiter not None, frozenset connectors not None):
-    """Count each word, and each two with only connectors between them. Returns the sentence's length."""
-    cdef list between = []
-    cdef Py_ssize_t length = 0
-    cdef bint has_connectors = len(connectors) > 0
-    previous = None
-    for word in sentence:
-        length += 1
-        if has_connectors and word in connectors:
-            if previous is not None:
-                between.append(word)
-            continue
-        count(counts, word)
-        if previous is not None:
-            count(counts, joined(delimiter, previous, between, word))
-        previous = word
-        if between:
-            between = []
-    return length
 
 
 def join_phrases(list sentence not None, dict scores not None, threshold, str delimiter not None,
