@@ -15,8 +15,8 @@ from gensim_classvec.cnn import SequenceEncoder, build_cnn
 
 
 def cnn_predictions(tables, rows, targets, new_rows):
-    encode = SequenceEncoder(tables[0])  # the tables share their words, so one encoder serves both
-    network = build_cnn(tables, n_classes=2)
+    encode = SequenceEncoder(tables[0], max_length=24)  # the tables share their words, so one encoder serves both
+    network = build_cnn(tables, n_classes=2, filters=32, seed=0)
     network.fit([encode(rows)] * 2, targets.astype(int), epochs=2, batch_size=64, verbose=2)
     return network.predict([encode(new_rows)] * 2, verbose=0).argmax(axis=1)
 
@@ -28,7 +28,7 @@ for word in ("kernel", "filter", "weights"):
     for label, neighbours in model.compare(word, topn=6).items():
         print(f"{word:>8} in {label}:", ", ".join(neighbour for neighbour, _ in neighbours))
 
-study = model.contrast(train)
+study = model.contrast(train, groups=[row.tags[0] for row in train])  # a file's sentences are not independent
 print(f"\n{study}")
 for shift in study.top(8):
     print(f"{shift.word:>12}: distance {shift.distance:.2f} ({shift.low:.2f} to {shift.high:.2f}), q = {shift.q:.1g}")

@@ -9,5 +9,5 @@ classifier = ClassVecClassifier(class_weight="balanced", epochs=4, random_state=
 classifier.fit([row.words for row in train], [row.label for row in train])
 print(f"Held-out accuracy: {classifier.score([row.words for row in test], [row.label for row in test]):.1%}")
 
-text = "Wait until the event loop has run the callback"
-print(text, "->", classifier.predict([text])[0], classifier.explain(text, topn=3))
+words = ["wait", "until", "the", "event", "loop", "has", "run", "the", "callback"]
+print(*words, "->", classifier.predict([words])[0], classifier.explain(words, topn=3))

@@ -33,7 +33,7 @@ class ParallelCNN(nn.Module):
         return self.output(torch.cat([tower(ids) for tower in self.towers], dim=1))
 
 
-train, test = labelled("scipy", "gensim")
+train, test = labelled("nltk", "gensim")
 with tempfile.TemporaryDirectory() as folder:
     ClassWord2Vec(train, sg=1, vector_size=50, min_count=2).export(folder)
     tables = embeddings.load_tables(folder)

@@ -11,9 +11,12 @@ from docstrings import labelled
 from gensim_classvec.contrast import contrast
 from gensim_classvec.report import write_report
 
-rows = [(line, name) for name in sys.argv[1:] for line in Path(name).read_text("utf-8").splitlines()]
-texts, labels = zip(*rows or [(row.words, row.label) for row in labelled("numpy", "nltk")[0]], strict=True)
-study = contrast(texts, labels)  # pass groups= if you know each sentence's author or document
+if sys.argv[1:]:
+    rows = [(line, name) for name in sys.argv[1:] for line in Path(name).read_text("utf-8").splitlines()]
+    study = contrast(*zip(*rows, strict=True))  # pass groups= if you know each sentence's author or document
+else:
+    rows = labelled("numpy", "nltk")[0]
+    study = contrast(rows, groups=[row.tags[0] for row in rows])
 
 print(study)
 for shift in study.top(8):

@@ -12,7 +12,7 @@ from .. import __version__
 from .._tables.order import NUMBER
 from .._text.repeats import NEAR_ROW, ROW_SHARE, RUN, SHORTEST_ROW
 from .analysis import MOST_USES, Analysis
-from .design import FENCE, Design, Question
+from .design import ONLY_REPEATS, FENCE, Design, Question
 from .distance import RIDGE
 from .options import StudyOptions
 from .pairs import TRUSTED
@@ -44,7 +44,12 @@ def design_notes(design: Design, repeats: Repeats) -> Iterator[str]:
     for name, value in design.far_out.items():
         treatment = "are drawn in towards the others" if name == "along" else "get a slope of their own"
         yield f"{name} has values far from the rest, such as {value:g}, which {treatment}: empty any that mark a gap"
-    if reasons := [reason for reason in left_out(design) if "not chosen" not in reason]:
+    reasons = [reason for reason in left_out(design) if "not chosen" not in reason]
+    if repeats.share < NOTED_REPEATS:  # any text has a few, and they are still counted in `left_out`
+        deserve_note = [reason for reason in reasons if ONLY_REPEATS not in reason]
+    else:
+        deserve_note = reasons
+    if deserve_note:
         yield f"{design.rows:,} rows are compared, and others are left out: {'; '.join(reasons)}"
     if repeats.share >= NOTED_REPEATS:
         passage, copies = repeats.commonest[0]

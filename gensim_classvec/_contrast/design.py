@@ -8,6 +8,7 @@ from scipy.special import gammaln
 from .variables import Variables
 
 FENCE = 3  # interquartile ranges beyond a quartile: Tukey's mark for a value that is "far out"
+ONLY_REPEATS = "only repeat other rows"
 
 
 class Question(Enum):
@@ -71,7 +72,7 @@ class Design:
         usable = variables.usable[numbers]
         self.left_out = variables.left_out | {
             "are empty": int((usable & (lengths == 0)).sum()),
-            "only repeat other rows": int((usable & (lengths > 0) & (sizes == 0)).sum()),
+            ONLY_REPEATS: int((usable & (lengths > 0) & (sizes == 0)).sum()),
         }
         rows = np.flatnonzero(usable & (sizes > 0))
         if not len(rows):
@@ -184,13 +185,18 @@ class Design:
     def _find_clusters(self) -> None:
         """A stratum with one group for each class, such as two manifestos at one election, is a matched set.
 
-        Its groups' residuals are mirror images, so together they are one piece of evidence, as in a paired test.
+        Its groups' residuals are mirror images, so together they are one piece of evidence, as in a paired test. Along
+        a number, a matched set is a stratum of two groups.
         """
-        class_in_stratum = combined(self.stratum, self.label)
-        shares_class = (distinct(class_in_stratum, self.group) > 1)[class_in_stratum]
+        groups = distinct(self.stratum, self.group)
+        if self.along is None:
+            class_in_stratum = combined(self.stratum, self.label)
+            shares_class = (distinct(class_in_stratum, self.group) > 1)[class_in_stratum]
+            is_set = (groups > 1) & (np.bincount(self.stratum, shares_class) == 0)
+        else:  # the classes are only ranges of the number
+            is_set = groups == 2
         is_elsewhere_too = (distinct(self.group, self.stratum) > 1)[self.group]
-        is_set = np.bincount(self.stratum, shares_class | is_elsewhere_too) == 0
-        is_set &= distinct(self.stratum, self.group) > 1
+        is_set &= np.bincount(self.stratum, is_elsewhere_too) == 0
         if is_set.sum() < 2 or self.levels and (distinct(self.level, self.stratum) == 1).any():
             is_set[:] = False  # a lone set would have no other to be compared with
         self.matched_sets = int(is_set.sum())

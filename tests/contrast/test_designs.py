@@ -118,6 +118,19 @@ def test_matched_pairs_have_the_power_of_a_paired_test(wv):
     assert within["target"].groups == {0: 14, 1: 14} and "14 strata with one group" in within.method()
 
 
+def test_along_a_number_only_a_stratum_of_two_groups_is_a_matched_set(wv):
+    rng, groups = np.random.default_rng(6), np.repeat(range(24), 60)
+    texts = [
+        around(rng, "target", int(group >= 12)) if at % 10 == 0 else prose(rng, 13) for at, group in enumerate(groups)
+    ]
+    fours, pairs = (
+        contrast(texts, along=groups, groups=groups, within=groups % strata, vectors=wv, words=["target"])
+        for strata in (6, 12)
+    )
+    assert fours["target"].p < 1e-3 and "strata with one group" not in fours.method()
+    assert pairs["target"].p < 1e-2 and "12 strata with one group" in pairs.method()
+
+
 def test_one_far_out_value_does_not_undo_a_control(wv):
     rng = np.random.default_rng(7)
     years = rng.uniform(1950, 2020, 1500)
