@@ -7,7 +7,7 @@ export TF_CPP_MIN_LOG_LEVEL ?= 3
 # Modules are compiled when first imported, not on installing. Unless that is kept, each process compiles TensorFlow anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test minimum sanitize emulate docs dist benchmarks
+.PHONY: demo lint test quick minimum sanitize emulate docs dist benchmarks
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
@@ -25,15 +25,19 @@ $(VENV)/node2vec: | $(BIN)/python
 demo: $(VENV)/has-all
 	$(BIN)/python examples/$(if $(DATA),hurricane_sandy.py "$(DATA)",demo.py)
 
-# Two processes, so one thread each. In their own order the slow files start early, and neither process ends alone.
-test: export OMP_NUM_THREADS = 1
-test: export TF_NUM_INTRAOP_THREADS = 1
-test: export TF_NUM_INTEROP_THREADS = 1
-test: $(VENV)/has-test $(VENV)/node2vec
+lint: $(VENV)/has-test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check --quiet .
 	$(BIN)/mypy
-	$(BIN)/pytest -q -n 2 --dist loadfile --no-loadscope-reorder --durations 10
+
+# Two processes, so one thread each. A file's tests stay together, and share its fitted models.
+PYTEST = OMP_NUM_THREADS=1 TF_NUM_INTRAOP_THREADS=1 TF_NUM_INTEROP_THREADS=1 \
+	$(BIN)/pytest -q -n 2 --dist loadfile --no-loadscope-reorder
+test: lint $(VENV)/node2vec
+	$(PYTEST) --durations 10
+
+quick: lint
+	$(PYTEST) -m "not slow"
 
 # The tests again, with each dependency at the lowest version that pyproject.toml allows.
 minimum:

@@ -1,20 +1,38 @@
 site_name: gensim-classvec
 theme: readthedocs
 nav:
-  - index.md
-  - contrast.md
-  - classes.md
-  - attributes.md
-  - classifier.md
-  - command.md
-  - gensim.md
-  - saving.md
-  - speed.md
-  - engine.md
-  - distributed.md
-  - benchmarks.md
-  - code.md
-  - api.md
+  - Start: index.md
+  - Guide:
+      - classes.md
+      - few-labels.md
+      - classifier.md
+      - attributes.md
+      - gensim.md
+      - contrast.md
+      - command.md
+      - files.md
+      - saving.md
+      - distributed.md
+  - Methods:
+      - classes-method.md
+      - attributes-method.md
+      - classifier-method.md
+      - contrast-method.md
+      - engine.md
+      - distributed-method.md
+  - Measurements:
+      - classes-measured.md
+      - classifier-measured.md
+      - attributes-measured.md
+      - contrast-measured.md
+      - speed.md
+      - benchmarks.md
+  - Reference:
+      - api.md
+      - gensim-differences.md
+      - code.md
+validation:
+  anchors: warn
 plugins:
   - search
   - mkdocstrings:

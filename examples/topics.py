@@ -1,6 +1,6 @@
 """Niu et al.'s Figure 4: each topic's nearest words and topics beside LDA's likeliest words, with t-SNE.
 
-It needs the `topics` extra, scikit-learn and matplotlib, and writes topics.png.
+It needs the `all` extra, and writes topics.png.
 """
 
 from pathlib import Path
@@ -33,7 +33,7 @@ def show(model, topics, path, count=6):
 
     figure = Figure((12, 5.5), layout="constrained")
     for panel, (name, by_topic) in zip(figure.subplots(1, 2), words.items(), strict=True):
-        listed = [(colour, rank, word) for colour, own in enumerate(by_topic.values()) for rank, word in enumerate(own)]
+        listed = [(colour, rank, word) for colour, top in enumerate(by_topic.values()) for rank, word in enumerate(top)]
         places = TSNE(perplexity=20, metric="cosine", random_state=0).fit_transform(
             np.array([model.wv[word] for *_, word in listed])
         )

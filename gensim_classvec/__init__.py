@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from .sentences import TaggedSentence
     from .word2vec import Word2Vec
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 # Without the classifier, so that `import *` needs no extra.
 __all__ = [
     "ClassWord2Vec",

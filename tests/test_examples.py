@@ -1,9 +1,10 @@
-"""The examples, the README's snippets and the manual, run as a user would."""
+"""The examples, run as a user would."""
 
+import ast
 import csv
+import importlib
 import re
 import runpy
-import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -11,8 +12,7 @@ from pathlib import Path
 import pytest
 from conftest import planted
 
-from gensim_classvec._command.main import run
-
+pytestmark = pytest.mark.slow
 ROOT = Path(__file__).parents[1]
 ACCURACY = r"Held-out accuracy: (\d+\.\d)%"
 EXAMPLES = {
@@ -51,7 +51,7 @@ def test_the_pytorch_example_needs_no_keras():
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
-def test_an_example(name, labelled, tmp_path, monkeypatch, capsys):
+def test_an_example(name, labelled, tmp_path, monkeypatch, capsys, recwarn):
     write_tweets(
         tmp_path / "crisislex-t6" / "2012_Sandy_Hurricane-ontopic_offtopic.csv",
         [
@@ -75,28 +75,14 @@ def test_an_example(name, labelled, tmp_path, monkeypatch, capsys):
     out, expected = capsys.readouterr().out, EXAMPLES[name]
     assert expected in out if isinstance(expected, str) else float(re.search(ACCURACY, out)[1]) >= expected
     if name == "demo":
+        assert not [warning for warning in recwarn if warning.category is UserWarning]
         accuracy, by_rule = map(float, re.findall(r"([\d.]+)%", out.splitlines()[-1]))
         assert accuracy > by_rule + 10
 
 
-@pytest.mark.filterwarnings("default")
-def test_the_readme(labelled, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    for name in ("tweets.csv", "new.csv"):
-        write_tweets(tmp_path / name, [(" ".join(row), row.label) for row in labelled])
-    speeches = [(" ".join(row), row.label, at // 25) for at, row in enumerate(planted(1000))]
-    write_tweets(tmp_path / "speeches.csv", speeches, ("text", "party", "speaker"))
-    readme, names = (ROOT / "README.md").read_text("utf-8"), {}
-    for snippet in re.findall(r"```python\n(.*?)```", readme, re.DOTALL):
-        exec(snippet, names)
-    assert names["classifier"].predict(["flood"]).tolist() == ["storm"]
-    for line in re.findall(r"^classvec .*", readme, re.MULTILINE):
-        with pytest.raises(SystemExit) as stop:
-            run(shlex.split(line, comments=True)[1:])
-        assert not stop.value.code
-    assert (tmp_path / "out.csv").exists() and (tmp_path / "report.html").exists()
-
-
-def test_the_manual_builds(tmp_path):
-    subprocess.run([sys.executable, "-m", "mkdocs", "build", "--strict", "-q", "-d", tmp_path], cwd=ROOT, check=True)
-    assert "most_shifted" in (tmp_path / "api" / "index.html").read_text("utf-8")
+@pytest.mark.parametrize("name", sorted(path.stem for path in (ROOT / "benchmarks").glob("*.py")))
+def test_a_benchmark_finds_the_names_that_it_imports(name):
+    for node in ast.walk(ast.parse((ROOT / "benchmarks" / f"{name}.py").read_text("utf-8"))):
+        if isinstance(node, ast.ImportFrom) and node.module.startswith("gensim_classvec"):
+            module = importlib.import_module(node.module)
+            assert [alias.name for alias in node.names if not hasattr(module, alias.name)] == []

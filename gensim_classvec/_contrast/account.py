@@ -12,7 +12,7 @@ from .. import __version__
 from .._tables.order import NUMBER
 from .._text.repeats import NEAR_ROW, ROW_SHARE, RUN, SHORTEST_ROW
 from .analysis import MOST_USES, Analysis
-from .design import ONLY_REPEATS, FENCE, Design, Question
+from .design import FENCE, ONLY_REPEATS, Design, Question
 from .distance import RIDGE
 from .options import StudyOptions
 from .pairs import TRUSTED

@@ -21,6 +21,8 @@ from gensim_classvec._classify.members.member import Member
 from gensim_classvec._classify.recipes import MEMBERS, RECIPES, ClassifierRecipe
 from gensim_classvec._support import upgrade as _upgrade
 
+pytestmark = pytest.mark.slow
+
 ROWS = sorted(labelled_rows(200), key=lambda row: row.label)
 TEXTS, LABELS = [" ".join(row.words) for row in ROWS], [row.label for row in ROWS]
 NEW = ["The FLOOD and the wind!", "stir the flour and water"]

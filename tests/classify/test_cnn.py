@@ -10,6 +10,8 @@ from gensim.models import KeyedVectors
 from gensim_classvec import ClassWord2Vec
 from gensim_classvec.cnn import SequenceEncoder, build_cnn, embedding_layer
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def kv():

@@ -21,6 +21,8 @@ from gensim_classvec.classifier import likely_mislabelled
 from gensim_classvec.contrast import contrast_file
 from gensim_classvec.tokens import tokenize
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[2]
 TEXTS, LABELS = map(list, zip(*((" ".join(row), row.label) for row in labelled_rows(200)), strict=True))
 MINILM = "Xenova/all-MiniLM-L6-v2"

@@ -15,6 +15,8 @@ from gensim_classvec._command.main import run
 from gensim_classvec.predictions import predict_file
 from gensim_classvec.readers import read_table
 
+pytestmark = pytest.mark.slow
+
 TABLE = "\ufeffid;Text;Label\r\n" + "".join(
     f"{at};{' '.join(row.words)};{'NA' if at % 2 else '007'}\r\n" for at, row in enumerate(labelled_rows(200))
 )

@@ -10,7 +10,10 @@ from conftest import written
 from gensim_classvec import Word2Vec
 from gensim_classvec.contrast import contrast
 
-pytestmark = pytest.mark.filterwarnings("ignore:without groups", "ignore:.*repeats earlier", "ignore:.*left out")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.filterwarnings("ignore:without groups", "ignore:.*repeats earlier", "ignore:.*left out"),
+]
 FOLLOWERS = np.random.default_rng(0).integers(300, size=(300, 8))
 FIRST, SECOND = ["t0w1", "t0w2"], ["t1w1", "t1w2"]
 

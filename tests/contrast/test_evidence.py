@@ -13,7 +13,10 @@ from threadpoolctl import threadpool_limits
 from gensim_classvec import Word2Vec
 from gensim_classvec.contrast import contrast
 
-pytestmark = pytest.mark.filterwarnings("ignore:without groups", "ignore:.*repeats earlier passages")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.filterwarnings("ignore:without groups", "ignore:.*repeats earlier passages"),
+]
 with open(datapath("lee_background.cor"), encoding="utf-8") as file:
     ARTICLES = [line.lower().split() for line in file]
 TEXTS = [words[at : at + 40] for words in ARTICLES for at in range(0, len(words), 40)]

@@ -13,7 +13,7 @@ from gensim_classvec.contrast import contrast
 from gensim_classvec.report import render
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs chromium")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(not CHROMIUM, reason="needs chromium")]
 WORD, LABEL = '</script><script>window.ran=1</script>"', "<img src=x onerror=ran=1>"
 SCORES = {
     "rows": 4,

@@ -21,6 +21,8 @@ from gensim_classvec._train.cluster.replica import Replica
 from gensim_classvec._train.cluster.rows import add_rows
 from gensim_classvec.distributed import fit
 
+pytestmark = pytest.mark.slow
+
 SMALL = {"vector_size": 12, "min_count": 1, "sample": 0, "epochs": 3}
 
 

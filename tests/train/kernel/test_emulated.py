@@ -9,7 +9,10 @@ import numpy as np
 import pytest
 from reference import add
 
-pytestmark = pytest.mark.skipif(not os.environ.get("CLASSVEC_EMULATE"), reason="needs qemu-user: run `make emulate`")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not os.environ.get("CLASSVEC_EMULATE"), reason="needs qemu-user: run `make emulate`"),
+]
 HERE = Path(__file__).parent
 KERNEL = HERE.parents[2] / "gensim_classvec" / "_train" / "kernel"
 

@@ -7,6 +7,8 @@ import pytest
 import gensim_classvec
 from gensim_classvec._train.model import sharing
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(
     "model, corpus, setting, long_run",

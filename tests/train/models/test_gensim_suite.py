@@ -8,6 +8,8 @@ from gensim.test import test_doc2vec, test_fasttext, test_word2vec
 import gensim_classvec
 from gensim_classvec.fasttext import load_facebook_model
 
+pytestmark = pytest.mark.slow
+
 
 class View:
     """One of gensim's modules, with one class swapped."""

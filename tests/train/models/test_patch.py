@@ -14,6 +14,8 @@ from gensim.test.utils import datapath
 import gensim_classvec
 from gensim_classvec import patch_gensim, unpatch_gensim
 
+pytestmark = pytest.mark.slow
+
 NAMES = pytest.mark.parametrize("name", ["Word2Vec", "Doc2Vec", "FastText"])
 STOCK = {name: getattr(gensim.models, name) for name in ("Word2Vec", "Doc2Vec", "FastText")}
 
