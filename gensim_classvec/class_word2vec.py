@@ -31,7 +31,8 @@ class _ByClass(Mapping[Any, Any]):
     """Label to value, made on request."""
 
     def __init__(self, classes: list[Any], make: Callable[[int], Any]) -> None:
-        self._index, self._make = {label: at for at, label in enumerate(classes)}, make
+        self._index = {label: at for at, label in enumerate(classes)}
+        self._make = make
 
     def __getitem__(self, label: Any) -> Any:
         if label not in self._index:
@@ -151,7 +152,8 @@ class ClassWord2Vec(Word2Vec):
         row, tables, result = self.wv.key_to_index[word], self._tables, {}
         for at, label in enumerate(self.classes):
             among = tables.used(at)[0]
-            others, query = among[among != row], tables.vectors(np.array([row]), at)[0]
+            others = among[among != row]
+            query = tables.vectors(np.array([row]), at)[0]
             keys = [self.wv.index_to_key[other] for other in others]
             result[label] = nearest(keys, tables.vectors(others, at), query, topn * (row in among))
         return result

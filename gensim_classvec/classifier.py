@@ -87,17 +87,30 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
         random_state: Any = None,
         progress: bool | None = None,
     ) -> None:
-        self.recipe, self.method, self.vector_size, self.pretrained = recipe, method, vector_size, pretrained
-        self.embedding_options, self.evidence, self.class_tables = embedding_options, evidence, class_tables
-        self.linear, self.widths, self.filters, self.epochs, self.patience = linear, widths, filters, epochs, patience
-        self.batch_size, self.validation_fraction, self.max_length = batch_size, validation_fraction, max_length
+        self.recipe = recipe
+        self.method = method
+        self.vector_size = vector_size
+        self.pretrained = pretrained
+        self.embedding_options = embedding_options
+        self.evidence = evidence
+        self.class_tables = class_tables
+        self.linear = linear
+        self.widths = widths
+        self.filters = filters
+        self.epochs = epochs
+        self.patience = patience
+        self.batch_size = batch_size
+        self.validation_fraction = validation_fraction
+        self.max_length = max_length
         self.lowercase, self.class_weight = lowercase, class_weight
         self.encoder, self.random_state, self.progress = encoder, random_state, progress
         self.polarity, self.warm_start = polarity, warm_start
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.string, tags.input_tags.two_d_array, tags.classifier_tags.multi_label = True, False, True
+        tags.input_tags.string = True
+        tags.input_tags.two_d_array = False
+        tags.classifier_tags.multi_label = True
         return tags
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -126,7 +139,8 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
             validation: Your own (texts, labels) to hold out, in place of a share of `X`. Their labels train nothing.
         """
         fitting.check_params(self, ClassVecClassifier())
-        reading, seed = Reading(self.lowercase), int(check_random_state(self.random_state).randint(2**30))
+        reading = Reading(self.lowercase)
+        seed = int(check_random_state(self.random_state).randint(2**30))
         data = fitting.read(
             self, reading, fitting.FitArguments(X, y, sample_weight, unlabelled, groups, validation), seed
         )
@@ -232,19 +246,22 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
 
         Labels match classes as they would in a file, so "1" matches 1. Those that match none count as errors.
         """
-        labels, probabilities = self._model.labels, self.predict_proba(X)
+        labels = self._model.labels
+        probabilities = self.predict_proba(X)
         new, labelled, truth, predicted = labels.compared(y, labels.decide(probabilities))
         if not labelled.any():
             raise ValueError("no text has a label")
         if new:
             warn(f"the model has no class {', '.join(map(repr, new[:5]))}, so those rows count as errors")
         result = scores.summary(list(map(str, labels.classes + new)), truth[labelled], predicted[labelled])
-        right, confidence = (truth == predicted).all(axis=1)[labelled], probabilities.max(axis=1)[labelled]
+        right = (truth == predicted).all(axis=1)[labelled]
+        confidence = probabilities.max(axis=1)[labelled]
         return result if labels.several else result | {"coverage": scores.coverage(right, confidence)}
 
     def decisions(self, X: Iterable[Any], min_probability: float | None = None) -> list[list[tuple[Any, float]]]:
         """For each text, the labels that `predict` chooses, with their probabilities."""
-        labels, probabilities = self._model.labels, self.predict_proba(X)
+        labels = self._model.labels
+        probabilities = self.predict_proba(X)
         return [
             [(labels.classes[at], float(p[at])) for at in np.flatnonzero(row)]
             for p, row in zip(probabilities, labels.decide(probabilities, min_probability), strict=True)

@@ -53,7 +53,9 @@ class Parts:
 
     def __init__(self, seed: int | None, widths: Sequence[int], filters: int) -> None:
         at_least(1, Integral, filters=filters, widths=min(widths, default=0))
-        self._rng, self.widths, self.filters = None if seed is None else np.random.default_rng(seed), widths, filters
+        self._rng = None if seed is None else np.random.default_rng(seed)
+        self.widths = widths
+        self.filters = filters
 
     def _seed(self) -> int | None:
         return None if self._rng is None else int(self._rng.integers(2**30))
@@ -154,7 +156,9 @@ def build_cnn(
     if share_towers and len({kv.vector_size for kv in tables}) > 1:
         raise ValueError("towers can be shared only by tables of one vector_size")
     parts = Parts(seed, widths, filters)
-    inputs, pooled, shared = [], [], parts.convolutions() if share_towers else None
+    inputs = []
+    pooled = []
+    shared = parts.convolutions() if share_towers else None
     for at, kv in enumerate(tables):
         inputs.append(keras.Input((None,), dtype="int32", name=f"ids_{at}"))
         ids = keras.ops.pad(inputs[-1], ((0, 0), (0, 1)))  # so that a batch of empty texts has a position to pool

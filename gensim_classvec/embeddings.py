@@ -26,7 +26,8 @@ def train(
 
     Texts and labels are as for `ClassVecClassifier.fit`, and `options` are `ClassWord2Vec`'s.
     """
-    tokenized, given = Reading(lowercase=True).read_to_keep(texts, options.get("progress")), read_labels(labels)
+    tokenized = Reading(lowercase=True).read_to_keep(texts, options.get("progress"))
+    given = read_labels(labels)
     given.check_one_for_each(tokenized)
     check_distinct(given.distinct(), len(tokenized), refuse=False)
     rows = [TaggedSentence(text.words, labels=row) for text, row in zip(tokenized, given.rows, strict=True)]

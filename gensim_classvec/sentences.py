@@ -98,7 +98,8 @@ class SequenceEncoder:
     def __init__(self, kv: KeyedVectors | Iterable[Any], max_length: int | None = None) -> None:
         if max_length is not None:
             at_least(1, Integral, max_length=max_length)
-        self.words, self.max_length = list(getattr(kv, "index_to_key", kv)), max_length
+        self.words = list(getattr(kv, "index_to_key", kv))
+        self.max_length = max_length
         self._index = {word: row for row, word in enumerate(self.words)}
 
     def __call__(self, token_lists: Iterable[Any]) -> np.ndarray:
@@ -115,7 +116,8 @@ class SequenceEncoder:
         """
         if not len(kv):
             raise ValueError("the KeyedVectors hold no words")
-        mean, rows = kv.vectors.mean(axis=0), ids_in(kv.key_to_index, self.words)
+        mean = kv.vectors.mean(axis=0)
+        rows = ids_in(kv.key_to_index, self.words)
         known = np.where(rows[:, None] >= 0, kv.vectors[rows], mean)
         return np.vstack([np.zeros(kv.vector_size), mean, known], dtype=np.float32)
 

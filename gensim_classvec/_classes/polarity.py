@@ -27,8 +27,10 @@ def log_odds(counts: sparse.csr_matrix, totals: np.ndarray, label: int) -> tuple
     """
     row = counts[label]
     words, inside = row.indices, row.data.astype(float)
-    outside, prior = np.maximum(totals[words] - inside, 0), PRIOR_SHARE * totals[words] + 0.01
-    n_inside, n_outside = inside.sum(), max(totals.sum() - inside.sum(), 0)
+    outside = np.maximum(totals[words] - inside, 0)
+    prior = PRIOR_SHARE * totals[words] + 0.01
+    n_inside = inside.sum()
+    n_outside = max(totals.sum() - inside.sum(), 0)
     n_prior = PRIOR_SHARE * totals.sum() + 0.01 * (len(totals) + 1)
 
     def logit(count: np.ndarray, n: float) -> np.ndarray:

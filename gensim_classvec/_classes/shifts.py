@@ -26,21 +26,28 @@ def _neighbours(words: np.ndarray, rows: np.ndarray, uses: np.ndarray, queries: 
 
 def _farthest(counts: sparse.csr_matrix, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For each word, its greatest trusted distance between two classes, and those. `rows` has one for each count."""
-    word, trust, n = counts.indices, _trust(counts.data), counts.shape[1]
-    label, sizes = np.repeat(np.arange(counts.shape[0]), np.diff(counts.indptr)), np.bincount(word, minlength=n)
+    word = counts.indices
+    trust = _trust(counts.data)
+    n = counts.shape[1]
+    label = np.repeat(np.arange(counts.shape[0]), np.diff(counts.indptr))
+    sizes = np.bincount(word, minlength=n)
     # Where many classes use a word, its pair is among those that are well known and far from the rest.
     mean = unit(sparse.csc_matrix((trust.astype(np.float32), word, np.arange(len(word) + 1)), (n, len(word))) @ rows)
     promise = trust * (1.1 - np.einsum("ij,ij->i", rows, mean[word])) * (sizes[word] > CANDIDATES)
-    order, first, sizes = np.lexsort((-promise, word)), sizes.cumsum() - sizes, np.minimum(sizes, CANDIDATES)
+    order = np.lexsort((-promise, word))
+    first = sizes.cumsum() - sizes
+    sizes = np.minimum(sizes, CANDIDATES)
     best, between = np.full(n, -np.inf), np.zeros((n, 2), np.int64)
     for k in np.unique(sizes[sizes > 1]):
         a, b = np.triu_indices(k, 1)
         for words in np.array_split(np.flatnonzero(sizes == k), (sizes == k).sum() // 2000 + 1):
-            pairs, each = order[first[words, None] + np.arange(k)], np.arange(len(words))
+            pairs = order[first[words, None] + np.arange(k)]
+            each = np.arange(len(words))
             cosines = (rows[pairs] @ rows[pairs].transpose(0, 2, 1))[:, a, b]
             distances = (1 - cosines) * np.minimum(trust[pairs[:, a]], trust[pairs[:, b]])
             at = distances.argmax(axis=1)
-            best[words], between[words] = distances[each, at], label[np.c_[pairs[each, a[at]], pairs[each, b[at]]]]
+            best[words] = distances[each, at]
+            between[words] = label[np.c_[pairs[each, a[at]], pairs[each, b[at]]]]
     return best, between
 
 
@@ -62,7 +69,8 @@ def most_shifted(counts: sparse.csr_matrix, rows: list[np.ndarray], topn: int) -
     listed = np.argsort(-best, kind="stable")[: min(max(SHORTLIST, topn), shared.sum())]
 
     # Noise moves a row too, but not towards the words that are particular to its class.
-    scores, totals = np.maximum(best[listed], 0), np.array([max(n.sum(), 1) for n in uses])
+    scores = np.maximum(best[listed], 0)
+    totals = np.array([max(n.sum(), 1) for n in uses])
     for label in range(len(rows)):
         at = np.flatnonzero((between[listed] == label).any(axis=1))
         if len(at):

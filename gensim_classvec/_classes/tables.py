@@ -130,7 +130,8 @@ class ClassTables(Part):
     def clear(self) -> None:
         model = self.model
         model.classes, model.polarity_words, model._settled = [], {}, 0
-        model.pair_start, model.pair_word = np.zeros(1, np.int64), np.zeros(0, np.int32)
+        model.pair_start = np.zeros(1, np.int64)
+        model.pair_word = np.zeros(0, np.int32)
         model.pair_count = np.zeros(0, np.int64)
         for name in (*self.ARRAYS, "shift_vectors", "split_start"):
             setattr(model, name, np.zeros((0, 0), np.float32))
@@ -168,12 +169,16 @@ class ClassTables(Part):
 
     def _count(self, labels: list[Any], counts: sparse.csr_matrix) -> None:
         """Count more uses: labels x words. Pairs that were there keep their rows."""
-        model, old, new, old_keys = self.model, self.counts().tocoo(), counts.tocoo(), self._keys
+        model = self.model
+        old = self.counts().tocoo()
+        new = counts.tocoo()
+        old_keys = self._keys
         model.classes += [labels[at] for at in np.flatnonzero(self.numbers(labels) < 0)]
         where = np.r_[old.row, self.numbers(labels)[new.row]], np.r_[old.col, new.col]
         counts = sparse.csr_matrix((np.r_[old.data, new.data], where), (len(model.classes), len(model.wv)))
         counts.sum_duplicates()
-        model.pair_start, model.pair_word = counts.indptr.astype(np.int64), counts.indices.astype(np.int32)
+        model.pair_start = counts.indptr.astype(np.int64)
+        model.pair_word = counts.indices.astype(np.int32)
         model.pair_count = counts.data.astype(np.int64)
         del self._keys
         shifts = np.zeros((len(model.classes), model.vector_size), np.float32)

@@ -37,7 +37,8 @@ class Blend(NamedTuple):
 
         The priors are for scores in units of `spreads`, which puts models of unlike scales on one footing.
         """
-        n, units = len(scores), np.ones(len(scores)) * np.asarray(spreads)
+        n = len(scores)
+        units = np.ones(len(scores)) * np.asarray(spreads)
         scores = scores / units[:, None, None]
         prior = np.r_[np.full(n, 0.7) * trust if n > 1 else 1, np.zeros(targets.shape[1])]
         precision = np.r_[np.full(n, WEIGHT_SPREAD), np.full(targets.shape[1], BIAS_SPREAD)] ** -2

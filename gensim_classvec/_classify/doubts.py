@@ -16,7 +16,8 @@ def doubted(X: Any, y: Any, model: Any, seed: int) -> list[dict[str, Any]]:
     texts, given = words_in(Reading(True).read(X)), read_labels(y)
     given.check_one_for_each(texts)
     rows, labels = given.rows, Labels.of(given)
-    places, found = np.flatnonzero([row is not None for row in rows]), []
+    places = np.flatnonzero([row is not None for row in rows])
+    found = []
     targets = labels.matrix([rows[at] for at in places])
     for fold in folds(targets, duplicate_groups([texts[at] for at in places]), 5, np.random.default_rng(seed)):
         model.fit(

@@ -31,10 +31,8 @@ def _bare(texts: list[list[str]]) -> tuple[np.ndarray, np.ndarray, list[str]]:
     """The words, in lower case and without punctuation or wrapping; and where each text starts. No text is emptied."""
     written, keys = dict[str, int](), dict[str, int]()
     tokens = ids_in(written, list(itertools.chain.from_iterable(texts)), grow=True)
-    words, row = (
-        ids_in(keys, [word.lower() for word in written], grow=True)[tokens],
-        np.repeat(range(len(texts)), list(map(len, texts))),
-    )
+    words = ids_in(keys, [word.lower() for word in written], grow=True)[tokens]
+    row = np.repeat(range(len(texts)), list(map(len, texts)))
     kept = np.array([_counts(key) for key in keys], bool)[words]
     kept |= np.bincount(row, kept, len(texts))[row] == 0
     return words[kept], np.r_[0, np.bincount(row[kept], minlength=len(texts)).cumsum()], list(keys)
@@ -71,7 +69,9 @@ def duplicate_groups(texts: list[list[str]], groups: list[Any] | None = None) ->
     if not texts:
         return np.zeros(0, np.int64)
     (words, offsets, keys), count = _bare(texts), len(texts)
-    lengths, data, edges = np.diff(offsets), words.tobytes(), (words.itemsize * offsets).tolist()
+    lengths = np.diff(offsets)
+    data = words.tobytes()
+    edges = (words.itemsize * offsets).tolist()
     copies = _alike([data[lo:hi] for lo, hi in itertools.pairwise(edges)])
     source = sources(words, offsets, keys, run=RUN)
     pairs, shared = np.unique((np.repeat(np.arange(count), lengths) * count + source)[source >= 0], return_counts=True)

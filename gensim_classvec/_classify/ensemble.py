@@ -38,7 +38,8 @@ class Ensemble:
         labels, validated = training.labels, training.validated
         members = {name: member for name, (member, _) in fitted.items()}
         scores = np.array([held_scores for _, held_scores in fitted.values()])
-        targets, trust = training.targets[validated], [member.trust(training) for member in members.values()]
+        targets = training.targets[validated]
+        trust = [member.trust(training) for member in members.values()]
         blend = Blend.fit(scores, targets, training.weights[validated], labels.several, trust, spreads)[0]
         blend.bias[~training.targets[training.weights > 0].any(axis=0)] = NEVER
         probabilities = blend.probabilities(blend.logits(scores))

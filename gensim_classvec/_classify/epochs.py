@@ -32,7 +32,8 @@ def once(network: Any, batch: Batch, lengths: np.ndarray, training: TrainingSet,
     """An epoch on the `known` rows. Returns the mean of its weights, which predicts better than the last."""
     y = training.targets if training.labels.several else training.targets.argmax(axis=1).astype(np.int32)
     parts = list(_batches(np.flatnonzero(known), lengths, training.params.batch_size, training.rng))
-    marks, mean = set(np.linspace(0, len(parts) - 1, SNAPSHOTS + 1)[1:].astype(int)), None
+    marks = set(np.linspace(0, len(parts) - 1, SNAPSHOTS + 1)[1:].astype(int))
+    mean = None
     for step, part in enumerate(parts):
         if not np.isfinite(network.train_on_batch(batch(part), y[part], training.weights[part])).all():
             raise FloatingPointError("the network's loss is no longer finite")

@@ -28,7 +28,8 @@ def explained(model: Ensemble, text: Any, topn: int, label: Any) -> list[tuple[s
         logits = model.logits(texts)
         return logits[:, column] - (0 if model.labels.several else logsumexp(np.delete(logits, column, 1), axis=1))
 
-    words, step = list(dict.fromkeys(read.words)), max(MOST_TOKENS // max(len(read.words), 1), 1)
+    words = list(dict.fromkeys(read.words))
+    step = max(MOST_TOKENS // max(len(read.words), 1), 1)
     if len(words) > (most := max(step, 3 * topn, FEWEST_TRIED)):  # only those that say most on their own are tried
         alone = odds([Tokenized([word], [word]) for word in words])
         words = [words[at] for at in np.argsort(-alone, kind="stable")[:most]]

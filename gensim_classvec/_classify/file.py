@@ -45,12 +45,11 @@ def _pack(value: Any, arrays: dict[str, np.ndarray]) -> Any:
         kind, content = "csr", [value.data, value.indices, value.indptr, value.shape]
     elif isinstance(value, KeyedVectors):
         expandos = {name: values for name, values in value.expandos.items() if name not in ("point", "code")}
-        kind, content = "vectors", [value.index_to_key, value.vectors, expandos, getattr(value, "vectors_lockf", None)]
+        kind = "vectors"
+        content = [value.index_to_key, value.vectors, expandos, getattr(value, "vectors_lockf", None)]
     elif isinstance(value, ClassWord2Vec):
-        kind, content = (
-            "embeddings",
-            [{name: part for name, part in value.__getstate__().items() if not callable(part)}],
-        )
+        kind = "embeddings"
+        content = [{name: part for name, part in value.__getstate__().items() if not callable(part)}]
     else:
         raise TypeError(f"a {type(value).__name__} cannot be saved without pickling: use pickle for this classifier")
     return {kind: _pack(content, arrays)}

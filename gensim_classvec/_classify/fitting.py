@@ -60,7 +60,8 @@ def check_params(params: Any, defaults: Any) -> None:
 def _validation(reading: Reading, validation: Any, labels: Labels) -> tuple[list[Tokenized], list[Any]]:
     if not isinstance(validation, tuple | list) or len(validation) != 2:
         raise TypeError("validation must be a pair: (texts, labels)")
-    texts, given = reading.read(validation[0]), labels.read(validation[1])
+    texts = reading.read(validation[0])
+    given = labels.read(validation[1])
     given.check_one_for_each(texts)
     match = Matcher(labels.classes)
     if new := [label for row in given.rows for label in row or () if match(label) is None]:
@@ -80,7 +81,8 @@ def _phrases(params: Any, reading: Reading, given: GivenLabels) -> dict[Any, lis
     if given.form != "single":
         raise ValueError("polarity guesses one class for each text, so it cannot go with several labels a text")
     classes = given.distinct()
-    match, folded = Matcher(classes), {str(label).casefold(): label for label in classes}
+    match = Matcher(classes)
+    folded = {str(label).casefold(): label for label in classes}
     named = {}
     for label, its_phrases in phrases.items():
         place = match(plain_label(label))
@@ -122,7 +124,8 @@ def read(params: Any, reading: Reading, arguments: FitArguments, seed: int) -> F
     texts = reading.read_to_keep(arguments.X, params.progress)
     given = read_labels([None] * len(texts) if arguments.y is None else arguments.y)
     given.check_one_for_each(texts)
-    weights, groups = checked_weights(arguments.sample_weight, len(texts), "sample_weight"), arguments.groups
+    weights = checked_weights(arguments.sample_weight, len(texts), "sample_weight")
+    groups = arguments.groups
     if groups is not None and (not is_several(groups) or len(groups := as_list(groups)) != len(texts)):
         raise ValueError(f"groups must give each of the {len(texts)} texts a value")
     phrases = _phrases(params, reading, given)
@@ -134,7 +137,8 @@ def read(params: Any, reading: Reading, arguments: FitArguments, seed: int) -> F
     unlabelled = list(compress(texts, ~has_label & (weights > 0)))
     unlabelled += reading.read_to_keep(arguments.unlabelled, params.progress)
     used = has_label & (weights > 0)
-    texts, rows = list(compress(texts, used)), list(compress(given.rows, used))
+    texts = list(compress(texts, used))
+    rows = list(compress(given.rows, used))
     if not phrases and not any(text.words for text in texts):
         raise ValueError("the labelled texts hold no words")
     arguments = arguments._replace(groups=groups and list(compress(groups, used)))

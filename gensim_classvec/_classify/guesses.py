@@ -46,7 +46,8 @@ def guessable(labelled: list[Tokenized], unlabelled: list[Tokenized], space: Top
     if len(labelled) < FEWEST_COMPARED or not unlabelled:
         return Guessable(unlabelled, 1)
     unlabelled = unlabelled[:MOST_COMPARED]
-    known, unknown = space.vectors(words_in(labelled[:MOST_COMPARED])), space.vectors(words_in(unlabelled))
+    known = space.vectors(words_in(labelled[:MOST_COMPARED]))
+    unknown = space.vectors(words_in(unlabelled))
     if _likeness(known, unknown) < LEAST_LIKENESS:
         return Guessable([], 0)
     known_places, places = _places(known, unknown)

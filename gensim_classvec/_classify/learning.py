@@ -77,7 +77,9 @@ def _self_trained(training: TrainingSet, reading: Reading, names: list[str]) -> 
         scale = calibrated / _spread(np.tensordot(unscaled, [on_probe[each] for each in members], 1))
         return replace(teacher, members=dict(members), blend=teacher.blend._replace(weights=scale * unscaled))
 
-    ensemble, taught, tables = teacher, _with_guesses(training, teacher, pool[probed:]), None
+    ensemble = teacher
+    taught = _with_guesses(training, teacher, pool[probed:])
+    tables = None
     if "linear" in names:
         ensemble = joined_by("taught linear", MEMBERS["linear"].fit(taught)[0])
     if training.vectors.general is not None:
@@ -91,7 +93,9 @@ def _self_trained(training: TrainingSet, reading: Reading, names: list[str]) -> 
 def _tables_over_all_text(training: TrainingSet, ensemble: Ensemble) -> ClassWord2Vec:
     """Class tables from the given labels, and from a guess for every unlabelled text."""
     assert training.vectors is not None
-    labels, quick, unlabelled = ensemble.labels, ensemble.without("encoder"), training.unlabelled
+    labels = ensemble.labels
+    quick = ensemble.without("encoder")
+    unlabelled = training.unlabelled
     rows = list(itertools.compress(training.tagged(training.rows.validating), ~training.rows.guessed))
     with progress_bar(training.params.progress, "guessing labels", total=len(unlabelled), unit=" texts") as bar:
         for at in range(0, len(unlabelled), BATCH_TEXTS):

@@ -7,7 +7,9 @@ import numpy as np
 
 def summary(classes: list[Any], targets: np.ndarray, predicted: np.ndarray) -> dict[str, Any]:
     """Accuracy and F1 as plain values; and, where each text has one label, the confusion matrix, true by predicted."""
-    right, support, chosen = (targets & predicted).sum(axis=0), targets.sum(axis=0), predicted.sum(axis=0)
+    right = (targets & predicted).sum(axis=0)
+    support = targets.sum(axis=0)
+    chosen = predicted.sum(axis=0)
     f1 = 2 * right / np.maximum(support + chosen, 1)
     result = {
         "rows": len(targets),

@@ -68,13 +68,15 @@ class TrainingSet:
     ) -> None:
         self.params, self.labels, self.rows, self.unlabelled = params, labels, rows, unlabelled
         self.vectors, self.polarity, self.seed = vectors, polarity, seed
-        self.texts, self.targets = Texts(rows.texts, len(labels.classes)), rows.targets
+        self.texts = Texts(rows.texts, len(labels.classes))
+        self.targets = rows.targets
         self.rng = np.random.default_rng(seed)
         self.counted = rows.weights / rows.weights.mean()
         weights = rows.weights * labels.weights(rows.targets, params.class_weight, rows.weights * ~rows.validating)
         self.weights = (weights / weights.mean()).astype(np.float32)
         self.group, self.trainable, self.honest = rows.group, ~rows.validating, True
-        self.held, self.folds = rows.validating, [rows.validating] if rows.validating.any() else []
+        self.held = rows.validating
+        self.folds = [rows.validating] if rows.validating.any() else []
         if validate and params.validation_fraction and not rows.validating.any():
             self._split()
         self.validated = np.any([np.zeros_like(self.held), *self.folds], axis=0)

@@ -69,7 +69,8 @@ class WordVectors:
     def class_tables(self, params: Any, rows: list[TaggedSentence], polarity: dict[Any, list[str]]) -> ClassWord2Vec:
         """A table for each label of these rows, from a copy of the general vectors."""
         assert self.general is not None
-        model, options = copy.deepcopy(self.general), embeddings.options_of(params, 0)
+        model = copy.deepcopy(self.general)
+        options = embeddings.options_of(params, 0)
         model.method = options["method"]
         if options.get("polarity") is not None:
             model.polarity = {label: present(words) for label, words in options["polarity"].items()}

@@ -49,7 +49,8 @@ def _pairs(mark: str, form: str) -> Any:
     return parse
 
 
-CONCEPT, AXIS = '"migrants=immigra*,asylum seekers"', '"crime,illegal:family,opportunity"'
+CONCEPT = '"migrants=immigra*,asylum seekers"'
+AXIS = '"crime,illegal:family,opportunity"'
 
 
 @click.command(cls=Command)

@@ -43,7 +43,8 @@ def _interval(low: float, high: float) -> str:
 
 
 def _show_words(study: Study, shifts: list[Shift]) -> None:
-    header, rows = ["word", "change" if study.levels else "distance", "95% interval", "p", "q"], []
+    header = ["word", "change" if study.levels else "distance", "95% interval", "p", "q"]
+    rows = []
     for shift in shifts:
         row = [
             shift.word,

@@ -139,7 +139,8 @@ def train(
         ).fit(texts, labels, unlabelled=more_texts, groups=groups, validation=validation_rows)
         classifier.text_columns_ = text_columns if options["text"] else []
         classifier.save(output)
-        model, held_out = getattr(classifier, "embeddings_", None), classifier.validation_scores()
+        model = getattr(classifier, "embeddings_", None)
+        held_out = classifier.validation_scores()
     words, classes = (0, classifier.classes_.tolist()) if model is None else (len(model.wv), model.classes)
     if as_json:
         about = {"model": output, "texts": len(texts) + len(more_texts), "words": words, "labels": classes}

@@ -68,7 +68,9 @@ class Compared:
 
     def usual(self, most: int) -> Spans:
         """A sample of all the uses of all words, as large in each class at each level."""
-        kinds, sizes, starts = np.unique(self.design.kind), self._sizes, []
+        kinds = np.unique(self.design.kind)
+        sizes = self._sizes
+        starts = []
         kind_of_row = np.append(self.design.kind, -1)[self.design.cell]
         for rows in (np.flatnonzero(kind_of_row == kind) for kind in kinds):
             ends = sizes[rows].cumsum()

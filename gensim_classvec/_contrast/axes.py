@@ -28,7 +28,10 @@ class Poles:
     """The line from one list of words to another. A use's score is its cosine with that line."""
 
     def __init__(self, analysis: Analysis, first: list[Any], second: list[Any]) -> None:
-        self._analysis, self._first, self._second, finder = analysis, first, second, Finder(analysis.text)
+        self._analysis = analysis
+        self._first = first
+        self._second = second
+        finder = Finder(analysis.text)
         ends = [unit(analysis.uses.of_words(finder.units(terms)).mean(axis=0)) for terms in (first, second)]
         if np.allclose(ends[0], ends[1], atol=1e-5):
             raise ValueError("the two ends of the axis are the same")
@@ -48,7 +51,9 @@ class Poles:
 
     def place(self, word: Any, spans: Spans) -> Axis:
         """By the study's own regression, of the scores in place of the vectors."""
-        analysis, p, scores = self._analysis, 1.0, np.zeros((0, 1), np.float32)
+        analysis = self._analysis
+        p = 1.0
+        scores = np.zeros((0, 1), np.float32)
         spans, x = analysis.read(spans)
         if len(x):
             layout = analysis.layout(spans)
@@ -60,13 +65,15 @@ class Poles:
 
     def of_each(self, spans: Spans) -> np.ndarray:
         """Each use's score, less the drift as in `place`. It is NaN where the use has no context."""
-        analysis, scores = self._analysis, np.full(len(spans.rows), np.nan)
+        analysis = self._analysis
+        scores = np.full(len(spans.rows), np.nan)
         sample, x = analysis.read(spans)
         if not len(x):
             return scores
         shared = analysis.drift.shown_by(Fit(analysis.layout(sample), x))
         for at, part in enumerate(spans.parts(MOST_USES)):
-            x, kinds = analysis.uses.at(part), analysis.design.kind[analysis.compared.cells(part)]
+            x = analysis.uses.at(part)
+            kinds = analysis.design.kind[analysis.compared.cells(part)]
             found = np.where(x.any(axis=1), (x - shared[kinds]) @ self.direction[:, 0], np.nan)
             scores[at * MOST_USES : (at + 1) * MOST_USES] = found
         return scores

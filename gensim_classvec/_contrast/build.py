@@ -86,7 +86,8 @@ def _analysis(compared: Compared, vectors: Any, encoder: Any, excluded: np.ndarr
         uses = WordUses(text, reach, vectors, learned, excluded)
     if encoder is None:
         return Analysis(compared, uses, compared.usual(Uses.affordable))
-    usual, shared = compared.usual(PassageUses.affordable), options.words is None
+    usual = compared.usual(PassageUses.affordable)
+    shared = options.words is None
     return Analysis(compared, PassageUses(text, reach, uses, encoder, usual, shared, options.progress), usual)
 
 
@@ -97,7 +98,9 @@ def make_study(texts: Iterable[Any], options: StudyOptions, make_model: Callable
     encoder = None if options.encoder is None else SentenceEncoder(options.encoder)
 
     compared = _compared(texts, options)
-    text, design, finder = compared.text, compared.design, Finder(compared.text)
+    text = compared.text
+    design = compared.design
+    finder = Finder(compared.text)
     excluded = _excluded(text, finder, options.exclude)
     vocabulary, min_count = _often_used(compared, excluded, options.min_count)
     notes = list(account.design_notes(design, text.repeats))

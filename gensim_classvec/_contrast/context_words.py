@@ -40,7 +40,8 @@ class ContextWords:
     def marks(self, spans: Spans, kinds: np.ndarray, count: int) -> list[list[int]]:
         """For each kind of use, the words that are most particular to it."""
         words, presence = self.near(spans)
-        by_kind, sizes = _by(kinds) @ presence, np.bincount(kinds)[:, None]
+        by_kind = _by(kinds) @ presence
+        sizes = np.bincount(kinds)[:, None]
         inside = by_kind.toarray()
         outside = inside.sum(axis=0) - inside
         rates = inside / sizes, (outside + 0.5) / (sizes.sum() - sizes + 1)
@@ -70,14 +71,13 @@ class ContextWords:
         # The variance of that sum, were the groups' places in the design dealt out afresh.
         mass = np.bincount(layout.unit, layout.weights)
         places = sums(layout.unit, columns, layout.weights).astype(float) / mass[:, None]
-        by_unit, rate = _by(layout.unit) @ weighted, weighted.sum(axis=0) / mass.sum()
+        by_unit = _by(layout.unit) @ weighted
+        rate = weighted.sum(axis=0) / mass.sum()
         spread = (by_unit**2).sum(axis=0) - 2 * rate * (mass @ by_unit) + rate**2 * (mass @ mass)
         scores = excess / np.sqrt(np.maximum(np.outer(mass @ places**2 / mass.sum(), spread), 1e-9))
 
-        inside, class_mass = (
-            (_by(layout.label) @ weighted).toarray(),
-            np.bincount(layout.label, layout.weights)[:, None],
-        )
+        inside = (_by(layout.label) @ weighted).toarray()
+        class_mass = np.bincount(layout.label, layout.weights)[:, None]
         outside = inside.sum(axis=0) - inside
         listed = (scores >= LEAST_SCORE) & (inside / class_mass >= LEAST_RATIO * outside / (mass.sum() - class_mass))
         found = []

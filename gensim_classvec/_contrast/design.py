@@ -64,7 +64,8 @@ class Design:
         """Row r is the user's `numbers[r]`. It has `lengths[r]` tokens, of which `sizes[r]` are not repeats."""
         self.classes, self.ordered = variables.label.names, variables.ordered
         self.levels = [] if variables.by is None else variables.by.names
-        self.strata, self.control_names = list(variables.strata), list(variables.controls)
+        self.strata = list(variables.strata)
+        self.control_names = list(variables.controls)
         self.question = Question.CHANGE if self.levels else Question.CLASSES
         if variables.along is not None:
             self.question = Question.TREND
@@ -110,13 +111,17 @@ class Design:
     def _lay_out(self, variables: Variables, rows: np.ndarray) -> np.ndarray:
         """Set each cell's values, and return the cell of each of the user's rows."""
         group = np.arange(len(rows)) if variables.group is None else combined(variables.group.ids[rows])
-        label, level = variables.label.ids[rows].astype(np.int64), variables.level_ids()[rows]
+        label = variables.label.ids[rows].astype(np.int64)
+        level = variables.level_ids()[rows]
         within = combined(0 * rows, *(column.ids[rows] for column in variables.strata.values()))
         numbers = [column[rows] for column in (variables.along, *variables.controls.values()) if column is not None]
         cell = combined(group, label, level, within, *numbers)
         first = np.unique(cell, return_index=True)[1]
 
-        self.group, self.label, self.level, self.within = group[first], label[first], level[first], within[first]
+        self.group = group[first]
+        self.label = label[first]
+        self.level = level[first]
+        self.within = within[first]
         self.stratum = combined(self.within, self.level)
         self.kind = self.level * len(self.classes) + self.label
         self.groups = int(group.max()) + 1

@@ -39,7 +39,8 @@ def _stretch(difference: Estimate, middle: Estimate) -> float:
     """The part of a squared difference that is only one of length, which a cosine ignores."""
     product = float(difference.value @ middle.value - np.vdot(difference.errors, middle.errors))
     mean = middle.square + difference.square / 4
-    first, second = max(mean + product, 0) + RIDGE, max(mean - product, 0) + RIDGE
+    first = max(mean + product, 0) + RIDGE
+    second = max(mean - product, 0) + RIDGE
     return (first**0.5 - second**0.5) ** 2
 
 
@@ -56,7 +57,8 @@ class Gap:
     @classmethod
     def between(cls, fit: Fit, a: int, b: int, shared: np.ndarray, dimensions: float) -> "Gap":
         """Two of the layout's classes. `shared` has a row for each of those."""
-        difference, middle = fit.estimate({a: 1, b: -1}), fit.estimate({a: 0.5, b: 0.5})
+        difference = fit.estimate({a: 1, b: -1})
+        middle = fit.estimate({a: 0.5, b: 0.5})
         return cls(difference, middle, shared[a] - shared[b], _stretch(difference, middle), dimensions)
 
     def change_to(self, other: "Gap") -> "Gap":
@@ -101,7 +103,8 @@ class Gap:
         if np.isinf(t):
             return 0, np.inf
         square, middle_square = max(square, 0), scale - RIDGE
-        of_difference, of_middle = _errors_along(self.difference), _errors_along(self.middle)
+        of_difference = _errors_along(self.difference)
+        of_middle = _errors_along(self.middle)
         covariance = 4 * (square * middle_square) ** 0.5 * float(of_difference @ of_middle)
         slope = max(4 * scale * float(of_difference @ of_difference) - 2 * COVARIANCE_SHARE * covariance, 0)
         scale_variance = 4 * middle_square * float(of_middle @ of_middle) + 2 * self.middle.noise**2 / self.dimensions

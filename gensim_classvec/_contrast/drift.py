@@ -31,7 +31,9 @@ def _departures(fit: Fit) -> np.ndarray:
 class Drift:
     def __init__(self, design: Design, cells: np.ndarray, x: np.ndarray) -> None:
         """`x` is a sample of the uses of all words."""
-        self.cells, self.x, classes = cells, x, len(design.classes)
+        self.cells = cells
+        self.x = x
+        classes = len(design.classes)
         self.by_kind = np.zeros((max(len(design.levels), 1) * classes, x.shape[1]), np.float32)
         for level, (uses, layout) in by_level(design, cells).items():
             fit = Fit(layout, x[uses])

@@ -18,7 +18,8 @@ def typical(x: np.ndarray, kinds: np.ndarray, groups: np.ndarray, n: int) -> dic
     means = unit(np.array([x[kinds == kind].mean(axis=0) for kind in present]))
     found = {}
     for kind, mean in zip(present.tolist(), means, strict=True):
-        others, uses = (means.sum(axis=0) - mean) / max(len(means) - 1, 1), np.flatnonzero(kinds == kind)
+        others = (means.sum(axis=0) - mean) / max(len(means) - 1, 1)
+        uses = np.flatnonzero(kinds == kind)
         uses = uses[np.argsort(-x[uses] @ (mean - others / 2), kind="stable")]
         found[kind] = uses[np.sort(np.unique(groups[uses], return_index=True)[1])[:n]].tolist()
     return found
@@ -29,7 +30,9 @@ def quoted(compared: Compared, spans: Spans, width: int) -> list[dict[str, Any]]
     text, names, found = compared.text, compared.design.group_names, []
     for start, stop, row, group in np.stack([*spans, compared.groups(spans)], axis=1).tolist():
         first, end = text.offsets[row : row + 2].tolist()
-        lo, hi, number = max(start - width, first), min(stop + width, end), int(text.numbers[row])
+        lo = max(start - width, first)
+        hi = min(stop + width, end)
+        number = int(text.numbers[row])
         words = text.source.words(number, lo - first, hi - first)
         before, word, after = text.parts(lo, start, stop, hi)
         before = before.lstrip(",.;:!? ")

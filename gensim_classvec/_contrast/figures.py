@@ -17,7 +17,8 @@ def _pair(values: tuple[Any, Any], joint: str = "and") -> str:
 
 
 def _title(shift: Shift) -> str:
-    title, size = f"“{label_text(shift.word)}”", f"{shift.distance:.2f} ({shift.low:.2f} to {shift.high:.2f})"
+    title = f"“{label_text(shift.word)}”"
+    size = f"{shift.distance:.2f} ({shift.low:.2f} to {shift.high:.2f})"
     if not shift.between:
         return title
     if shift.levels:

@@ -144,7 +144,8 @@ def _labels(name: str, cells: list[Any], columns: StudyColumns) -> tuple[list[An
             found = labels.from_cells(cells, columns.label_separator, columns.exact_labels)
             found, classes = _by_value(found, cells, columns.notation)
     else:
-        found, classes = _binned(name, cells, columns.bins, columns.notation), None
+        found = _binned(name, cells, columns.bins, columns.notation)
+        classes = None
     return found, classes if columns.order is None else _chosen(found, columns.order)
 
 
@@ -175,8 +176,10 @@ def read_study(
     path: FilePath, columns: StudyColumns, missing: Collection[str] = (), **options: Any
 ) -> tuple[Iterator[Any], dict[str, Any]]:
     """The texts, and those of a study's options that the file gives."""
-    cells, notation = _cells(path, columns, missing, options), columns.notation
-    texts, text_name = joined_texts(list(cells["text"].values())), ", ".join(cells["text"])
+    cells = _cells(path, columns, missing, options)
+    notation = columns.notation
+    texts = joined_texts(list(cells["text"].values()))
+    text_name = ", ".join(cells["text"])
     if not any("".join(text).strip() for text in texts):
         raise ValueError(f"the column {text_name!r} has no text in any row: pick one with --text")
 

@@ -92,7 +92,8 @@ class Layout:
 
     def partialled(self, columns: np.ndarray) -> np.ndarray:
         """Weighted, and less what the strata and the controls explain."""
-        roots, held = self.roots[:, None].astype(columns.dtype), self.held.astype(columns.dtype)
+        roots = self.roots[:, None].astype(columns.dtype)
+        held = self.held.astype(columns.dtype)
         shares = self.weights / np.bincount(self.stratum, self.weights)[self.stratum]
         if self.stratum.any():
             means = sums(self.stratum, columns, shares)[self.stratum]
@@ -108,7 +109,8 @@ class Layout:
         left = self.partialled(columns)
         eigenvalues, directions = np.linalg.eigh(left.T @ left)
         kept = eigenvalues > 1e-9 * self.weights.sum()
-        values, directions = np.sqrt(eigenvalues[kept]), directions[:, kept]
+        values = np.sqrt(eigenvalues[kept])
+        directions = directions[:, kept]
         return left @ directions / values, values, directions
 
     def kept_share(self, columns: np.ndarray, fitted: np.ndarray) -> np.ndarray:
@@ -180,7 +182,9 @@ class Fit:
 
     def estimate(self, weights: dict[int, float]) -> Estimate:
         """A weighted sum of the means of the layout's classes, with cluster-robust errors."""
-        layout, classes, factors = self.layout, list(weights), np.array(list(weights.values()))
+        layout = self.layout
+        classes = list(weights)
+        factors = np.array(list(weights.values()))
         column = factors @ layout.coefficients[classes]
         kept = layout.kept_share(column[:, None], np.hstack([layout.held, layout.basis]))
         alone = kept < LEAST_KEPT

@@ -164,7 +164,8 @@ class Axis(_Unpacks):
     def figure(self) -> plots.Figure:
         """`plot` as plain values."""
         high, low = (plots.label_text(", ".join(map(str, words)), 36) for words in (self.first, self.second))
-        word, names = plots.label_text(self.word), [plots.label_text(kind_name(kind)) for kind in self.scores]
+        word = plots.label_text(self.word)
+        names = [plots.label_text(kind_name(kind)) for kind in self.scores]
         series = {f"“{word}”, less what all words share": [*self.scores.values()], "all words": [*self.shared.values()]}
         return plots.intervals(f"“{word}”: p = {self.p:.2g}", f"← {low}   |   {high} →", names, series)
 

@@ -55,7 +55,10 @@ class SourceRows:
         self.word = ids_in(self.index, words)
 
     def _read(self, texts: Iterable[Any], progress: bool | None) -> None:
-        index, ids, lengths, sizes = dict[Any, int](), array("i"), array("q", [0]), array("q", [0])
+        index = dict[Any, int]()
+        ids = array("i")
+        lengths = array("q", [0])
+        sizes = array("q", [0])
         bar = progress_bar(progress, "reading", unit=" rows", unit_scale=True, leave=False)
         with bar, closing(Spool(np.int32, self.folder)) as tokens, closing(Spool(np.uint8, self.folder)) as letters:
             for at, row in enumerate(texts):
@@ -73,7 +76,9 @@ class SourceRows:
                 bar.update()
             tokens.append(np.array(ids))
             self.tokens, self._letters = tokens.array(), letters.array()
-        self.written, self.offsets, self._ends = list(index), np.cumsum(lengths), np.cumsum(sizes)
+        self.written = list(index)
+        self.offsets = np.cumsum(lengths)
+        self._ends = np.cumsum(sizes)
 
     def __len__(self) -> int:
         return len(self.offsets) - 1

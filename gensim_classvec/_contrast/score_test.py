@@ -48,7 +48,8 @@ class ScoreTest:
         fit, layout, a = self._fit, self._fit.layout, self._fit.layout.basis
         if len(layout.clusters) < 2:
             return 1.0
-        score_squares, effect = self._score_squares(fit.y), squares(fit.effects).sum()
+        score_squares = self._score_squares(fit.y)
+        effect = squares(fit.effects).sum()
         kept = np.maximum(layout.kept_share(a, layout.held), LEAST_KEPT)
         expected = (score_squares / kept).sum()
         variance, third = cumulants(self._directions * np.sqrt(score_squares / kept)[:, None], self._cosines)

@@ -36,7 +36,8 @@ def _has_themes(first: np.ndarray, second: np.ndarray) -> bool:
     """Whether one half of a use's context tells anything of the other, as it must if there are senses."""
     if not (first.any() and second.any()):  # the contexts are too short to tell
         return True
-    first, second = first - first.mean(axis=0), second - second.mean(axis=0)
+    first = first - first.mean(axis=0)
+    second = second - second.mean(axis=0)
     products = first @ first.T, second @ second.T
     pairs = ~np.eye(len(first), dtype=bool)
     statistic = float((products[0][pairs] - products[0][pairs].mean()) @ products[1][pairs])
@@ -57,10 +58,13 @@ def grouped(x: np.ndarray, halves: tuple[np.ndarray, np.ndarray], spans: Spans) 
     """Each use's sense, from 0 for the largest. `halves` are vectors of two halves of each context."""
     # Uses that share their context are alike whatever their sense.
     apart = (np.diff(spans.rows, prepend=-1) > 0) | (np.diff(spans.starts, prepend=0) > SAME_CONTEXT)
-    one, known = np.zeros(len(x), np.int64), np.flatnonzero(x.any(axis=1) & apart)
+    one = np.zeros(len(x), np.int64)
+    known = np.flatnonzero(x.any(axis=1) & apart)
     if len(known) < FEWEST_USES:
         return one
-    some, rng, members = known[evenly(len(known), MOST_USES)], np.random.default_rng(0), []
+    some = known[evenly(len(known), MOST_USES)]
+    rng = np.random.default_rng(0)
+    members = []
     for k in SIZES * ROUNDS:
         centres = _centres(x[rng.permutation(some)[: len(some) // 2]], k, rng)
         members.append((x @ centres.T).argmax(axis=1)[:, None] == np.arange(k))

@@ -75,11 +75,22 @@ class Study(Mapping[Any, Shift]):
         columns: Mapping[str, list[str]],
         make_model: Callable[["Study"], Any] | None,
     ) -> None:
-        self._analysis, self._compared, self._text, design = analysis, analysis.compared, analysis.text, analysis.design
-        self._tested, self._excluded, self._method, self._make_model = tested, excluded, method, make_model
-        self.classes, self.ordered, self.typical, self.notes = design.classes, design.ordered, typical, notes
+        self._analysis = analysis
+        self._compared = analysis.compared
+        self._text = analysis.text
+        design = analysis.design
+        self._tested = tested
+        self._excluded = excluded
+        self._method = method
+        self._make_model = make_model
+        self.classes = design.classes
+        self.ordered = design.ordered
+        self.typical = typical
+        self.notes = notes
         self.repeats, self.tokens = self._text.repeats, self._by_class(design.tokens.astype(int).tolist())
-        self.grouped, self.levels, self.columns = design.group_names is not None, design.levels, dict(columns)
+        self.grouped = design.group_names is not None
+        self.levels = design.levels
+        self.columns = dict(columns)
         self._axes: dict[tuple[tuple[Any, ...], ...], Poles] = {}
         self.left_out = {reason: count for reason, count in design.left_out.items() if count}
         q = np.atleast_1d(false_discovery_control([measure.p for measure in measures])).tolist()
@@ -157,7 +168,8 @@ class Study(Mapping[Any, Shift]):
 
     def records(self, axes: Iterable[Ends] = ()) -> list[dict[str, Any]]:
         """The rows of `to_frame`, in the order of `ranked`."""
-        axes, records = [(present(first), present(second)) for first, second in axes], []
+        axes = [(present(first), present(second)) for first, second in axes]
+        records = []
         for shift in self.ranked():
             records.append(tables.of_shift(shift))
             for first, second in axes:
@@ -209,7 +221,8 @@ class Study(Mapping[Any, Shift]):
 
     def spread(self, word: Any) -> dict[Any, list[tuple[Any, int]]]:
         """For each class, the groups that use the word and how often, most first. Without groups they are rows."""
-        spans, names = self._spans(word), self._analysis.design.group_names
+        spans = self._spans(word)
+        names = self._analysis.design.group_names
         groups = self._compared.groups(spans) if names else self._text.numbers[spans.rows]
         pairs, counts = np.unique(np.c_[self._compared.labels(spans), groups], axis=0, return_counts=True)
         found: dict[Any, list[tuple[Any, int]]] = {label: [] for label in self.classes}
@@ -262,7 +275,8 @@ class Study(Mapping[Any, Shift]):
 
     def _grouped(self, word: Any) -> tuple[Spans, np.ndarray, np.ndarray]:
         """The word's uses or a sample of them, their vectors, and the number of each one's sense."""
-        spans, uses = self._compared.sample(self._spans(word)), self._analysis.uses
+        spans = self._compared.sample(self._spans(word))
+        uses = self._analysis.uses
         if not len(spans.rows):
             return spans, np.zeros((0, 1), np.float32), np.zeros(0, np.int64)
         x = uses.at(spans)
@@ -326,7 +340,8 @@ class Study(Mapping[Any, Shift]):
         return tables.as_frame(columns).sort_values("row", kind="stable", ignore_index=True)
 
     def _sense_of_each(self, word: Any) -> np.ndarray:
-        spans, (sample, x, sense) = self._spans(word), self._grouped(word)
+        spans = self._spans(word)
+        sample, x, sense = self._grouped(word)
         if len(sample.rows) == len(spans.rows):
             return sense
         found = np.concatenate(
@@ -339,7 +354,9 @@ class Study(Mapping[Any, Shift]):
 
     def figure(self, word: Any) -> tuple[plots.Figure, list[Sense]]:
         """`plot` as plain values, and the word's senses."""
-        shift, held, (spans, x, sense) = self[word], held_equal(self._analysis.design), self._grouped(word)
+        shift = self[word]
+        held = held_equal(self._analysis.design)
+        spans, x, sense = self._grouped(word)
         found = shown = self._senses(spans, x, sense)
         if self.levels:
             return figures.by_level(shift), found

@@ -37,7 +37,8 @@ def _moments(rows: np.ndarray, sample: np.ndarray) -> np.ndarray:
         return np.array([squared.sum(), np.vdot(products @ products, products), cubes], float)
     # With many rows, the same sums come faster from the columns' products.
     rows = rows.astype(float)
-    squares, spread = np.einsum("ij,ij->i", rows, rows), rows.T @ rows
+    squares = np.einsum("ij,ij->i", rows, rows)
+    spread = rows.T @ rows
     with_a_row_twice = 3 * np.vdot((rows.T * squares) @ rows, spread) - 2 * (squares**3).sum()
     triangles = np.vdot(spread @ spread, spread) - with_a_row_twice
     return np.array([np.vdot(spread, spread) - squares @ squares, triangles, cubes])
@@ -48,7 +49,8 @@ def cosine_moments(z: np.ndarray) -> np.ndarray:
     lengths = np.sqrt(np.einsum("ij,ij->i", z, z))
     if not lengths.any():
         return np.zeros(3)
-    z, lengths = z / lengths.max(), (lengths / lengths.max())[:, None].astype(float)
+    z = z / lengths.max()
+    lengths = (lengths / lengths.max())[:, None].astype(float)
     sample = np.arange(min(len(z), SAMPLED))
     return _moments(z, sample) / np.maximum(_moments(lengths, sample), 1e-30)
 

@@ -109,10 +109,13 @@ class StudyText:
 
     def _drop_repeats(self) -> Repeats:
         sources = repeats.sources(self.words, self.offsets, self.keys, self.source.folder)
-        copies, first, total = Counter[int](), dict[int, tuple[int, int]](), 0
+        copies = Counter[int]()
+        first = dict[int, tuple[int, int]]()
+        total = 0
         for lo, hi in batches(self.offsets):
             offsets = self.offsets[lo : hi + 1]
-            words, repeated = self.words[offsets[0] : offsets[-1]], sources[offsets[0] : offsets[-1]] >= 0
+            words = self.words[offsets[0] : offsets[-1]]
+            repeated = sources[offsets[0] : offsets[-1]] >= 0
             edges = np.union1d(np.flatnonzero(np.diff(repeated)) + 1, offsets - offsets[0])
             starts, stops = edges[:-1][repeated[edges[:-1]]], edges[1:][repeated[edges[:-1]]]
             marks = row_hashes(words, edges, 0)[repeated[edges[:-1]]].tolist()
@@ -177,6 +180,7 @@ class StudyText:
         """`passage` from the first edge to the last. With four edges, the middle two mark a word in it."""
         row = int(np.searchsorted(self.offsets, edges[0], side="right")) - 1
         text, places = self.source.text(int(self.numbers[row]))
-        tokens, half = [edge - int(self.offsets[row]) for edge in edges], len(edges) // 2
+        tokens = [edge - int(self.offsets[row]) for edge in edges]
+        half = len(edges) // 2
         cuts = [places[at][0] for at in tokens[:half]] + [places[at - 1][1] for at in tokens[half:]]
         return [text[lo:hi] for lo, hi in pairwise(cuts)]

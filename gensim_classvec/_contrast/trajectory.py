@@ -11,7 +11,8 @@ from .results import Point, Trajectory
 from .word_fit import WordFit
 
 # Chance gives about a normal distribution around 0, whose lower half is read as 0. These are its mean and its limit.
-USUAL_DEVIATIONS, HIGH_DEVIATIONS = (2 * np.pi) ** -0.5, float(ndtri(LEVEL))
+USUAL_DEVIATIONS = (2 * np.pi) ** -0.5
+HIGH_DEVIATIONS = float(ndtri(LEVEL))
 
 
 def trajectory(word: WordFit | None, labels: list[Any]) -> Trajectory:

@@ -66,7 +66,8 @@ def _one_label(labels: Any, at: int) -> Any:
 
 def _ranges(along: np.ndarray) -> Categories:
     """About equally many rows in each."""
-    known, values = along[~np.isnan(along)], np.unique(along[~np.isnan(along)])
+    known = along[~np.isnan(along)]
+    values = np.unique(along[~np.isnan(along)])
     firsts = values
     if len(values) > FEW_VALUES:
         firsts = np.unique(np.quantile(known, np.arange(RANGES) / RANGES, method="higher"))
@@ -106,7 +107,10 @@ class Variables:
     """In the user's order of rows. A row is `usable` if it has a value of everything."""
 
     def __init__(self, rows: int, labels: Any, options: StudyOptions) -> None:
-        along, groups, within, controls = options.along, options.groups, options.within, options.controls
+        along = options.along
+        groups = options.groups
+        within = options.within
+        controls = options.controls
         self.along = None if along is None else numbers("along", along, rows)
         if self.along is None:
             one_each = [_one_label(each, at) for at, each in enumerate(_column("labels", labels, rows))]

@@ -14,7 +14,10 @@ class WordFit:
     """The test and the distance ask one question: by how much is the word's squared difference above the drift's?"""
 
     def __init__(self, layout: Layout, x: np.ndarray, drift: Drift) -> None:
-        self.layout, self.fit, self._drift, self._x = layout, Fit(layout, x), drift, x
+        self.layout = layout
+        self.fit = Fit(layout, x)
+        self._drift = drift
+        self._x = x
 
     def _as_a_cosine_sees(self, rows: np.ndarray) -> np.ndarray:
         """A cosine hardly changes along the word's own mean, so that direction is shortened as much for the test."""

@@ -24,7 +24,8 @@ Neighbours = list[tuple[Any, float]]
 def _nearest(kv: KeyedVectors, queries: np.ndarray, asked: list[Any], topn: int, among: int) -> Iterator[Neighbours]:
     """For each query, the nearest of the first `among` words, other than its `asked` rows."""
     count = min(topn + max(map(len, asked)), among)
-    best, places = np.full((len(queries), count), -np.inf, np.float32), np.full((len(queries), count), -1, np.int64)
+    best = np.full((len(queries), count), -np.inf, np.float32)
+    places = np.full((len(queries), count), -1, np.int64)
     for start in range(0, among, CANDIDATES):
         block = slice(start, min(start + CANDIDATES, among))
         with np.errstate(invalid="ignore", divide="ignore"):  # a row of zeros gives NaN, which is never kept
@@ -86,7 +87,8 @@ def evaluate_word_analogies(
 
     kv.fill_norms()
     rows = {key.upper() if case_insensitive else key: row for row, key in reversed(list(enumerate(keys)))}
-    questions, answers = _questions(analogies, rows, case_insensitive), dict[tuple[str, ...], Neighbours]()
+    questions = _questions(analogies, rows, case_insensitive)
+    answers = dict[tuple[str, ...], Neighbours]()
     for start in range(0, len(questions), QUERIES):
         batch = questions[start : start + QUERIES]
         asked = np.array([[rows[word] for word in question] for question in batch])

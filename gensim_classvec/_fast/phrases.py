@@ -21,7 +21,9 @@ def learn_vocab(
     if type(delimiter) is not str or type(connector_words) is not frozenset:
         return originals.learn_vocab(sentences, max_vocab_size, delimiter, connector_words, progress_per)
     counts: dict[str, int] = {}
-    pending, words, least = PairCounter(delimiter, connector_words), 0, 1
+    pending = PairCounter(delimiter, connector_words)
+    words = 0
+    least = 1
     for number, sentence in enumerate(sentences):
         if number % progress_per == 0:
             logger.info("counting phrases: %i sentences and %i words so far", number, words)

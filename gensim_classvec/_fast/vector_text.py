@@ -73,7 +73,8 @@ def _read(fname: Any, unicode_errors: str, limit: int | None, no_header: bool) -
         kv.key_to_index[word] = row
     if not count or len(kv.key_to_index) != count:  # a word is listed twice, or the file is cut short
         return None
-    kv.next_index, kv.expandos["count"] = count, np.arange(count, 0, -1, dtype=np.int64)
+    kv.next_index = count
+    kv.expandos["count"] = np.arange(count, 0, -1, dtype=np.int64)
     return kv
 
 

@@ -60,7 +60,8 @@ def loss(model: Any) -> Figure:
 def confusion(scores: dict[str, Any] | None) -> Figure:
     if not scores or "confusion" not in scores:
         return None
-    counts, names = np.array(scores["confusion"]), [label_text(row["label"]) for row in scores["classes"]]
+    counts = np.array(scores["confusion"])
+    names = [label_text(row["label"]) for row in scores["classes"]]
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     figure = go.Figure(
         go.Heatmap(

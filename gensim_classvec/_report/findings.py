@@ -44,7 +44,9 @@ def _brief(study: Study, shift: Shift, context: int) -> dict[str, Any]:
 def _evidence(study: Study, shift: Shift, axes: list[Ends]) -> dict[str, Any]:
     word, shown = shift.word, _shown(study, shift, SHOWN_CLASSES)
     quotations = study.quotations(word, EXAMPLES if len(shown) < 5 else 2, classes=shown)
-    spread, neighbours, (figure, senses) = study.spread(word), study.neighbours(word), study.figure(word)
+    spread = study.spread(word)
+    neighbours = study.neighbours(word)
+    figure, senses = study.figure(word)
     classes = [
         {
             "at": study.classes.index(label),

@@ -10,7 +10,8 @@ from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
-CGROUP, OWN_GROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
+CGROUP = Path("/sys/fs/cgroup")
+OWN_GROUPS = Path("/proc/self/cgroup")
 
 
 def cores() -> int:

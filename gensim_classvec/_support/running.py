@@ -22,7 +22,8 @@ def _module_spec(name: str) -> ModuleSpec | None:
 
 def _program(name: str, as_module: bool) -> tuple[ModuleType, Any]:
     """Its empty module and its code. `sys.path` and `sys.argv` are set as it would find them."""
-    path, first = os.path.abspath(name), slice(0 if getattr(sys.flags, "safe_path", False) else 1)
+    path = os.path.abspath(name)
+    first = slice(0 if getattr(sys.flags, "safe_path", False) else 1)
     if as_module:
         spec = _module_spec(name)
         sys.argv[0] = spec and spec.origin or name

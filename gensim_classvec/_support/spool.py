@@ -15,7 +15,9 @@ class Spool:
     """Append, then take `array()`. The file has no name, so even a killed process leaves nothing behind."""
 
     def __init__(self, dtype: type, folder: FilePath | None) -> None:
-        self.dtype, self.folder, self.length = np.dtype(dtype), folder, 0
+        self.dtype = np.dtype(dtype)
+        self.folder = folder
+        self.length = 0
         self._buffer = bytearray()
         self._file: IO[bytes] | None = None
 

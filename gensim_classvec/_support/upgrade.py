@@ -68,7 +68,9 @@ def _classifier_2(state: State) -> State:
     else:
         read = copy.deepcopy(model)
         if model.method == "split":  # its network learned on rows chosen by the rule of skip-gram's "joint"
-            read.method, read.sg, read._settled = "joint", 1, len(model.classes)
+            read.method = "joint"
+            read.sg = 1
+            read._settled = len(model.classes)
         network |= {"embeddings": read, "extra_words": old["extra_words"], "keys": old["keys"]}
         network |= {"counts": old["evidence"][0], "evidence": settings["evidence"]}
         members = {"network": network | {"class_tables": settings["class_tables"], "gain": 1}}

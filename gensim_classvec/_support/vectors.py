@@ -24,7 +24,8 @@ def nearest(keys: list[Any], vectors: np.ndarray, query: np.ndarray, topn: int) 
 def keyed(keys: list[Any], vectors: np.ndarray) -> KeyedVectors:
     """Plain KeyedVectors around this array."""
     kv = KeyedVectors(vectors.shape[1])
-    kv.index_to_key, kv.key_to_index = list(keys), {key: row for row, key in enumerate(keys)}
+    kv.index_to_key = list(keys)
+    kv.key_to_index = {key: row for row, key in enumerate(keys)}
     kv.vectors, kv.next_index = vectors, len(keys)
     return kv
 
@@ -39,13 +40,15 @@ def keyed_like(wv: KeyedVectors, vectors: np.ndarray) -> KeyedVectors:
 def clear(kv: KeyedVectors) -> None:
     """Leave no key, no row and no lock."""
     kv.index_to_key, kv.key_to_index, kv.expandos, kv.norms = [], {}, {}, None
-    kv.vectors, kv.vectors_lockf = np.zeros((0, kv.vector_size), np.float32), np.ones(1, np.float32)
+    kv.vectors = np.zeros((0, kv.vector_size), np.float32)
+    kv.vectors_lockf = np.ones(1, np.float32)
 
 
 def copy_keys(other: KeyedVectors, kv: KeyedVectors) -> KeyedVectors:
     """Give `kv` a copy of the other's keys and counts, and no rows yet."""
     clear(kv)
-    kv.index_to_key, kv.key_to_index = list(other.index_to_key), dict(other.key_to_index)
+    kv.index_to_key = list(other.index_to_key)
+    kv.key_to_index = dict(other.key_to_index)
     kv.expandos = {name: values.copy() for name, values in other.expandos.items()}
     return kv
 
@@ -71,7 +74,8 @@ def with_random_rows(old: np.ndarray | None, shape: tuple[int, int], seed: int, 
     rows = np.empty(shape, np.float32)
 
     def fill(start: int) -> None:
-        block, bits = rows.reshape(-1)[start : start + RANDOM_BLOCK], np.random.PCG64(seed)
+        block = rows.reshape(-1)[start : start + RANDOM_BLOCK]
+        bits = np.random.PCG64(seed)
         bits.advance(start // 2)  # one draw gives two floats
         np.random.Generator(bits).random(dtype=np.float32, out=block)
         block *= 2

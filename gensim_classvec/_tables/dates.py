@@ -58,7 +58,9 @@ def _unread(cell: str) -> ValueError:
 
 def _part_of_year(cell: str) -> Value | None:
     for found in filter(None, (pattern.fullmatch(cell) for pattern in PART_OF_YEAR)):
-        year, kind, number = int(found["year"]), found["kind"].upper(), int(found["number"])
+        year = int(found["year"])
+        kind = found["kind"].upper()
+        number = int(found["number"])
         day = found.groupdict().get("day")
         with suppress(ValueError):
             if kind == "W":
@@ -163,9 +165,11 @@ def readings(cells: list[str], day_first: bool | None, language: str | None) -> 
 
 def by_format(cells: Collection[str], form: str, language: str | None) -> dict[str, Value | None]:
     """None for each cell that does not fit."""
-    months, found = months_of(language or "en"), dict[str, Value | None].fromkeys(cells)
+    months = months_of(language or "en")
+    found = dict[str, Value | None].fromkeys(cells)
     form = form.replace("%b", "%B").replace("%a", "%A")  # `in_english` writes names in full
-    has_names, has_month = bool(re.search("%[AB]", form)), bool(re.search("%[mBjuw]", form))
+    has_names = bool(re.search("%[AB]", form))
+    has_month = bool(re.search("%[mBjuw]", form))
     for cell in cells:
         with suppress(ValueError):
             found[cell] = Value.of(datetime.strptime(months.in_english(cell) if has_names else cell, form), has_month)

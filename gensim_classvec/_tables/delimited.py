@@ -28,7 +28,8 @@ def _unescaped(lines: Iterable[str]) -> Iterator[str]:
 def _rows(
     lines: Iterable[str], separator: str, strict: bool = True, spark: bool = False, **dialect: Any
 ) -> Iterator[Row]:
-    reader, line = csv.reader(_unescaped(lines) if spark else lines, delimiter=separator, strict=strict, **dialect), 1
+    reader = csv.reader(_unescaped(lines) if spark else lines, delimiter=separator, strict=strict, **dialect)
+    line = 1
     try:
         for cells in reader:
             yield Row(line, dict(itertools.compress(enumerate(cells), cells)), len(cells))

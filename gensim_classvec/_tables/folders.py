@@ -51,7 +51,8 @@ def _holds_texts(data: list[Source], format: str | None) -> bool:
         return format == "folder"
     if all(PurePosixPath(file.name).name.startswith("part-") for file in data):
         return False
-    tables, stems = list(filter(_is_table, data)), {_stem(file) for file in data if not _is_table(file)}
+    tables = list(filter(_is_table, data))
+    stems = {_stem(file) for file in data if not _is_table(file)}
     tables = [table for table in tables if _stem(table) not in stems]
     return 3 * len(tables) < len(stems) + len(tables) - 2 * bool(tables)
 
@@ -149,7 +150,8 @@ def _of_tables(data: list[Source], options: Options, open_file: Opener) -> tuple
 
 
 def read(files: list[Source], options: Options, open_file: Opener) -> FileTable:
-    format, data = options.format, [file for file in files if _is_data(file, files)]
+    format = options.format
+    data = [file for file in files if _is_data(file, files)]
     if not data:
         raise ValueError("it has neither a folder of texts for each class, nor any texts or tables of its own")
     only = data[0]

@@ -53,7 +53,8 @@ def _file(given: Source, format: str | None, options: Options, stack: ExitStack,
     for pattern, kind in UNREADABLE.items():
         if re.match(pattern, (b"" if format not in (None, "whole") else os.fsencode(suffix)) + b" " + start):
             raise ValueError(f"it is {kind}")
-    is_zip, is_tar = start.startswith((b"PK\3\4", b"PK\5\6")), start[257:262] == b"ustar" and b"\0" in start[:257]
+    is_zip = start.startswith((b"PK\3\4", b"PK\5\6"))
+    is_tar = start[257:262] == b"ustar" and b"\0" in start[:257]
     named = format or FORMAT_OF.get(suffix)
     if named == "stata" or start.startswith(b"<stata_dta>"):
         return stata.read(stack.enter_context(source.open()), options)

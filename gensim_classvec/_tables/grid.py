@@ -79,7 +79,10 @@ def as_table(read: Callable[[], Iterator[Row]], options: Options) -> FileTable:
     end = max(row.line for row in top[at : at + 3] if row is header or _describes(row, header))
     if end > header.line:
         warn(f"what lies below the header down to line {end} describes the columns, and is left out")
-    first, used, last, last_filled = end + 1 if options.header else 1, set(header.filled()), 0, None
+    first = end + 1 if options.header else 1
+    used = set(header.filled())
+    last = 0
+    last_filled = None
     repeatable, repeats = options.header and len(header.cells) > 1, set()  # joined files repeat it; "text" is a text
     for row in itertools.dropwhile(lambda row: row.line < first, read()):
         options.budget.spend("cells", sum(map(len, row.cells.values())))

@@ -36,7 +36,8 @@ def read_rows(
     **options: Any,
 ) -> LabelledRows:
     """See `readers.read_grouped`. `remembered` are the columns of text that a model was trained on."""
-    text_names, label_names = columns.each_of(text), columns.each_of(label)
+    text_names = columns.each_of(text)
+    label_names = columns.each_of(label)
     options.setdefault(
         "expect", columns.expected([*(remembered if text_names == [None] else text_names), *label_names, group])
     )
@@ -53,8 +54,10 @@ def read_rows(
             chosen.append(("group", group))
         found = columns_of(table, chosen, missing)
 
-    of_text, found = found[: len(text_names)], found[len(text_names) :]
-    texts, row_groups = columns.joined_texts([cells for _, cells in of_text]), None
+    of_text = found[: len(text_names)]
+    found = found[len(text_names) :]
+    texts = columns.joined_texts([cells for _, cells in of_text])
+    row_groups = None
     if len(found) > len(label_names):
         name, cells = found.pop()
         if group is not True:

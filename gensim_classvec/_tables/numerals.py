@@ -45,7 +45,9 @@ def read(cells: Collection[str], decimal: str | None) -> dict[str, float] | None
         return {cell: float(cell) for cell in cells}
     if not all(map(is_number, cells)):
         return None
-    bare, misfits, readings = {cell: _bare(cell) for cell in cells}, [], []
+    bare = {cell: _bare(cell) for cell in cells}
+    misfits = []
+    readings = []
     if list(bare) != list(bare.values()):
         _check_units(cells)
     for mark in decimal or ".,":

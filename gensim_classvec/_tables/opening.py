@@ -26,7 +26,8 @@ _DAMAGE = zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, Pars
 @contextmanager
 def opened(path: FilePath, **given: Any) -> Iterator[FileTable]:
     """The table, in a block whose errors name the file."""
-    options, where = Options(**given), "standard input" if path == "-" else os.fspath(path)
+    options = Options(**given)
+    where = "standard input" if path == "-" else os.fspath(path)
     one_of((None, *FORMATS), format=options.format)
     at_least(0, max_gb=options.max_gb)
     try:
@@ -59,7 +60,8 @@ def rows_of(table: FileTable, wanted: Sequence[int], keep_empty: bool) -> Iterat
 
 def columns_of(table: FileTable, chosen: Sequence[tuple[str, Any]], missing: Collection[str]) -> list[tuple[str, Any]]:
     """The name and the cells of each (role, column)."""
-    places, found = [find(table.names, role, name) for role, name in chosen], []
+    places = [find(table.names, role, name) for role, name in chosen]
+    found = []
     columns = list(zip(*rows_of(table, places, False), strict=True)) or [()] * len(places)
     for (role, _), name, cells in zip(chosen, (table.names[at] for at in places), columns, strict=True):
         if cells and not any("".join(map(str, cell)).strip() for cell in cells) and role not in ("label", "text"):

@@ -12,7 +12,8 @@ NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
 
 
 def _in_calendar(labels: list[str], calendar: str) -> list[int] | None:
-    names, starts = calendar.split(), [label.lower().rstrip(".") for label in labels]
+    names = calendar.split()
+    starts = [label.lower().rstrip(".") for label in labels]
     places = [at for start in starts for at, name in enumerate(names) if len(start) > 2 and name.startswith(start)]
     return places if len(places) == len(labels) else None
 

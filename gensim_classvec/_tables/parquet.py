@@ -12,7 +12,9 @@ from .table import FileTable, Options
 
 def _measure(file: Any, names: list[str], options: Options) -> None:
     """A repeated value is stored once, so the file's own figures are only the least that it expands to."""
-    metadata, repeated, plain = ParquetFile(file).metadata, set[str](), set[str]()
+    metadata = ParquetFile(file).metadata
+    repeated = set[str]()
+    plain = set[str]()
     for group in map(metadata.row_group, range(metadata.num_row_groups)):
         for chunk in map(group.column, range(group.num_columns)):
             if any(f"{chunk.path_in_schema}.".startswith(f"{name}.") for name in names):

@@ -36,7 +36,8 @@ def _lines(source: Source, options: Options) -> Iterator[Record]:
 
 def _by_column(document: dict[str, Record], options: Options) -> bool:
     """Whether the outer keys name columns, as is pandas' default, or rows."""
-    known, first = {*USUAL["text"], *USUAL["label"], *map(key, options.expect)}, next(iter(document.values()))
+    known = {*USUAL["text"], *USUAL["label"], *map(key, options.expect)}
+    first = next(iter(document.values()))
 
     def like_columns(keys: Collection[str]) -> tuple[bool, bool]:
         """A usual name decides, and then names that are not row numbers."""
@@ -68,7 +69,8 @@ def _document(source: Source, options: Options) -> list[Record] | None:
         stream = io.TextIOWrapper(file, options.encoding)
         text, lines = "", 0
         while lines < 2 and (line := stream.readline(ROW_LIMIT).removeprefix("\ufeff")):
-            text, lines = text + line, lines + bool(line.strip() and line.endswith("\n"))
+            text = text + line
+            lines = lines + bool(line.strip() and line.endswith("\n"))
         if not text.strip() or re.match(r"\s*\{.*\}\s*\n\s*\{", text):
             return None
         text += stream.read()

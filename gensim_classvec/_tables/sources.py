@@ -110,7 +110,9 @@ def in_folder(path: str) -> list[Source]:
         for entry in folder.iterdir():
             if LITTER.fullmatch(entry.name):
                 continue
-            name, is_hidden, is_file = entry.relative_to(path).as_posix(), entry.name.startswith("."), entry.is_file()
+            name = entry.relative_to(path).as_posix()
+            is_hidden = entry.name.startswith(".")
+            is_file = entry.is_file()
             if is_hidden or is_file or not entry.is_dir():
                 yield Source(name, partial(open, entry, "rb"), unread=is_hidden or not is_file)
             elif entry.resolve() not in above:

@@ -88,7 +88,8 @@ def readings(keys: Sequence[Any], notation: Notation, may_be_dates: bool = True)
     if notation.date_format is not None and numbers and all(number.is_integer() for number in numbers.values()):
         digits = {key: str(int(number)) for key, number in numbers.items()}
         if by_format := _by_format(list(digits.values()), notation):
-            times, numbers = times | {key: by_format[text] for key, text in digits.items()}, {}
+            times = times | {key: by_format[text] for key, text in digits.items()}
+            numbers = {}
 
     found = []
     for of_written in _of_written(written, notation, may_be_dates) if written else [{}]:

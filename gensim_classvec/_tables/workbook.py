@@ -51,13 +51,17 @@ class _Parser(WorkSheetParser):
         if parsed["data_type"] == "e":  # #N/A and its kin
             parsed["value"] = None
         elif parsed["value"] is None and element.get("t") != "str" and (formula := element.findtext(FORMULA_TAG)):
-            parsed["value"], self.uncomputed = f"={formula}", self.uncomputed or element.get("r")
+            parsed["value"] = f"={formula}"
+            self.uncomputed = self.uncomputed or element.get("r")
         return parsed
 
 
 class _Sheet:
     def __init__(self, sheet: Any, typed: bool) -> None:
-        self.sheet, self.typed, self.hidden, self.uncomputed = sheet, typed, set[int](), None
+        self.sheet = sheet
+        self.typed = typed
+        self.hidden = set[int]()
+        self.uncomputed = None
         self.merged: dict[int, list[tuple[int, int]]] = defaultdict(list)  # first row: (column, last row)
 
     def find_merged(self) -> None:
@@ -72,7 +76,9 @@ class _Sheet:
 
     def rows(self) -> Iterator[Row]:
         """A cell that is merged downwards is in each of its rows."""
-        book, carried, formats = self.sheet.parent, dict[int, tuple[str, int]](), dict[int, str]()
+        book = self.sheet.parent
+        carried = dict[int, tuple[str, int]]()
+        formats = dict[int, str]()
         with self.sheet._get_source() as xml:
             dates = book.epoch, book._date_formats, book._timedelta_formats
             parser = _Parser(xml, self.sheet._shared_strings, True, *dates)

@@ -77,7 +77,8 @@ def _parquet(batches: Batches, output: str, types: dict[str, Any] | None) -> Non
 
 
 def check_format(output: str) -> None:
-    last, suffix = os.path.splitext(output.lower())[1], suffix_of(output)
+    last = os.path.splitext(output.lower())[1]
+    suffix = suffix_of(output)
     if UNWRITTEN.fullmatch(last) or UNWRITTEN.fullmatch(suffix) or suffix in (".parquet", ".pq") and suffix != last:
         raise ValueError(f"a table is written as CSV, TSV, JSON, JSON Lines or Parquet, and {output} names none")
 

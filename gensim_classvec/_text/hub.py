@@ -21,7 +21,9 @@ class Files:
 
     def __init__(self, source: str, revision: str | None, download: bool) -> None:
         no_telemetry()
-        self.source, self.folder, self.revision = source, Path(source).expanduser(), None
+        self.source = source
+        self.folder = Path(source).expanduser()
+        self.revision = None
         self._download, self._local = download, self.folder.is_dir()
         if not self._local:
             self.folder = self._snapshot([SETTINGS], revision)

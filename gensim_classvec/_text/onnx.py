@@ -50,10 +50,12 @@ class Recipe(NamedTuple):
         modes = pooling.get("pooling_mode") or [flag.removesuffix("_tokens").removesuffix("_token") for flag in flags]
         if (mode := "+".join([modes] if isinstance(modes, str) else modes) or "mean") not in POOLINGS:
             raise Unsupported(f"the pooling {mode!r}")
-        transformer, tokenizer = files.settings("sentence_bert_config.json"), files.settings("tokenizer_config.json")
+        transformer = files.settings("sentence_bert_config.json")
+        tokenizer = files.settings("tokenizer_config.json")
         limits = tokenizer.get("model_max_length"), files.settings("config.json").get("max_position_embeddings")
         most = transformer.get("max_seq_length") or min((n for n in limits if n and 0 < n < 2**31), default=MOST_TOKENS)
-        lowercase, cut_side = bool(transformer.get("do_lower_case")), tokenizer.get("truncation_side", "right")
+        lowercase = bool(transformer.get("do_lower_case"))
+        cut_side = tokenizer.get("truncation_side", "right")
         return cls(mode, int(most), lowercase, cut_side, whole.get("truncate_dim"))
 
 
@@ -65,7 +67,8 @@ class OnnxEncoder:
             raise Unsupported("no ONNX build with a tokenizer.json")
         with needs("encoder"):
             from tokenizers import Tokenizer
-        self.recipe, self._tokenizer = recipe, Tokenizer.from_file(os.fspath(files.folder / "tokenizer.json"))
+        self.recipe = recipe
+        self._tokenizer = Tokenizer.from_file(os.fspath(files.folder / "tokenizer.json"))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(recipe.most_tokens, direction=recipe.cut_side)
         if others := [port.name for port in self._session.get_inputs() if port.name not in INPUTS]:
@@ -95,7 +98,8 @@ class OnnxEncoder:
     def encode(self, texts: list[str]) -> np.ndarray:
         """Texts of one length go together, so none is padded."""
         ids = [self._tokenizer.encode(encodable(text.lower() if self.recipe.lowercase else text)).ids for text in texts]
-        lengths, batches = np.array(list(map(len, ids))), list[np.ndarray]()
+        lengths = np.array(list(map(len, ids)))
+        batches = list[np.ndarray]()
         for length in np.unique(lengths):
             alike = np.flatnonzero(lengths == length)
             batches += np.array_split(alike, min(len(alike) * length // BATCH_TOKENS + 1, len(alike)))

@@ -110,7 +110,9 @@ TOKENIZERS: dict[int, Any] = {
 @lru_cache(1 << 16)
 def _places(run: str) -> list[tuple[int, int]]:
     """Where a run's tokens lie in it. One that was respelt takes what lies between its neighbours."""
-    starts, stops, at = list[int](), list[int | None](), 0
+    starts = list[int]()
+    stops = list[int | None]()
+    at = 0
     for token in split(run):
         start = run.find(token, at)
         starts.append(at if start < 0 else start)

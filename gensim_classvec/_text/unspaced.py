@@ -44,7 +44,8 @@ def _counts(runs: Counter[Word]) -> dict[Word, int]:
 class FoundWords:
     def __init__(self, rows: Callable[[], Iterator[list[str]]]) -> None:
         runs = Counter(run for row in rows() for is_unspaced, run in _runs(row) if is_unspaced)
-        counts, total = _counts(runs), sum(len(run) * times for run, times in runs.items()) + 1
+        counts = _counts(runs)
+        total = sum(len(run) * times for run, times in runs.items()) + 1
         costs = {word: -math.log(count / total) for word, count in counts.items()}
 
         def holds_together(word: Word) -> bool:
@@ -58,7 +59,8 @@ class FoundWords:
 
     def _likeliest(self, run: Word) -> list[Word]:
         """By Viterbi's method, where each word is as likely as its share of the text."""
-        best, starts = [0.0] + [math.inf] * len(run), [0] * (len(run) + 1)
+        best = [0.0] + [math.inf] * len(run)
+        starts = [0] * (len(run) + 1)
         for stop in range(1, len(run) + 1):
             for start in range(max(stop - self._longest, 0), stop):
                 if (cost := best[start] + self._costs.get(run[start:stop], math.inf)) < best[stop]:

@@ -27,7 +27,8 @@ class Evidence:
     @cached_property
     def _logs(self) -> tuple[sparse.csr_matrix, np.ndarray]:
         """A ratio is the difference of two logarithms: one for the class, which is mostly 0, and one for all."""
-        totals, logs = np.asarray(self.counts.sum(axis=0)).ravel() + 1, self.counts.copy()
+        totals = np.asarray(self.counts.sum(axis=0)).ravel() + 1
+        logs = self.counts.copy()
         logs.data = np.log1p(np.maximum(logs.data, 0) * (totals[-1] / totals / PRIOR)[logs.indices])
         return logs[:, :-1], logs[:, -1].toarray().ravel()
 

@@ -41,21 +41,25 @@ class Ngrams(NamedTuple):
         spellings = [word if word.isascii() else encodable(word) for word in index]
         whole, char_keys, starts = hashes(spellings, LONGEST_WORD, CHAR_KEYS)
         word = (whole << np.uint64(31) | np.uint64(CHAR_KEYS))[types]
-        before, after, filled = np.roll(word, 1), np.roll(word, -1), np.diff(offsets) > 0
+        before = np.roll(word, 1)
+        after = np.roll(word, -1)
+        filled = np.diff(offsets) > 0
         before[offsets[:-1][filled]], after[offsets[1:][filled] - 1] = 1, 2
         left = _join(before, word)
         slots = np.stack([word, left, _join(word, after), _join(left, after)], axis=1).ravel()
         if columns is None:
             keys = np.sort(np.concatenate([slots, char_keys]))  # np.unique's hashing takes several times as long
             columns = Columns(keys[np.r_[True, keys[1:] != keys[:-1]][: len(keys)]])
-        each, none = np.arange(len(index) + 1, dtype=np.int64), np.zeros((len(index), 0), np.int32)
+        each = np.arange(len(index) + 1, dtype=np.int64)
+        none = np.zeros((len(index), 0), np.int32)
         chars = unions(columns.of(char_keys), starts, each[:-1].astype(np.int32), none, each, len(columns.keys))
         return cls(columns.keys, offsets, columns.of(slots).reshape(-1, 4), types, *chars)
 
     @classmethod
     def commonest(cls, texts: Sequence[list[str]], classes: int = 1) -> "Ngrams":
         """Where there are too many n-grams, the rarest go, which bounds a model's size."""
-        grams, most = cls.of(texts), min(MOST_KEYS, MOST_COEFFICIENTS // classes)
+        grams = cls.of(texts)
+        most = min(MOST_KEYS, MOST_COEFFICIENTS // classes)
         if len(grams.keys) > most:
             uses = grams.presence().getnnz(axis=0)
             grams = cls.of(texts, Columns(grams.keys[uses > np.sort(uses)[-most - 1]]))

@@ -31,8 +31,10 @@ def _variance(keys: np.ndarray, presence: sparse.csr_matrix, uses: np.ndarray, i
 
     With few texts the log-ratios are noise, and character n-grams carry over to new texts better than words do.
     """
-    ours, few = presence[inside > 0].T @ inside[inside > 0], min(inside.sum(), (1 - inside).sum())
-    share, trust = np.clip(ours.sum() / uses.sum(), 1e-6, 1 - 1e-6), few / (few + HALF_TRUSTED)
+    ours = presence[inside > 0].T @ inside[inside > 0]
+    few = min(inside.sum(), (1 - inside).sum())
+    share = np.clip(ours.sum() / uses.sum(), 1e-6, 1 - 1e-6)
+    trust = few / (few + HALF_TRUSTED)
     ratio = np.log1p(ours / (PRIOR * share)) - np.log1p((uses - ours) / (PRIOR * (1 - share)))
     scale = trust * (0.5 + np.abs(ratio)) + (1 - trust) * np.where(keys < CHAR_KEYS, np.float32(2), np.float32(1))
     return np.append(scale**2, np.float32(1))
@@ -40,7 +42,9 @@ def _variance(keys: np.ndarray, presence: sparse.csr_matrix, uses: np.ndarray, i
 
 def svm(x: sparse.csr_matrix, y: np.ndarray, cost: np.ndarray, variance: np.ndarray) -> np.ndarray:
     """The w that minimises sum(w² / variance) / 2 + sum(cost * max(0, 1 - y * (x @ w[:-1] + w[-1]))²)."""
-    w, alpha, rng = np.zeros(len(variance), np.float32), np.zeros(len(y), np.float32), np.random.default_rng(0)
+    w = np.zeros(len(variance), np.float32)
+    alpha = np.zeros(len(y), np.float32)
+    rng = np.random.default_rng(0)
 
     def settled(rows: np.ndarray) -> bool:
         order = rng.permutation(np.flatnonzero(rows))
@@ -69,7 +73,9 @@ class Linear(Member):
     @classmethod
     def _fit(cls, training: TrainingSet, known: np.ndarray) -> "Linear":
         grams, presence = training.texts.ngrams()
-        presence, targets, weights = presence[known], training.targets[known], training.weights[known]
+        presence = presence[known]
+        targets = training.targets[known]
+        weights = training.weights[known]
         uses = presence.T @ np.ones(len(targets), np.float32)
         idf = (np.log((1 + len(targets)) / (1 + uses)) + 1) * (uses > 0)
         idf[grams.slots[:, 3][grams.slots[:, 3] >= 0]] /= 2  # a trigram mostly repeats its bigrams

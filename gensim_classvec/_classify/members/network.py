@@ -54,7 +54,8 @@ class Network(Member):
         start_keras()
         from ...cnn import Parts, finish, keras, tower
 
-        parts, n = Parts(seed, self.widths, self.filters), len(self.labels.classes)
+        parts = Parts(seed, self.widths, self.filters)
+        n = len(self.labels.classes)
         ids = keras.Input((None,), dtype="int32", name="ids")
         tables = [keras.Input((None, self.embeddings.vector_size), name=name) for name in ("general", "class_specific")]
         clues = keras.Input((None, 5 * (n + 1) + SHAPES), name="evidence")
@@ -91,7 +92,9 @@ class Network(Member):
         return [rows + 2, general, specific, flat if self.evidence else np.zeros_like(flat), positions.shapes[at]]
 
     def _scores(self, positions: Positions, seen: Seen, weights: list[np.ndarray], texts: np.ndarray) -> np.ndarray:
-        scores, first, count = [], 2 * (weights[0].ndim == 2), 2 * len(self.widths)
+        scores = []
+        first = 2 * (weights[0].ndim == 2)
+        count = 2 * len(self.widths)
         for part in positions.parts(texts):
             _, *tables, evidence, shapes = self._inputs(positions, seen, part)
             if first:
@@ -107,16 +110,19 @@ class Network(Member):
 
     @classmethod
     def fit(cls, training: TrainingSet) -> tuple["Network", np.ndarray]:
-        params, (grams, presence) = training.params, training.texts.ngrams()
+        params = training.params
+        grams, presence = training.texts.ngrams()
         shape = tuple(params.widths), params.filters, params.max_length, params.evidence, params.class_tables
         rest = grams.keys, min(WIDEST_CLUES / (5 * len(training.labels.classes)), 1)
         self = cls(training.labels, *shape, copy.deepcopy(training.embeddings[0]), training.embeddings[1], *rest)
         network = self._build(training.seed)
-        first, group = network.get_weights(), with_lone_apart(training.targets, training.group)
+        first = network.get_weights()
+        group = with_lone_apart(training.targets, training.group)
 
         def inputs(member: Network, known: np.ndarray) -> tuple[epochs.Batch, epochs.Score, np.ndarray]:
             positions = Positions(training.texts.rows, member._tables.index, self.max_length)
-            counted, new = training.counted * known, ~known.repeat(positions.lengths)
+            counted = training.counted * known
+            new = ~known.repeat(positions.lengths)
             member.counts = Evidence.of(presence, training.targets, counted).counts
             seen = out_of_fold(grams, presence, training.targets, counted, positions.tokens, training.rng, group)
             seen[new] = Evidence(member.counts).at(grams, positions.tokens[new])
@@ -153,5 +159,6 @@ class Network(Member):
 
     def scores(self, texts: Texts) -> np.ndarray:
         positions = Positions(texts.rows, self._tables.index, self.max_length)
-        grams, every = texts.ngrams(self._columns)[0], np.arange(len(texts.rows))
+        grams = texts.ngrams(self._columns)[0]
+        every = np.arange(len(texts.rows))
         return self._scores(positions, lambda at: self._evidence.at(grams, positions.tokens[at]), self.weights, every)

@@ -57,16 +57,12 @@ class Paper(Member):
 
     @classmethod
     def _fit(cls, training: TrainingSet, hidden: np.ndarray) -> tuple["Paper", np.ndarray]:
-        params, model = (
-            training.params,
-            (training.embeddings if hidden is training.held else training.learn_embeddings(hidden))[0],
-        )
+        params = training.params
+        model = (training.embeddings if hidden is training.held else training.learn_embeddings(hidden))[0]
         shape = tuple(params.widths), params.filters, params.max_length
         self = cls(training.labels, *shape, list(model.wv.index_to_key), len(model.classes))
-        positions, network = (
-            Positions(training.texts.rows, self._index, self.max_length),
-            self._build(model.class_wv, training.seed),
-        )
+        positions = Positions(training.texts.rows, self._index, self.max_length)
+        network = self._build(model.class_wv, training.seed)
 
         def batch(texts: np.ndarray) -> list[np.ndarray]:
             return [positions.padded(texts, positions.rows[positions.of(texts)] + 2)] * self.towers

@@ -35,7 +35,10 @@ class PassageUses(Uses):
     ) -> None:
         """`usual` is a sample of all uses. Without `shared`, each use is at the centre of a passage of its own."""
         self._text, self._reach, self._words, self._encoder = text, reach, words, encoder
-        self._shared, self._usual, self._progress, self._centre = shared, usual, progress, np.zeros(0)
+        self._shared = shared
+        self._usual = usual
+        self._progress = progress
+        self._centre = np.zeros(0)
         self._vectors: dict[str, np.ndarray] = {}
         self._by_start: dict[int, np.ndarray] = {}
 
@@ -43,7 +46,9 @@ class PassageUses(Uses):
         return np.minimum(self._reach.lengths(spans), LENGTH)
 
     def _starts(self, spans: Spans) -> np.ndarray:
-        first, end, lengths = self._text.offsets[spans.rows], self._text.offsets[spans.rows + 1], self._lengths(spans)
+        first = self._text.offsets[spans.rows]
+        end = self._text.offsets[spans.rows + 1]
+        lengths = self._lengths(spans)
         strides = np.ceil(SHARED_STRIDE * lengths).astype(int) if self._shared else 1
         centred = (spans.starts + spans.stops - lengths) // 2 - first
         start = first + (centred + strides // 2) // strides * strides

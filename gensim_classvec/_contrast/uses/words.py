@@ -22,7 +22,8 @@ SMALL_TEXT = 1e6  # tokens. In less, even a word that is used once gets a vector
 
 def learn(text: StudyText, size: int, seed: int, progress: bool | None) -> KeyedVectors:
     """Vectors that have not seen the labels. One worker trains them, so that one seed gives one result."""
-    counts, rows = text.by_unit.counts, filter(None, text.rows([encodable(str(key)) for key in text.keys]))
+    counts = text.by_unit.counts
+    rows = filter(None, text.rows([encodable(str(key)) for key in text.keys]))
     least = 1 if counts.sum() < SMALL_TEXT else min(3, counts.max())
     options: dict[str, Any] = {"min_count": least, "bucket": min(10 * int((counts >= least).sum()), 500_000)}
     options |= {"epochs": int(np.clip(round(TRAINED_TOKENS / counts.sum()), *EPOCHS)), "progress": progress}

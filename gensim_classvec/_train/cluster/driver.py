@@ -47,8 +47,10 @@ class Partition:
 
 
 def _rows_of(dv: KeyedVectors, rows: np.ndarray) -> KeyedVectors:
-    part, locks = KeyedVectors(dv.vector_size), tables.locks_of(dv, "dv")
-    part.index_to_key, part.vectors = list(range(len(rows))), dv.vectors[rows]
+    part = KeyedVectors(dv.vector_size)
+    locks = tables.locks_of(dv, "dv")
+    part.index_to_key = list(range(len(rows)))
+    part.vectors = dv.vectors[rows]
     part.expandos = {"word_count": dv.expandos["word_count"][rows]}
     part.vectors_lockf = locks if len(locks) == 1 else locks[rows]
     return part
@@ -71,7 +73,8 @@ class Driver:
         """The workers that take tasks. One that is paused for memory is given a while to go on, and then left out."""
         began = time.monotonic()
         while True:
-            workers, waited = self.client.scheduler_info(n_workers=-1)["workers"], time.monotonic() - began
+            workers = self.client.scheduler_info(n_workers=-1)["workers"]
+            waited = time.monotonic() - began
             running = {address: info for address, info in workers.items() if info["status"] == "running"}
             pausing = any(workers[address]["status"] == "paused" for address in self._lives.keys() & workers.keys())
             if running and (not pausing or waited > PAUSE_SECONDS):
@@ -176,8 +179,10 @@ class Driver:
 
     def _prepare(self, workers: dict[str, int]) -> tuple[Any, int]:
         """Send the model, without the documents that one partition owns, and see that each partition has a worker."""
-        tokens, busy = sum(part.tokens for part in self.partitions), min(len(workers), len(self.partitions))
-        shared, rounds = self.run, self.rounds or merge.rounds(tokens, busy, len(self.run.index.words))
+        tokens = sum(part.tokens for part in self.partitions)
+        busy = min(len(workers), len(self.partitions))
+        shared = self.run
+        rounds = self.rounds or merge.rounds(tokens, busy, len(self.run.index.words))
         if self.has_documents:
             shared = shared.with_documents(_rows_of(shared.documents, self._shared_tags))
         model = self._scatter(Packed.of(shared), next(iter(workers)))

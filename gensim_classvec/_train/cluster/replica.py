@@ -43,7 +43,8 @@ def read(rows: Iterable[Any], schema: Schema, folder: str | None) -> list[Read]:
             name: Column(list(tally.index), np.array(ids))
             for (name, tally), ids in zip(census.values.items(), stored.values, strict=True)
         }
-    word_column, tag_column = Column(list(census.words.index), words), Column(list(census.tags.index), tags)
+    word_column = Column(list(census.words.index), words)
+    tag_column = Column(list(census.tags.index), tags)
     return [Read(census, Chunk(word_column, offsets, tag_column, tag_offsets, values))]
 
 

@@ -51,7 +51,8 @@ class Tally:
         self.add_pairs(pairs >> 32, pairs & 0xFFFFFFFF, counts, n_words)
 
     def merge(self, other: "Tally", word_ids: np.ndarray, n_words: int) -> None:
-        ids, pairs = self.add(list(other.index), other.counts[: len(other.index)]), other.by_word.tocoo()
+        ids = self.add(list(other.index), other.counts[: len(other.index)])
+        pairs = other.by_word.tocoo()
         self.add_pairs(ids[pairs.row], word_ids[pairs.col], pairs.data, n_words)
 
     def matrix(self, n_words: int) -> sparse.csr_matrix:
@@ -63,7 +64,9 @@ class Census:
     """With `max_words`, rare words are pruned as gensim prunes them, and word ids do not last."""
 
     def __init__(self, schema: Schema, max_words: int | None = None, trim_rule: Callable[..., int] | None = None):
-        self.labelled, self.max_words, self.trim_rule = schema.tags == "labels", max_words, trim_rule
+        self.labelled = schema.tags == "labels"
+        self.max_words = max_words
+        self.trim_rule = trim_rule
         self.words, self.tags = Tally(), Tally()
         self.values: dict[str, Tally] = {}
         self.n_tokens = self.n_sentences = 0
@@ -72,7 +75,8 @@ class Census:
 
     def add(self, chunk: Chunk, running: bool = False) -> Chunk:
         """Count a chunk, and return it with the census's ids. A `running` chunk has those already: see `read_file`."""
-        lengths, n_tags = np.diff(chunk.offsets), np.diff(chunk.tag_offsets)
+        lengths = np.diff(chunk.offsets)
+        n_tags = np.diff(chunk.tag_offsets)
         self.n_tokens += len(chunk.words.ids)
         self.n_sentences += len(lengths)
         uses = np.bincount(chunk.words.ids, minlength=len(chunk.words.keys))
@@ -121,7 +125,8 @@ class Census:
         return zip(self.words.index, self.words.counts[:, 0].tolist(), strict=False)
 
     def found(self) -> Found:
-        n_words, counts = len(self.words.index), self.tags.counts[: len(self.tags.index)]
+        n_words = len(self.words.index)
+        counts = self.tags.counts[: len(self.tags.index)]
         return Found(
             words=list(self.words.index),
             tags=list(self.tags.index),

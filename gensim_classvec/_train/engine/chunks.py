@@ -164,7 +164,8 @@ def _words(path: str, whole_lines: bool, workers: int, running: bool) -> Iterato
         with Pool(workers) as pool:
             for words, ids, ends in pool.map(_split, _blocks(path, whole_lines)):
                 if running:
-                    ids, words = lexicon.split(words)[0].take(ids), lexicon.new_words()
+                    ids = lexicon.split(words)[0].take(ids)
+                    words = lexicon.new_words()
                 yield Column(words.decode().split(), ids), ends
     except UnicodeDecodeError as error:
         found = error.object[max(error.start - 20, 0) : error.start + 20]

@@ -89,8 +89,10 @@ class Store:
 
     def __init__(self, folder: FilePath | None) -> None:
         self.folder = folder
-        self.words, self.tags = Spool(np.int32, folder), Spool(np.int32, folder)
-        self.offsets, self.tag_offsets = Spool(np.int64, folder), Spool(np.int64, folder)
+        self.words = Spool(np.int32, folder)
+        self.tags = Spool(np.int32, folder)
+        self.offsets = Spool(np.int64, folder)
+        self.tag_offsets = Spool(np.int64, folder)
         self.values: dict[str, Spool] = {}
         self.offsets.append(np.zeros(1))
         self.tag_offsets.append(np.zeros(1))
@@ -193,7 +195,11 @@ class Corpus:
         self, rows: Any, path: Any, schema: Schema, workers: int, cache: bool | None, folder: FilePath | None
     ) -> None:
         check_source(rows, path)
-        self.rows, self.path, self.schema, self.workers, self.folder = rows, path, schema, workers, folder
+        self.rows = rows
+        self.path = path
+        self.schema = schema
+        self.workers = workers
+        self.folder = folder
         self.cache = (path is not None or cannot_change(rows)) if cache is None else cache
         self._lines = _file_of(rows, schema) if path is None else path  # which all the workers can read
         self._may_be_edited = cache is None and not getattr(rows, "one_shot", False)
@@ -268,4 +274,6 @@ class Corpus:
 
     def close(self) -> None:
         self._store.close()
-        self._store, self._census, self._encoded = Store(self.folder), None, None
+        self._store = Store(self.folder)
+        self._census = None
+        self._encoded = None

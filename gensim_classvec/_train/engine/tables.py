@@ -30,7 +30,8 @@ def instruction_set() -> str:
 
 def locks_of(kv: KeyedVectors, name: str, rows: str = "vectors") -> np.ndarray:
     """The locks of one of the arrays of `kv`."""
-    locks, count = np.ascontiguousarray(getattr(kv, f"{rows}_lockf", UNLOCKED), np.float32), len(getattr(kv, rows))
+    locks = np.ascontiguousarray(getattr(kv, f"{rows}_lockf", UNLOCKED), np.float32)
+    count = len(getattr(kv, rows))
     if locks.shape not in ((1,), (count,)) or not np.isfinite(locks).all():
         raise ValueError(
             f"{name}.{rows}_lockf must hold one finite number, or one for each of {count} rows, "

@@ -58,7 +58,8 @@ def run(tasks: Iterable[Task], workers: int, tick: Callable[[float], Any] = lamb
         task, futures = running[0]
         while wait(futures, timeout=0.1).not_done:
             tick(done + task.share * task.jobs.taken / task.jobs.count)
-        totals, done = sum((future.result() for future in futures), totals), done + task.share
+        totals = sum((future.result() for future in futures), totals)
+        done = done + task.share
         running.popleft()
         tick(done)
 
@@ -131,7 +132,9 @@ class Epoch:
             origin, start = seen.tokens, self._fraction(seen)
             seen.sentences += part.sentences
             seen.tokens += len(part.words)
-            stop, count, text = self._fraction(seen), -(-len(part.words) // job_words), part.text()
+            stop = self._fraction(seen)
+            count = -(-len(part.words) // job_words)
+            text = part.text()
             work = partial(
                 Worker.train,
                 seed=self.seed,

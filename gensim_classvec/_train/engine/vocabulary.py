@@ -35,7 +35,8 @@ def keep_probability(counts: np.ndarray, sample: float) -> np.ndarray:
     if not sample:
         return np.ones(len(counts))
     threshold = sample * counts.sum() if sample < 1 else int(sample * (3 + np.sqrt(5)) / 2)
-    counts, threshold = np.maximum(counts, 1e-9), max(threshold, 1e-9)
+    counts = np.maximum(counts, 1e-9)
+    threshold = max(threshold, 1e-9)
     return np.minimum((np.sqrt(counts / threshold) + 1) * (threshold / counts), 1)
 
 

@@ -17,7 +17,8 @@ def take_census(model: Any, parts: Parts, census: Census) -> tuple[int, int]:
     """Put its counts in `raw_vocab`, and return its numbers of words and of sentences."""
     found = census.found()
     parts.check_found(found)
-    model.raw_vocab, model._scanned = defaultdict(int, census.word_counts()), found
+    model.raw_vocab = defaultdict(int, census.word_counts())
+    model._scanned = found
     logger.info(
         "collected %i word types from a corpus of %i raw words and %i sentences",
         len(model.raw_vocab),
@@ -50,7 +51,9 @@ def choose_words(
         return report
 
     if not update:
-        model.min_count, model.sample, model._highest_count = min_count, sample, max(raw.values(), default=0)
+        model.min_count = min_count
+        model.sample = sample
+        model._highest_count = max(raw.values(), default=0)
         if len(model.wv):
             parts.clear()
     vocabulary.add_words(model.wv, list(kept), raw, probability)

@@ -17,7 +17,8 @@ _derived: WeakKeyDictionary[Any, dict[str, Entry]] = WeakKeyDictionary()
 
 def derived(model: Any, name: str, sources: Sequence[Any], make: Callable[[], Any], settings: Any = None) -> Any:
     """`make()`, remembered until a source is replaced, the settings or the vocabulary change, or `forget_derived`."""
-    known, settings = _derived.setdefault(model, {}), (settings, len(model.wv))
+    known = _derived.setdefault(model, {})
+    settings = (settings, len(model.wv))
     entry = known.get(name)
     if entry is None or entry.settings != settings or not all(map(operator.is_, entry.sources, sources)):
         entry = known[name] = Entry(sources, settings, make())

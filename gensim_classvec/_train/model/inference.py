@@ -119,8 +119,11 @@ class _ShortDocuments:
     """Infers one at a time. To set the kernel up for each would take longer than to train it."""
 
     def __init__(self, model: Any) -> None:
-        self._words, self._offsets = np.zeros(SHORT, np.int32), np.array([0, SHORT], np.int64)
-        self._vector, self._loss, self._jobs = np.zeros((1, model.vector_size), np.float32), np.zeros(1), Jobs(1)
+        self._words = np.zeros(SHORT, np.int32)
+        self._offsets = np.array([0, SHORT], np.int64)
+        self._vector = np.zeros((1, model.vector_size), np.float32)
+        self._loss = np.zeros(1)
+        self._jobs = Jobs(1)
         text = Text(self._words, self._offsets, *_own_tags(model, 1))
         self._worker = Worker(_objective(model, self._vector), text, self._jobs)
 

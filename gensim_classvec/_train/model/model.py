@@ -73,7 +73,8 @@ class Model(stock.Word2Vec, metaclass=stock.StandIn):
         names = [additions.attributes] if isinstance(additions.attributes, str) else additions.attributes
         self.attributes = None if names is None else tuple(dict.fromkeys(names))
         self._pretrained, self._had_pretrained = additions.pretrained, False
-        self.freeze_words, self.shared_negatives = additions.freeze_words, additions.shared_negatives
+        self.freeze_words = additions.freeze_words
+        self.shared_negatives = additions.shared_negatives
         self.cache_corpus, self.progress = additions.cache_corpus, additions.progress
         self.cache_dir = None if additions.cache_dir is None else os.fspath(additions.cache_dir)
         self.av, self._usual = {}, {}
@@ -124,7 +125,8 @@ class Model(stock.Word2Vec, metaclass=stock.StandIn):
     def _open(self, rows: Any, path: Any) -> AbstractContextManager[Corpus]:
         if isinstance(rows, Corpus):  # the constructor's
             return nullcontext(rows)
-        schema, workers = self._parts().plan().schema, thread_count(self.workers)
+        schema = self._parts().plan().schema
+        workers = thread_count(self.workers)
         return closing(Corpus(rows, path, schema, workers, self.cache_corpus, self.cache_dir))
 
     def _check_corpus_sanity(self, corpus_iterable: Any = None, corpus_file: Any = None, passes: int = 1) -> None:

@@ -82,7 +82,8 @@ class Run:
 
     def objectives(self, want_loss: bool) -> list[Objective]:
         """What an epoch of the current phase trains."""
-        phase, shared = self.parts.terms(learn=True), sharing(self.model, self._tokens)
+        phase = self.parts.terms(learn=True)
+        shared = sharing(self.model, self._tokens)
         return [terms.objective(shared, want_loss or self.model.compute_loss) for terms in phase]
 
     def train(
@@ -95,7 +96,9 @@ class Run:
         report_delay: float = 1.0,
     ) -> Totals:
         """The epochs that are left. `shared_out` says that workers divide the corpus, so that it has no order."""
-        model, callbacks, resumed = self.model, list(callbacks), self.done > 0
+        model = self.model
+        callbacks = list(callbacks)
+        resumed = self.done > 0
         self._tokens = tokens or (sentences or 0) * (model.corpus_total_words or 0) / (model.corpus_count or 1)
 
         def notify(event: str) -> None:
@@ -176,7 +179,9 @@ class _Progress:
     def __init__(self, show: bool | None, epochs: int, delay: float) -> None:
         layout = "{l_bar}{bar}| {n:.1f}/{total} epochs [{elapsed}<{remaining}{postfix}]"
         self.bar = progress_bar(show, "training", total=epochs, bar_format=layout, smoothing=0)
-        self.epoch, self.delay, self.logged = 0, delay, time.perf_counter()
+        self.epoch = 0
+        self.delay = delay
+        self.logged = time.perf_counter()
 
     def tick(self, fraction: float) -> None:
         self.bar.update(self.epoch + min(fraction, 1) - self.bar.n)

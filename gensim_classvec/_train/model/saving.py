@@ -66,7 +66,8 @@ def save(
     path = os.path.expanduser(path)
     path = os.path.realpath(path) if os.path.islink(path) else path  # the side files belong beside the file itself
     compress, subname = SaveLoad._adapt_by_suffix(path)
-    model, token = _detached(model), digest(path) + secrets.token_hex(6)
+    model = _detached(model)
+    token = digest(path) + secrets.token_hex(6)
     sides: set[str] = set()
 
     def stage(*parts: str) -> str:

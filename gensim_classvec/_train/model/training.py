@@ -48,7 +48,8 @@ def _on_threads(run: Run, corpus: Corpus, options: TrainOptions, shared_out: boo
     def run_epoch(epoch: Epoch, tick: Callable[[float], None]) -> Totals:
         if options.callbacks:  # which may have edited the corpus
             corpus.forget_if_edited()
-        objectives, bend = run.objectives(options.compute_loss), SHARED_FILE_BEND if shared_out else 1
+        objectives = run.objectives(options.compute_loss)
+        bend = SHARED_FILE_BEND if shared_out else 1
         totals = epoch.train(objectives, corpus.parts(run.index), run.workers, tick, bend)
         if not totals.sentences and corpus.path is None and not isinstance(corpus.rows, Sized):
             raise no_rows_error(corpus.rows)

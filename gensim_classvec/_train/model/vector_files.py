@@ -46,7 +46,8 @@ def _for_gensim(path: str) -> Iterator[str]:
     """gensim unpacks a file by its name, so a zip, or a file whose name misleads, is read from a plain copy."""
     with ExitStack() as stack:
         packed = stack.enter_context(smart_open.open(path, "rb", compression="disable"))
-        suffix, is_zip = os.path.splitext(path)[1], packed.read(4) == b"PK\3\4"
+        suffix = os.path.splitext(path)[1]
+        is_zip = packed.read(4) == b"PK\3\4"
         packed.seek(0)
         if not is_zip and compression_of(packed) == (suffix if suffix in SUFFIXES else None):
             yield path

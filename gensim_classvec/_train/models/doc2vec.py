@@ -98,7 +98,8 @@ class Doc2Vec(Model, stock.Doc2Vec):
 
     def estimate_memory(self, vocab_size: int | None = None, report: dict[str, int] | None = None) -> dict[str, int]:
         """gensim's estimate in bytes, with our own tables, and with the tags that were scanned and have no row yet."""
-        report, found = super().estimate_memory(vocab_size, report), self._found or self._scanned
+        report = super().estimate_memory(vocab_size, report)
+        found = self._found or self._scanned
         rows = Documents(self).rows_for(found["tags"]) if found else 0
         for name, row_size in (("doctag_syn0", 4 * self.vector_size), ("doctag_lookup", 200)):
             report[name] += rows * row_size

@@ -60,7 +60,8 @@ class Documents(Part):
         return len(self.model.dv) - len(self.model.dv.key_to_index)
 
     def _rows(self, tags: list[Any]) -> np.ndarray:
-        rows, numbered = ids_in(self.model.dv.key_to_index, tags), self._numbered()
+        rows = ids_in(self.model.dv.key_to_index, tags)
+        numbered = self._numbered()
         for at in np.flatnonzero(rows < 0):
             if _is_row(tags[at]) and tags[at] < numbered:
                 rows[at] = tags[at]
@@ -77,7 +78,8 @@ class Documents(Part):
 
     def _new(self, tags: list[Any]) -> tuple[list[Any], int]:
         """The tags that have no row, and how many rows the integers among them add."""
-        new, numbered = [tags[at] for at in np.flatnonzero(self._rows(tags) < 0)], self._numbered()
+        new = [tags[at] for at in np.flatnonzero(self._rows(tags) < 0)]
+        numbered = self._numbered()
         return new, max((int(tag) + 1 for tag in new if _is_row(tag)), default=numbered) - numbered
 
     def rows_for(self, tags: list[Any]) -> int:
@@ -99,9 +101,12 @@ class Documents(Part):
             ) from None
 
     def add(self, found: Found, update: bool) -> None:
-        dv, tags, seed = self.model.dv, found["tags"], seed_for(self.model, 0)
+        dv = self.model.dv
+        tags = found["tags"]
+        seed = seed_for(self.model, 0)
         dv.resize_vectors(seed)  # for tags that gensim's own scan has put there
-        (new, added_numbers), numbered = self._new(tags), self._numbered()
+        new, added_numbers = self._new(tags)
+        numbered = self._numbered()
         if added_numbers > len(tags) + 1:
             logger.warning(
                 "the highest integer tag, %i, makes %i rows that no document uses",
@@ -111,7 +116,9 @@ class Documents(Part):
         first_named = numbered + added_numbers
         names = [*dv.index_to_key[numbered:], *(tag for tag in new if not _is_row(tag))]
         old_rows = np.r_[:numbered, first_named : len(dv) + added_numbers]  # new integers push the named rows down
-        old_vectors, old_locks, old_expandos = dv.vectors, tables.locks_of(dv, "dv"), dv.expandos
+        old_vectors = dv.vectors
+        old_locks = tables.locks_of(dv, "dv")
+        old_expandos = dv.expandos
 
         vectors.clear(dv)
         dv.index_to_key = [*range(first_named), *names]

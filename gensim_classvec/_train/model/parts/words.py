@@ -42,7 +42,8 @@ class Words(Part):
         return index._replace(words=self.model.wv.key_to_index)
 
     def add(self, found: Found, update: bool) -> None:
-        model, first_new = self.model, len(getattr(self.model.wv, self.ROWS)) if update else 0
+        model = self.model
+        first_new = len(getattr(self.model.wv, self.ROWS)) if update else 0
         self._grow()
         for name in output_layers(model):
             kept = getattr(model, name) if update else np.zeros((len(model.wv), model.layer1_size), np.float32)
@@ -66,7 +67,8 @@ class Words(Part):
     def copy_from(self, other_model: Any) -> None:
         model = self.model
         vectors.copy_keys(other_model.wv, model.wv)
-        model.corpus_count, model.corpus_total_words = other_model.corpus_count, other_model.corpus_total_words
+        model.corpus_count = other_model.corpus_count
+        model.corpus_total_words = other_model.corpus_total_words
         if model.null_word:
             model.add_null_word()
         if model.hs:
@@ -86,7 +88,9 @@ class Words(Part):
 
     def _follow_vocabulary(self) -> None:
         """gensim lets users add vectors to `wv`, or cut it short. What goes with each word gets the same length."""
-        model, wv, count = self.model, self.model.wv, len(self.model.wv)
+        model = self.model
+        wv = self.model.wv
+        count = len(self.model.wv)
         layers = [name for name in output_layers(model) if isinstance(getattr(model, name, None), np.ndarray)]
         old_count = min((len(getattr(model, name)) for name in layers), default=count)
         if old_count == count == len(wv.expandos.get("sample_int", ())):
@@ -105,7 +109,10 @@ class Words(Part):
     def terms(self, terms: list[Terms], learn: bool) -> list[Terms]:
         self._follow_vocabulary()
         model, wv = self.model, self.model.wv
-        locks, outputs, nodes, paths = tables.UNLOCKED if learn else None, None, None, None
+        locks = tables.UNLOCKED if learn else None
+        outputs = None
+        nodes = None
+        paths = None
         if model.negative:
             noise = derived(model, "noise", [model.cum_table], lambda: tables.word_noise(model.cum_table, len(wv)))
             syn1neg = getattr(model, "syn1neg", None)
