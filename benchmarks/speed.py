@@ -138,7 +138,7 @@ def row(mode, runs, most):
 
 def main():
     args = harness.arguments(
-        __doc__, seeds=1, document_seeds=3, articles=600, modes=[*MODES, *DOCUMENTS], source="file"
+        __doc__, seeds=1, document_seeds=1, articles=3000, modes=[*MODES, *DOCUMENTS], source="file", no_fasttext=False
     )
     rows, most = [], peak()
     print(f"Kernel: {gensim_classvec.instruction_set()}. The peak is {most / 1e9:.0f} GFLOP/s.\n")
@@ -147,7 +147,9 @@ def main():
         posts = newsgroups(args.data, Path(folder))
         for mode in args.modes:
             function, *given = (documents_run, *posts) if mode in DOCUMENTS else (words_run, words)
-            runs = {library: [] for library in ["ours", "gensim", "fastText"][: 2 if mode in DOCUMENTS else 3]}
+            runs = {"ours": [], "gensim": []}
+            if mode not in DOCUMENTS and not args.no_fasttext:
+                runs["fastText"] = []
             for seed in range(1, 1 + (args.document_seeds if mode in DOCUMENTS else args.seeds)):
                 for library, own in runs.items():
                     start = harness.cleared if library == "fastText" else harness.apart
