@@ -7,7 +7,7 @@ Random numbers are the kernel's: a hash of the seed and the token's position.
 
 import copy
 import itertools
-from collections import namedtuple
+from collections import Counter, namedtuple
 
 import numpy as np
 from gensim.models.fasttext import ft_ngram_hashes
@@ -58,6 +58,7 @@ class Reference:
         self.weights = {name: array.astype(float) for name, array in model._parts().weights().items()}
         self.shifts, self.cache, self.sharing, self.paths = None, {}, sharing(model), set()
         self.recent = {}  # for each table, the first row of the last prediction's class, and the noise drawn there
+        self.reused = 0
         self.limit = 8 if isinstance(model, FastText) else 6
         self.losses, self.loss, self.predictions = [], 0.0, 0
         self.dw = getattr(model, "objective", None) == "dw"
@@ -84,9 +85,15 @@ class Reference:
         """Whether it is skip-gram with a window, in which a token makes many predictions."""
         return self.model.sg and (not isinstance(self.model, Doc2Vec) or self.model.dbow_words or self.dw)
 
-    @property
-    def reused(self):
-        return 0 if self.windowed else self.sharing.reused
+    def reusable(self, tokens, shares):
+        """How many of a prediction's negatives in this piece are an earlier one's."""
+        if self.windowed:
+            return self.sharing.reused if shares == 1 else 0
+        if not self.model.sg:
+            return self.sharing.reused
+        lengths = Counter(id(token.sentence) for token in tokens).values()
+        documents = max(len(tokens) ** 2 // max(sum(length**2 for length in lengths), 1), 1)
+        return min((self.model.negative or 5) * (documents - 1) // documents, self.sharing.reused)
 
     def contrast(self, name, row, slots, key, lo=0, hi=None):
         """A target and its noise as (vector, label), and the next key. Noise is kept from two predictions before."""
@@ -207,6 +214,7 @@ class Reference:
         repeats = sum(tokens[i].target in (tokens[i - 1].target, tokens[i - 2].target) for i in range(2, len(tokens)))
         shares = max(int((0.14 * len(tokens) / max(repeats, 1e-3)) ** 2), 1)
         shares = shares if self.windowed else 16
+        self.reused = self.reusable(tokens, shares)
         size = min(shares, self.sharing.tile)
         if size > 1 and model.sg and not model.hs and not isinstance(model, Doc2Vec):
             self.paths.add("tiles")
@@ -217,21 +225,36 @@ class Reference:
                     self.tile(tokens, run[at : at + size], seed, rate(tokens[run[at]].position))
         else:
             self.paths.add("tokens")
-            length = -(-len(tokens) // (5 if self.reused and isinstance(model, Doc2Vec) else 1))
-            for i in sorted(range(len(tokens)), key=lambda i: i % length):
-                self.token(tokens, i, seed, rate, min(shares, self.sharing.most_shared))
+            in_strands = self.sharing.reused and isinstance(model, Doc2Vec) and not self.windowed
+            length = -(-len(tokens) // (5 if in_strands else 1))
+            order = sorted(range(len(tokens)), key=lambda i: i % length)
+            drawn = []
+            for turn, i in enumerate(order):
+                # A token's first noise is drawn two tokens early, which decides what later draws reuse.
+                for token in (tokens[j] for j in order[len(drawn) : turn + 3]):
+                    drawn.append(self.word_outputs(token.target, mix(seed + token.position * GOLDEN), token.label))
+                self.token(tokens, i, seed, rate, min(shares, self.sharing.most_shared), *drawn[turn])
         while self.cache:
             word, (now, before, gain) = self.cache.popitem()
             add(self.parts(word), [(now - before) / (gain or 1)] * len(self.parts(word)))
 
-    def token(self, tokens, i, seed, rate, most):
-        """One token, with `most` inputs to a step of skip-gram."""
+    def merged(self, tokens, near):
+        """A window's words as (place, times), where each takes in its repeats among the next ten tokens."""
+        words = []
+        while near:
+            same = [j for j in near if j <= near[0] + 10 and np.shares_memory(tokens[j].vector, tokens[near[0]].vector)]
+            words.append((near[0], len(same)))
+            near = [j for j in near if j not in same]
+        return words
+
+    def token(self, tokens, i, seed, rate, most, outputs, key):
+        """One token, with `most` inputs to a step of skip-gram. `outputs` are those of its first step."""
         model, weights, token = self.model, self.weights, tokens[i]
         sentence, label = token.sentence, token.label
         tags = [model.dv.get_index(tag) for tag in sentence.tags] if isinstance(model, Doc2Vec) else []
         alone = label is not None and model.method == "split"
-        key = mix(seed + token.position * GOLDEN)
-        window = [tokens[j] for j in self.window(tokens, i, self.reach(seed + token.position * GOLDEN, model.window))]
+        near = self.window(tokens, i, self.reach(seed + token.position * GOLDEN, model.window))
+        window = [tokens[j] for j in near]
         words, documents = [(t.vector, t.lock) for t in window], [(weights["dv"][tag], 1) for tag in tags]
         alpha = rate(token.position)
         if model.sg:
@@ -241,8 +264,12 @@ class Reference:
             if self.dw:
                 documents = [(vector, 1 / (2 * model.window)) for vector, _ in documents for _ in window]
             inputs += documents
-            for block in (inputs[at : at + most] for at in range(0, len(inputs), most)):
-                outputs, key = self.word_outputs(token.target, key, label)
+            blocks = [inputs[at : at + most] for at in range(0, len(inputs), most)]
+            if self.windowed and self.reused:  # each block has one input
+                blocks[: len(near)] = [[tokens[j][3:5]] * times for j, times in self.merged(tokens, near)]
+            for number, block in enumerate(blocks):
+                if number:
+                    outputs, key = self.word_outputs(token.target, key, label)
                 runs = [list(run) for _, run in itertools.groupby(block, lambda row: row[0].ctypes.data)]
                 rows, w = [run[0] for run in runs], np.array([[len(run)] for run in runs])
                 damped = len(block) > 1 and len(block) * np.float32(alpha) > 0.25
@@ -250,7 +277,6 @@ class Reference:
                 self.predictions += len(block)
             return
 
-        outputs, key = self.word_outputs(token.target, key, label)
         predicted = [] if alone else list(self.values(sentence, token.at))
         for name, row in predicted + [("dv", tag) for tag in tags if self.dw]:
             if row is not None:

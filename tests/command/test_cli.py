@@ -186,7 +186,10 @@ def test_contrast_along_a_number_with_concepts_and_an_axis(classvec, folder):
     shore, axis = found["words"][0], found["axes"][0]
     assert shore["word"] == "shore" and shore["stands_out"] and shore["low"] < shore["distance"] < shore["high"]
     scores = [own["value"] for own in axis["scores"].values()]
-    assert axis["p"] < 0.01 and scores == sorted(scores, reverse=True) and "house and era, and age" in found["method"]
+    assert axis["p"] < 0.01 and "house and era, and age" in found["method"]
+    # The change is one step, in the middle range. A fitted line would fall evenly.
+    assert min(scores[:2]) > scores[2] > max(scores[3:])
+    assert abs(scores[0] - scores[1]) + abs(scores[3] - scores[4]) < (scores[1] - scores[3]) / 4
     assert re.search(
         "These stand out:.*shore.*These do not pass:.*t4w0.*score.*not show what caused",
         classvec(command)[1],
