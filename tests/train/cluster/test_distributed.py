@@ -29,7 +29,11 @@ SMALL = {"vector_size": 12, "min_count": 1, "sample": 0, "epochs": 3}
 @contextmanager
 def cluster(workers, **more):
     options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None, "memory_limit": 0}
-    with LocalCluster(n_workers=workers, **options, **more) as local, Client(local) as client:
+    with (
+        dask.config.set({"distributed.comm.timeouts.connect": "5s"}),  # it would call a dead worker for 30
+        LocalCluster(n_workers=workers, **options, **more) as local,
+        Client(local) as client,
+    ):
         yield client
 
 
@@ -164,11 +168,19 @@ def test_errors_reach_the_caller(client, labelled):
         fit(Word2Vec(labelled), bag_of(labelled), client)
 
 
+def fit_documents(client, callbacks=()):
+    model = Doc2Vec(**SMALL | {"dm": 0, "epochs": 14})
+    return fit(model, bag_of(labelled_rows()), client, rounds=6, callbacks=callbacks)
+
+
+@pytest.fixture(scope="module")
+def whole(client):
+    return fit_documents(client)
+
+
 @pytest.mark.parametrize("victim", [0, 1])
-def test_a_worker_killed_in_mid_epoch(victim):
-    rows, options = labelled_rows(), SMALL | {"dm": 0, "epochs": 14}
+def test_a_worker_killed_in_mid_epoch(victim, whole):
     with cluster(2) as client:
-        whole = fit(Doc2Vec(**options), bag_of(rows), client, rounds=6)
         pid = list(client.run(os.getpid).values())[victim]
 
         class Kill(CallbackAny2Vec):
@@ -177,7 +189,7 @@ def test_a_worker_killed_in_mid_epoch(victim):
                     threading.Timer(0.05, os.kill, (pid, 9)).start()
 
         with pytest.warns(UserWarning, match="worker was lost"):
-            model = fit(Doc2Vec(**options), bag_of(rows), client, rounds=6, callbacks=[Kill()])
+            model = fit_documents(client, [Kill()])
     assert [event["words"] for event in epochs_of(model)] == [4000] * 14 and model.corpus_count == 400
     # The lost documents were learned again: no partition is left with the small steps of the last epochs.
     lengths = [np.linalg.norm(each.dv.vectors, axis=1).reshape(4, 100).mean(axis=1) for each in (model, whole)]
