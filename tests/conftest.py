@@ -1,3 +1,4 @@
+import gc
 import os
 
 import numpy as np
@@ -9,6 +10,14 @@ from gensim_classvec import TaggedSentence
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+gc.set_threshold(100_000)  # with TensorFlow imported, collecting at the usual rate takes a twentieth of the time
+
+
+def pytest_collection_modifyitems(items):
+    """Slow files start first, so that the short ones can even out the two processes at the end."""
+    slow_files = {item.path for item in items if item.get_closest_marker("slow")}
+    items.sort(key=lambda item: item.path not in slow_files)
+
 
 TOPICS = {
     "storm": ["flood", "rain", "wind", "surge", "coast", "levee"],

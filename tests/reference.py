@@ -43,7 +43,7 @@ def noise(slots, draws, key, lo=0, hi=None):
 
 def add(rows, changes, masses=None):
     """To each (row, lock). With masses, the changes are damped."""
-    places = [row.ctypes.data for row, _ in rows]
+    places = [] if masses is None else [row.ctypes.data for row, _ in rows]
     for at, ((row, lock), change) in enumerate(zip(rows, changes, strict=True)):
         if masses is not None and change.any():
             lock = min(lock, masses[at] / places.count(places[at]) / (change @ change))

@@ -71,7 +71,7 @@ def test_an_example(name, labelled, tmp_path, monkeypatch, capsys, recwarn):
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(ROOT / "examples")
     monkeypatch.setattr(sys, "argv", [name, "."][: 1 + (name in ("hurricane_sandy", "state_of_the_union"))])
-    runpy.run_path(ROOT / "examples" / f"{name}.py", run_name="__main__")
+    runpy.run_path(str(ROOT / "examples" / f"{name}.py"), run_name="__main__")
     out, expected = capsys.readouterr().out, EXAMPLES[name]
     assert expected in out if isinstance(expected, str) else float(re.search(ACCURACY, out)[1]) >= expected
     if name == "demo":

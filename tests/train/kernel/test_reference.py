@@ -1,6 +1,6 @@
 """The kernel against tests/reference.py: every objective, loss, form and size."""
 
-from functools import cache
+import copy
 
 import numpy as np
 import pytest
@@ -86,24 +86,19 @@ def untrained(mode, loss, size, varied):
     return model
 
 
-@cache
-def expected(mode, loss, size, varied):
-    return Reference(untrained(mode, loss, size, varied)).train(corpus(varied))
-
-
 @pytest.mark.parametrize("size", [1, 7, 16, 50, 100, 301])
 @pytest.mark.parametrize("loss", LOSSES)
 @pytest.mark.parametrize("mode", MODES)
 @pytest.mark.parametrize("varied", [False, True])
 def test_the_kernel_agrees_with_numpy(varied, mode, loss, size, monkeypatch):
-    reference = expected(mode, loss, size, varied)
+    start, rows = untrained(mode, loss, size, varied), corpus(varied)
+    reference, before = Reference(start).train(rows), start._parts().weights()
     if loss == "ns" and MODES[mode][1].get("sg") and "fresh" not in mode:
         assert "tiles" in reference.paths if varied else reference.paths - {"tiles"}
     for form in instruction_sets():
         monkeypatch.setenv("CLASSVEC_SIMD", form)
-        model = untrained(mode, loss, size, varied)
-        before = {name: weights.copy() for name, weights in model._parts().weights().items()}
-        model.train(corpus(varied), total_examples=model.corpus_count, epochs=model.epochs)
+        model = copy.deepcopy(start)
+        model.train(rows, total_examples=model.corpus_count, epochs=model.epochs)
         for name, weights in model._parts().weights().items():
             np.testing.assert_allclose(weights, reference.weights[name], atol=2e-4, err_msg=f"{name} on {form}")
         assert max(np.abs(weights - before[name]).max() for name, weights in model._parts().weights().items()) > 0.02
