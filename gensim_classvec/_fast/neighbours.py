@@ -2,7 +2,7 @@
 
 import copy
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from numbers import Integral
 from typing import Any
 
@@ -16,24 +16,29 @@ from .._support.vectors import unit
 from . import originals
 from .ranking import keep_best
 
-QUERIES, CANDIDATES = 1024, 1024  # in a block
+QUERIES, CANDIDATES = 2048, 256  # in a block
 ANSWERS = 5  # among which gensim's analogy seeks one that is not in the question
 Neighbours = list[tuple[Any, float]]
 
 
-def _nearest(kv: KeyedVectors, queries: np.ndarray, asked: list[Any], topn: int, among: int) -> Iterator[Neighbours]:
-    """For each query, the nearest of the first `among` words, other than its `asked` rows."""
-    count = min(topn + max(map(len, asked)), among)
-    best = np.full((len(queries), count), -np.inf, np.float32)
-    places = np.full((len(queries), count), -1, np.int64)
+def _nearest(kv: KeyedVectors, queries: np.ndarray, count: int, among: int) -> tuple[np.ndarray, np.ndarray]:
+    """For each query, the rows of its `count` nearest among the first so many words, and their cosines."""
+    rows = np.full((len(queries), min(count, among)), -1, np.int64)
+    cosines = np.full(rows.shape, -np.inf, np.float32)
+    space = np.empty(len(queries) * CANDIDATES, np.float32)  # a new array for each block would fault its pages in anew
     for start in range(0, among, CANDIDATES):
         block = slice(start, min(start + CANDIDATES, among))
         with np.errstate(invalid="ignore", divide="ignore"):  # a row of zeros gives NaN, which is never kept
             candidates = np.asarray(kv.vectors[block] / kv.norms[block, None], np.float32)
-            keep_best(queries @ candidates.T, start, best, places)
-    for rows, cosines, excluded in zip(places.tolist(), best.tolist(), asked, strict=True):
-        pairs = zip(rows, cosines, strict=True)
-        yield [(kv.index_to_key[row], cosine) for row, cosine in pairs if row >= 0 and row not in excluded][:topn]
+            scores = space[: len(queries) * len(candidates)].reshape(len(queries), -1)
+            np.matmul(queries, candidates.T, out=scores)
+        keep_best(scores, start, cosines, rows)
+    return rows, cosines
+
+
+def _named(kv: KeyedVectors, rows: np.ndarray, cosines: np.ndarray, excluded: list[int]) -> Neighbours:
+    pairs = zip(rows.tolist(), cosines.tolist(), strict=True)
+    return [(kv.index_to_key[row], cosine) for row, cosine in pairs if row >= 0 and row not in excluded]
 
 
 def nearest_words(kv: Any, words: Iterable[Any] | None = None, topn: int = 10) -> dict[Any, Neighbours]:
@@ -55,8 +60,8 @@ def nearest_words(kv: Any, words: Iterable[Any] | None = None, topn: int = 10) -
         batch = words[start : start + QUERIES]
         queries = np.array([kv.get_vector(word) for word in batch], np.float32)
         queries = np.where(queries.any(axis=1, keepdims=True), unit(queries), np.float32("nan"))
-        asked = [[kv.get_index(word, -1)] for word in batch]
-        found.update(zip(batch, _nearest(kv, queries, asked, topn, len(kv)), strict=True))
+        for word, rows, cosines in zip(batch, *_nearest(kv, queries, topn + 1, len(kv)), strict=True):
+            found[word] = _named(kv, rows, cosines, [kv.get_index(word, -1)])[:topn]
     return found
 
 
@@ -88,21 +93,27 @@ def evaluate_word_analogies(
     kv.fill_norms()
     rows = {key.upper() if case_insensitive else key: row for row, key in reversed(list(enumerate(keys)))}
     questions = _questions(analogies, rows, case_insensitive)
-    answers = dict[tuple[str, ...], Neighbours]()
+    answers: dict[tuple[str, ...], tuple[np.ndarray, np.ndarray]] = {}
     for start in range(0, len(questions), QUERIES):
         batch = questions[start : start + QUERIES]
         asked = np.array([[rows[word] for word in question] for question in batch])
         with np.errstate(invalid="ignore", divide="ignore"):
             a, b, c = (kv.vectors[column] / kv.norms[column, None] for column in asked.T)
         queries = unit(b + c - a).astype(np.float32)
-        answers.update(zip(batch, _nearest(kv, queries, asked.tolist(), ANSWERS, len(keys)), strict=True))
+        nearest = _nearest(kv, queries, ANSWERS + asked.shape[1], len(keys))
+        for question, near, cosines in zip(batch, *nearest, strict=True):
+            answers[question] = near, cosines
 
     # gensim's own code does the scoring and the logging, on a copy that has the answers ready.
     answering = copy.copy(kv)
 
     def most_similar(positive: list[str], negative: list[str], **options: Any) -> Neighbours:
-        ready = answers.get((*negative, *positive), [])
-        return ready if len(ready) == ANSWERS else type(kv).most_similar(answering, positive, negative, **options)
+        question = (*negative, *positive)
+        if question in answers:
+            ready = _named(kv, *answers[question], [rows[word] for word in question])
+            if len(ready) >= ANSWERS:
+                return ready[:ANSWERS]
+        return type(kv).most_similar(answering, positive, negative, **options)
 
     answering.most_similar = most_similar
     return originals.evaluate_word_analogies(answering, *arguments)

@@ -14,13 +14,23 @@ from .words import join_phrases
 MOST_PENDING = 2**21 - 2**17  # counts that are kept as numbers, which then take 50 MB
 
 
+def _dict_with_hashes() -> dict[Any, int]:
+    """An empty dict. Once it has held a key that is no string, CPython keeps each key's hash in the dict itself.
+
+    A collision then need not fetch the other string from memory, which saves time when there are millions.
+    """
+    counts: dict[Any, int] = {None: 0}
+    del counts[None]
+    return counts
+
+
 def learn_vocab(
     sentences: Iterable[Any], max_vocab_size: int, delimiter: Any, connector_words: Any, progress_per: int
 ) -> tuple[int, dict[str, int], int]:
     """The least count that pruning would next keep, the counts, and the number of words."""
     if type(delimiter) is not str or type(connector_words) is not frozenset:
         return originals.learn_vocab(sentences, max_vocab_size, delimiter, connector_words, progress_per)
-    counts: dict[str, int] = {}
+    counts = _dict_with_hashes()
     pending = PairCounter(delimiter, connector_words)
     words = 0
     least = 1

@@ -108,6 +108,15 @@ cdef class Sampler:
         lo[0] = self.objective.classes.start[token.label] if self.tables.apart else 0
         return self.objective.classes.start[token.label + 1] - lo[0] if self.tables.apart else self.tables.outputs.count
 
+    cdef inline void fetch_next_noise(self, Outputs* out, Token* token) noexcept nogil:
+        """Prefetch for a token's later steps, which draw as they start: the next one's row, and the lookup after it."""
+        cdef Outputs peek = out[0]
+        cdef int64_t lo, count
+        if self.tables.outputs.data:
+            count = self.noise_rows(token, &lo)
+            self.noise(&peek, &self.tables.outputs, lo, count)
+            prefetch_to_read(self.tables.outputs.noise + 2 * (lo + below(count, mix(peek.key + GOLDEN))))
+
     cdef inline void before_draw(self, Token* token, int64_t draws) noexcept nogil:
         """Prefetch what `draw` will look up: the rows push those tables out of the cache."""
         cdef int64_t at, lo, count, k

@@ -139,6 +139,7 @@ cdef class Window:
             self.predictions += self.unmerged
             self.block.m = self.unmerged = 0
             self.sampler.draw(out, token)
+            self.sampler.fetch_next_noise(out, token)
         self.unmerged += 1
         if self.block.m and self.block.x[self.block.m - 1] == row:
             self.weight[self.block.m - 1] += 1  # the same sums as a second row, for less work
