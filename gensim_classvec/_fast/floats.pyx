@@ -3,7 +3,7 @@
 import numpy as np
 
 from libc.math cimport fabs
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.string cimport memcpy
 
 cdef extern from "Python.h":
@@ -29,21 +29,21 @@ cdef inline double halfway(float size, int step) noexcept nogil:
     return (<double>size + neighbour) / 2
 
 
-cdef inline int write_decimal(char* out, int64_t digits, int places) noexcept nogil:
-    cdef char[WIDEST] backwards
-    cdef int length = 0, at
+cdef inline int write_decimal(char* out, uint64_t digits, int places) noexcept nogil:
+    """Write digits / 10**places, which is below 10,000, and return its length."""
+    cdef int at, point = 1
     if places == 0:
         digits, places = 10 * digits, 1
-    while digits or length < places + 2:
-        if length == places:
-            backwards[length] = c"."
-        else:
-            backwards[length] = c"0" + digits % 10
-            digits //= 10
-        length += 1
-    for at in range(length):
-        out[at] = backwards[length - 1 - at]
-    return length
+    while digits >= POWERS[places + point]:
+        point += 1
+    for at in range(point + places, point, -1):
+        out[at] = c"0" + digits % 10
+        digits //= 10
+    out[point] = c"."
+    for at in range(point - 1, -1, -1):
+        out[at] = c"0" + digits % 10
+        digits //= 10
+    return point + 1 + places
 
 
 cdef inline int write_shortest(char* out, float value) noexcept nogil:
