@@ -91,7 +91,8 @@ def evaluate_word_analogies(
         return originals.evaluate_word_analogies(kv, *arguments)
 
     kv.fill_norms()
-    rows = {key.upper() if case_insensitive else key: row for row, key in reversed(list(enumerate(keys)))}
+    names = [key.upper() for key in keys] if case_insensitive else keys
+    rows = {names[row]: row for row in reversed(range(len(names)))}  # of two that differ only in case, the first
     questions = _questions(analogies, rows, case_insensitive)
     answers: dict[tuple[str, ...], tuple[np.ndarray, np.ndarray]] = {}
     for start in range(0, len(questions), QUERIES):

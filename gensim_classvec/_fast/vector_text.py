@@ -17,7 +17,9 @@ BATCH_NUMBERS = 100_000
 
 def _rows_in_order(kv: KeyedVectors, sort_attr: str) -> np.ndarray | None:
     """gensim writes the commonest first. None where its keys or their counts are of an unusual kind."""
-    is_indexed = list(kv.key_to_index.items()) == list(zip(kv.index_to_key, itertools.count()))
+    # Keys and rows apart, since a tuple for each word would set off the garbage collector.
+    keys, rows = list(kv.key_to_index), list(kv.key_to_index.values())
+    is_indexed = keys == list(kv.index_to_key) and rows == list(range(len(keys)))
     if not is_indexed or set(map(type, kv.index_to_key)) != {str} or kv.vectors.shape != (len(kv), kv.vector_size):
         return None
     counts = kv.expandos.get(sort_attr, np.zeros(len(kv), np.int64))
