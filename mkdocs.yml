@@ -1,5 +1,7 @@
 site_name: gensim-classvec
 theme: readthedocs
+extra_css:
+  - style.css
 nav:
   - Start: index.md
   - Guide:
