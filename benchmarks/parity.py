@@ -35,6 +35,13 @@ def topics(rng, rows, length, groups=8, size=50, purity=0.6, repeat=1):
     return np.repeat(_zipf(rng, size, own.shape) * groups + own, repeat, axis=1), lambda word: word % groups
 
 
+def few_items(rng, rows, length=10, groups=4, size=6, purity=0.4):
+    """Baskets of a few items, all equally common, so that each comes back in almost every window."""
+    own = rng.integers(size, size=(rows, length)) * groups + rng.integers(groups, size=(rows, 1))
+    anything = rng.integers(groups * size, size=own.shape)
+    return np.where(rng.random(own.shape) < purity, own, anything), lambda item: item % groups
+
+
 def walks(rng, nodes, walks, length=40, groups=8):
     """On a graph of communities, with hubs."""
     near = [[] for _ in range(nodes)]
@@ -65,6 +72,7 @@ CORPORA = {
     "runs": lambda rng: topics(rng, 300, 12, repeat=10),
     "runs, 4,000 words": lambda rng: topics(rng, 3000, 15, 8, 500, 0.8, repeat=6),
     "baskets": lambda rng: topics(rng, 1500, 40, 8, 40, 0.4),
+    "baskets, 24 items": lambda rng: few_items(rng, 20_000),
     "baskets, 3,000 words": lambda rng: topics(rng, 3000, 50, 10, 300, 0.6),
     "long, faint documents": lambda rng: topics(rng, 300, 1000, 5, 400, 0.07),
     "walks": lambda rng: walks(rng, 400, 5),
@@ -86,6 +94,7 @@ SETTINGS = {
     "alpha=0.1, sample=0": {"alpha": 0.1, "sample": 0},
     "negative=1": {"negative": 1},
     "negative=25": {"negative": 25, "alpha": 0.05},
+    "negative=25, alpha=0.1, sample=0": {"negative": 25, "alpha": 0.1, "sample": 0, "epochs": 10},
     "one epoch": {"epochs": 1},
     "window=30": {"window": 30, "epochs": 2},
     "hs": {"hs": 1, "negative": 0, "alpha": 0.05},

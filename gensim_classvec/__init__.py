@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from ._train.engine.tables import instruction_set, instruction_sets
+    from ._train.cpu.forms import instruction_set, instruction_sets
     from .callbacks import EarlyStopping
     from .class_word2vec import ClassWord2Vec
     from .classifier import ClassVecClassifier as ClassVecClassifier
@@ -43,8 +43,8 @@ _HOMES = {
     "unpatch_gensim": "patch",
     "TaggedSentence": "sentences",
     "Word2Vec": "word2vec",
-    "instruction_set": "_train.engine.tables",
-    "instruction_sets": "_train.engine.tables",
+    "instruction_set": "_train.cpu.forms",
+    "instruction_sets": "_train.cpu.forms",
 }
 
 

@@ -24,6 +24,11 @@ class EarlyStopping(CallbackAny2Vec):
         self.best, self.waited = -math.inf, 0
         self._phase: str | None = None
 
+    @property
+    def reads_weights(self) -> bool:
+        """A callback of your own can set this to False too. The weights then stay on a GPU while it runs."""
+        return self.score is not None
+
     def on_train_begin(self, model: Any) -> None:
         self._phase = None
         model.compute_loss = model.compute_loss or self.score is None

@@ -106,9 +106,9 @@ class ClassWord2Vec(Word2Vec):
         assert self._scanned is not None
         self._tables.add(self._scanned, update=True)
         forget_scan(self)
+        self._check_trainable()
         run = self._run()
-        run.check()
-        run.parts.end_epoch()
+        run.parts.after_training()
         run.phases = [phase for phase in run.parts.plan().phases if phase != "general"]
         if run.phases:
             with self._open(rows, None) as corpus:

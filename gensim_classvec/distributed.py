@@ -5,20 +5,18 @@ from collections.abc import Iterable
 from numbers import Integral
 from typing import Any, TypeVar
 
-from ._support.checks import at_least, one_of
+from ._support.checks import at_least
 from ._support.files import FilePath
 from ._support.notices import logger, needs
-from ._train.cluster.merge import RULES
 from ._train.model.build import TrimRule, take_census
+from ._train.model.checkpoint import Checkpoints, resume, saved_at
 from ._train.model.model import Model
 from ._train.model.overrides import TRAINING_HOOKS, overridden
-from ._train.model.settings import check_model
 
 with needs("distributed"):
     from dask.bag import Bag
     from distributed import Client, default_client
 
-    from ._train.cluster.checkpoint import Checkpoints, resume, saved_at
     from ._train.cluster.driver import Driver
 
 __all__ = ["fit"]
@@ -33,7 +31,6 @@ def fit(
     *,
     checkpoint: FilePath | None = None,
     rounds: int | None = None,
-    merge: str = "settled",
     callbacks: Iterable[Any] = (),
     trim_rule: TrimRule = None,
 ) -> M:
@@ -47,8 +44,7 @@ def fit(
         client: By default, the current one.
         checkpoint: A file on the client, written after each epoch. If it exists, the run goes on from it.
         rounds: Merges an epoch. None chooses by the numbers of words and workers.
-        merge: How workers' changes to one row combine: "settled", "overlap", "mean" or "sum".
-        callbacks: As for `train`. They run on the client, whose document vectors are current only at the end.
+        callbacks: As for `train`. They run on the client.
         trim_rule: As for `build_vocab`.
     """
     if not isinstance(model, Model):
@@ -60,25 +56,27 @@ def fit(
     if names := overridden(model, TRAINING_HOOKS, model._stock):
         raise TypeError(f"{type(model).__name__} overrides {names[0]}, a part of gensim's loop, which no cluster runs")
     checkpoint = None if checkpoint is None else os.path.expanduser(checkpoint)
+    if model.device != "cpu":
+        raise ValueError(f"a cluster trains on its workers' processors, so it cannot use device={model.device!r}")
     if model.train_count:
         raise ValueError("fit builds a vocabulary, and would discard what this model has learned: pass a new one")
     if model.max_vocab_size:
         raise ValueError("max_vocab_size depends on the order of one pass: on a cluster, use max_final_vocab")
     if checkpoint is not None and not os.path.isdir(os.path.dirname(os.path.abspath(checkpoint))):
         raise FileNotFoundError(f"the folder of the checkpoint {os.fspath(checkpoint)} does not exist")
-    one_of(tuple(RULES), merge=merge)
     at_least(1, Integral, epochs=model.epochs, rounds=1 if rounds is None else rounds)
     run = model._run()
-    check_model(model, run.parts.plan().uses_window)
+    model._check_settings()
     saved = saved_at(model, checkpoint) if checkpoint is not None and os.path.exists(checkpoint) else None
 
-    driver = Driver(run, bag, client or default_client(), merge, rounds)
+    schema = run.parts.plan().schema
+    driver = Driver(bag, client or default_client(), schema, model.cache_dir, rounds, model.add_lifecycle_event)
     census = driver.census()
     if saved is None:
         model.corpus_total_words, model.corpus_count = take_census(model, run.parts, census)
         model.prepare_vocab(trim_rule=trim_rule)
         model.prepare_weights()
-        run.check()
+        model._check_trainable()
     elif (saved.corpus_total_words, saved.corpus_count) == (census.n_tokens, census.n_sentences):
         resume(run, saved)
         logger.info("resuming from %s after %i epochs", checkpoint, run.done)
@@ -87,7 +85,7 @@ def fit(
             f"the checkpoint {checkpoint} is of a corpus of {saved.corpus_total_words} words, but the bag "
             f"has {census.n_tokens}: remove it to start afresh"
         )
-    driver.start()
-    callbacks = [Checkpoints(checkpoint, driver), *callbacks]
-    run.train(driver.epoch, True, model.corpus_count, model.corpus_total_words, callbacks)
+    driver.start(run.parts.index())
+    callbacks = list(callbacks) if checkpoint is None else [Checkpoints(checkpoint, run), *callbacks]
+    run.train(driver, model.corpus_count, model.corpus_total_words, callbacks, shared_out=True, want_loss=True)
     return model

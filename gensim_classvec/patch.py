@@ -1,7 +1,7 @@
 """Our models, and the faster steps around them, for a program that imports gensim's.
 
-python -m gensim_classvec.patch script.py [arguments]
-python -m gensim_classvec.patch -m module [arguments]
+python -m gensim_classvec.patch [--device cuda] script.py [arguments]
+python -m gensim_classvec.patch [--device cuda] -m module [arguments]
 """
 
 import copyreg
@@ -18,7 +18,7 @@ from gensim.models.phrases import FrozenPhrases, Phrases
 
 from ._fast import neighbours, originals, phrases, tokens, vector_text
 from ._support import running
-from ._train.model import stock
+from ._train.model import devices, stock
 from .fasttext import FastText, load_facebook_model
 
 __all__ = ["patch_gensim", "unpatch_gensim"]
@@ -65,12 +65,18 @@ def _hand_out(module: ModuleType, values: dict[str, Any]) -> None:
     copyreg.pickle(type(module), lambda module: (import_module, (module.__name__,)))
 
 
-def patch_gensim() -> None:
+def patch_gensim(device: str | None = None) -> None:
     """Make `gensim.models` and its submodules hand out our `Word2Vec`, `Doc2Vec` and `FastText`.
 
     Call it before importing a package that uses them. A model that has none of our additions, saved while the patch
     is on, opens with gensim alone. The steps of `gensim_classvec.fast` also take the place of gensim's.
+
+    Args:
+        device: Where the models that are made or loaded from now on train, such as "cuda".
     """
+    if device is not None:
+        devices.check_present(devices.checked(device))
+    devices.patched = None if device is None else devices.checked(device)
     for (owner, name), step in _STEPS.items():
         _replaced.setdefault((owner, name), vars(owner).get(name))
         setattr(owner, name, step)
@@ -84,6 +90,7 @@ def patch_gensim() -> None:
 
 def unpatch_gensim() -> None:
     """Undo `patch_gensim`. Models made meanwhile stay ours."""
+    devices.patched = None
     while _replaced:
         (owner, name), before = _replaced.popitem()
         if before is None:
@@ -98,11 +105,19 @@ def unpatch_gensim() -> None:
 
 
 def main(arguments: list[str]) -> None:
+    device = None
+    if arguments[:1] == ["--device"] and len(arguments) > 1:
+        device, arguments = arguments[1], arguments[2:]
+    elif arguments and arguments[0].startswith("--device="):
+        device, arguments = arguments[0].partition("=")[2], arguments[1:]
     as_module = arguments[:1] == ["-m"]
     sys.argv = arguments[as_module:]
     if not sys.argv or sys.argv[0].startswith("-"):
         sys.exit(__doc__)
-    patch_gensim()
+    try:
+        patch_gensim(device)
+    except (ValueError, RuntimeError, ModuleNotFoundError) as error:
+        sys.exit(f"gensim_classvec.patch: {error}")
     running.as_main(sys.argv[0], as_module)
 
 

@@ -65,3 +65,14 @@ def written(plan, seed=0):
             words = [f"t{theme}w{word}" for word in range(8)] + ["bank", "bank"] * int(theme == sense) + [","]
             rows.append(TaggedSentence(rng.choice(words, 10).tolist(), label))
     return rows, np.repeat(range(len(plan)), 40)
+
+
+def weights_of(model):
+    """Every array that training may change."""
+    own = "vectors_vocab" if hasattr(model.wv, "vectors_vocab") else "vectors"
+    arrays = {"wv": getattr(model.wv, own), "wv.vectors_ngrams": getattr(model.wv, "vectors_ngrams", None)}
+    arrays |= {name: getattr(model, name, None) for name in ("syn1", "syn1neg")}
+    arrays |= {f"av[{name!r}]": av.vectors for name, av in model.av.items()}
+    arrays |= {"dv": model.dv.vectors} if hasattr(model, "dv") else {}
+    arrays |= {name: getattr(model, name, None) for name in ("pair_vectors", "pair_syn1", "pair_syn1neg")}
+    return {name: array for name, array in arrays.items() if array is not None and array.size}

@@ -10,12 +10,15 @@ import itertools
 from collections import Counter, namedtuple
 
 import numpy as np
+from conftest import weights_of
 from gensim.models.fasttext import ft_ngram_hashes
 
 from gensim_classvec import ClassWord2Vec, Doc2Vec, FastText
+from gensim_classvec._train.cpu.sharing import sharing
+from gensim_classvec._train.engine.backend import Phase
 from gensim_classvec._train.engine.tree import huffman
 from gensim_classvec._train.kernel.arrays import Noise
-from gensim_classvec._train.model.sharing import sharing
+from gensim_classvec._train.model.parts.words import Words
 
 GOLDEN, MASK = 0x9E3779B97F4A7C15, 2**64 - 1
 Token = namedtuple(
@@ -50,13 +53,19 @@ def add(rows, changes, masses=None):
         row += lock * change
 
 
+def sharing_of(model):
+    (words,) = Words(model).objectives([], learn=False)
+    tokens = model.wv.expandos["count"].sum() * model.epochs
+    return sharing(words, Phase((), tokens, model.alpha, model.shared_negatives, False))
+
+
 class Reference:
     """Trains float64 copies of the arrays of a model whose vocabulary is built."""
 
     def __init__(self, model):
         self.model = copy.deepcopy(model)
-        self.weights = {name: array.astype(float) for name, array in model._parts().weights().items()}
-        self.shifts, self.cache, self.sharing, self.paths = None, {}, sharing(model), set()
+        self.weights = {name: array.astype(float) for name, array in weights_of(model).items()}
+        self.shifts, self.cache, self.sharing, self.paths = None, {}, sharing_of(model), set()
         self.recent = {}  # for each table, the first row of the last prediction's class, and the noise drawn there
         self.reused = 0
         self.limit = 8 if isinstance(model, FastText) else 6

@@ -46,7 +46,9 @@ def test_no_modules_import_each_other():
     assert [path.name for path in named] == ["notices.py"], "only the logger is found by the package's name"
 
 
-def test_a_driver_knows_only_the_run():
-    for name in ("_train/cluster/driver", "_train/cluster/replica"):
-        used = {node.attr for node in ast.walk(SOURCES[name]) if isinstance(node, ast.Attribute)}
-        assert "_model" not in used and {own for own in GRAPH[name] if "/model" in own} == {"_train/model/run"}
+def test_a_back_end_knows_no_model():
+    back_ends = [name for name in GRAPH if name.startswith(("_train/cpu", "_train/gpu", "_train/cluster"))]
+    assert len(back_ends) > 10
+    for name in back_ends:
+        assert not [other for other in GRAPH[name] if other.startswith("_train/model")]
+        assert "model" not in {node.arg for node in ast.walk(SOURCES[name]) if isinstance(node, ast.arg)}

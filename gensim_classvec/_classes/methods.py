@@ -9,11 +9,10 @@ import numpy as np
 from gensim.models.keyedvectors import prep_vectors
 
 from .._train.engine import tables, vocabulary
+from .._train.engine.objective import ClassRows, Objective, Paths, Table, Target, WordRows
 from .._train.engine.tree import huffman
-from .._train.kernel.arrays import Classes, Paths, Table
-from .._train.model.parts.part import seed_for
+from .._train.model.parts.part import Plan, seed_for
 from .._train.model.parts.words import output_layers
-from .._train.model.terms import Terms
 from .tables import ClassTables
 
 
@@ -48,14 +47,14 @@ class Joint(ClassTables):
             model.pair_vectors[first:] = self._first_rows()[first:]
             model._settled = len(model.classes)
 
-    def _class_terms(self, general: Terms) -> Terms:
+    def _class_objective(self, general: Objective) -> Objective:
         model, size = self.model, self.model.vector_size
         # Frozen general vectors are only where classes start, so their locks do not count.
         rate = np.full(1, (1 if model.sg else 4) if model.class_rate is None else model.class_rate, np.float32)
         rows = tables.table("pair_vectors", model.pair_vectors, (len(model.pair_word), size), rate)
         shape = len(model.classes), size
         shifts = None if model.sg else tables.table("shift_vectors", model.shift_vectors, shape, None)
-        return replace(general, classes=Classes(model.pair_start, model.pair_word, rows, shifts))
+        return general.with_words(ClassRows(rows, model.pair_start, model.pair_word, general.inputs[0].table, shifts))
 
     def general_is_blind(self) -> bool:
         """They share their output layer with the classes, and train again on unlabelled rows or in a second call."""
@@ -77,6 +76,9 @@ class Split(ClassTables):
 
     def _phases(self) -> tuple[str, ...]:
         return ("both",)
+
+    def plan(self, plan: Plan) -> Plan:
+        return super().plan(plan)._replace(options=(*plan.options, "method='split'"))
 
     @cached_property
     def _start(self) -> np.ndarray:
@@ -104,28 +106,28 @@ class Split(ClassTables):
         for name in (f"pair_{layer}" for layer in output_layers(model)):
             setattr(model, name, self._placed(getattr(model, name), kept, np.zeros_like(model.pair_vectors)))
 
-    def _class_terms(self, general: Terms) -> Terms:
+    def _class_objective(self, general: Objective) -> Objective:
         model = self.model
 
-        def table(name: str, **options: Any) -> Table:
-            return tables.table(name, getattr(model, name), (len(model.pair_word), model.vector_size), **options)
+        def table(name: str, locks: np.ndarray = tables.UNLOCKED) -> Table:
+            return tables.table(name, getattr(model, name), (len(model.pair_word), model.vector_size), locks)
 
         locks = tables.locks_of(model.wv, "wv")
         rows = table("pair_vectors", locks=locks if len(locks) == 1 else locks[model.pair_word])
         groups = [model.pair_count[lo:hi] for lo, hi in pairwise(model.pair_start)]
         keep = np.concatenate([vocabulary.keep_probability(counts, model.sample) for counts in groups])
-        classes = Classes(model.pair_start, model.pair_word, rows, None, True)
-        terms = replace(general, classes=classes, attributes=[], keep=vocabulary.sample_ints(keep))
+        targets = []
         if model.negative:
             noise = tables.count_noise(model.pair_count, model.ns_exponent, model.pair_start)
-            terms = replace(terms, outputs=table("pair_syn1neg", noise=noise))
+            targets.append(Target(WordRows(table("pair_syn1neg")), noise=noise))
         if model.hs:
             starts, nodes, codes = zip(*map(huffman, groups), strict=True)
             start = np.cumsum(np.concatenate([[0], *map(np.diff, starts)]), dtype=np.int64)
             node = np.concatenate([of_class + first for of_class, first in zip(nodes, model.pair_start, strict=False)])
             paths = Paths(start, node.astype(np.int32), np.concatenate(codes))
-            terms = replace(terms, paths=paths, nodes=table("pair_syn1"))
-        return terms
+            targets.append(Target(WordRows(table("pair_syn1")), paths=paths))
+        inputs = (ClassRows(rows, model.pair_start, model.pair_word),)
+        return replace(general, inputs=inputs, targets=tuple(targets), keep=vocabulary.sample_ints(keep))
 
 
 METHODS: dict[str, type[ClassTables]] = {"joint": Joint, "shift": Shifted, "split": Split}

@@ -1,12 +1,11 @@
 """Polarity words, and the class vectors V(class) that Kuang and Davison derive from them."""
 
-from typing import Any
-
 import numpy as np
 from scipy import sparse
 
 from .._support.notices import warn
 from .._support.vectors import unit
+from .state import ClassState
 
 FOUND_WORDS = 3  # for a class that was given none
 PRIOR_SHARE = 0.01  # of the corpus, as the weight of the prior
@@ -68,7 +67,7 @@ def class_vectors(vectors: np.ndarray, polarity: list[np.ndarray], topn: int) ->
     return result
 
 
-def choose_words(model: Any, counts: sparse.csr_matrix) -> None:
+def choose_words(model: ClassState, counts: sparse.csr_matrix) -> None:
     """Give each class of a model the words that the user named, or else its most typical ones."""
     for at, label in enumerate(model.classes):
         if counts.indptr[at] == counts.indptr[at + 1]:
@@ -80,7 +79,7 @@ def choose_words(model: Any, counts: sparse.csr_matrix) -> None:
             model.polarity_words[label] = [model.wv.index_to_key[row] for row in rows]
 
 
-def check_words(model: Any) -> None:
+def check_words(model: ClassState) -> None:
     for label, words in model.polarity_words.items():
         if unknown := [word for word in words if word not in model.wv.key_to_index]:
             raise ValueError(

@@ -11,9 +11,10 @@ from .._support.numbering import ids_in
 from .._support.vectors import keyed
 from .._train.engine.census import Found, in_vocabulary
 from .._train.engine.corpus import Corpus, Index, is_one_shot
+from .._train.engine.objective import Objective
 from .._train.model.parts.part import Part, Plan
-from .._train.model.terms import Terms
 from . import polarity
+from .state import ClassState
 
 
 class ClassTables(Part):
@@ -22,6 +23,8 @@ class ClassTables(Part):
     `shift_vectors` has each V(class). The first `_settled` classes have had their rows started from it, so theirs is
     fixed. methods.py has a subclass for each method.
     """
+
+    model: ClassState
 
     ARRAYS = ("pair_vectors", "pair_syn1", "pair_syn1neg")  # a row a pair, or none
     one_space = True  # whether rows of different classes can be compared
@@ -32,7 +35,7 @@ class ClassTables(Part):
     def _phases(self) -> tuple[str, ...]:
         raise NotImplementedError
 
-    def _class_terms(self, general: Terms) -> Terms:
+    def _class_objective(self, general: Objective) -> Objective:
         """The objective of the classes' rows."""
         raise NotImplementedError
 
@@ -88,9 +91,6 @@ class ClassTables(Part):
             self._count(other_model.classes, ClassTables(other_model).counts())
             polarity.choose_words(self.model, self.counts())
 
-    def weights(self) -> dict[str, np.ndarray]:
-        return {name: getattr(self.model, name) for name in self.ARRAYS if getattr(self.model, name).size}
-
     def memory(self) -> dict[str, int]:
         return {
             "class_rows": sum(getattr(self.model, name).nbytes for name in ("pair_word", "pair_count", *self.ARRAYS))
@@ -114,13 +114,13 @@ class ClassTables(Part):
         if new.nnz:
             self._count(self.model.classes, new)
 
-    def terms(self, terms: list[Terms], learn: bool) -> list[Terms]:
-        (general,), phase = terms, self.model.phase
+    def objectives(self, objectives: list[Objective], learn: bool) -> list[Objective]:
+        (general,), phase = objectives, self.model.phase
         if phase == "general":
             return [general]
-        return [self._class_terms(general)] if phase == "classes" else [general, self._class_terms(general)]
+        return [self._class_objective(general)] if phase == "classes" else [general, self._class_objective(general)]
 
-    def end_epoch(self) -> None:
+    def after_training(self) -> None:
         """V(class) follows the general vectors until rows have started from it."""
         model = self.model
         if unsettled := model.classes[model._settled :]:

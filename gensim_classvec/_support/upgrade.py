@@ -55,6 +55,11 @@ def _model_2(state: State) -> State:
     return state | {"split_start": np.zeros((0, 0), np.float32)} if "classes" in state else state
 
 
+def _model_3(state: State) -> State:
+    """Version 3 knows where it trains."""
+    return state | {"device": "cpu"}
+
+
 def _classifier_2(state: State) -> State:
     """Version 2 has named members, each of which holds all that it reads."""
     if "fitted" not in state:  # embeddings alone, or a pickle made before `fit`
@@ -114,7 +119,7 @@ def _manifest_2(state: State) -> State:
     return state | {"classes": [entry | words for entry in state["classes"]]}
 
 
-MODEL = Format(_model_2)
+MODEL = Format(_model_2, _model_3)
 CLASSIFIER = Format(_classifier_2, _classifier_3, _classifier_4)
 SEQUENCE_ENCODER = Format()
 MANIFEST = Format(_manifest_2)

@@ -14,16 +14,18 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from dask.bag import Bag
 from distributed import Client, KilledWorker, wait
-from gensim.models import KeyedVectors
 
 from ..._support.notices import warn
-from ..engine import tables
+from ..cpu.backend import check_finite
+from ..engine.backend import Epoch, Phase, Tick, Totals
 from ..engine.census import Census
-from ..engine.threads import Epoch, Totals
-from ..model.run import Run
+from ..engine.chunks import Schema
+from ..engine.corpus import Index
 from . import merge, replica
-from .replica import Documents, Packed, Replica
+from .documents import Documents, Tags
+from .replica import Packed, Replica
 
 ATTEMPTS, WAIT_SECONDS, PAUSE_SECONDS = 5, 120, 10
 IDENTITY = "local_directory"  # new with each worker process, while its address and "id" may stay the same
@@ -46,26 +48,26 @@ class Partition:
     documents: Any = None
 
 
-def _rows_of(dv: KeyedVectors, rows: np.ndarray) -> KeyedVectors:
-    part = KeyedVectors(dv.vector_size)
-    locks = tables.locks_of(dv, "dv")
-    part.index_to_key = list(range(len(rows)))
-    part.vectors = dv.vectors[rows]
-    part.expandos = {"word_count": dv.expandos["word_count"][rows]}
-    part.vectors_lockf = locks if len(locks) == 1 else locks[rows]
-    return part
-
-
 class Driver:
-    def __init__(self, run: Run, bag: Any, client: Client, rule: str, rounds: int | None) -> None:
-        self.run, self.client, self.rule, self.rounds = run, client, rule, rounds
+    """The back end for Dask. `record` is given each epoch's traffic."""
+
+    def __init__(
+        self,
+        bag: Bag,
+        client: Client,
+        schema: Schema,
+        cache_dir: str | None,
+        rounds: int | None,
+        record: Callable[..., None],
+    ) -> None:
+        self.client, self.rounds, self.record = client, rounds, record
         self._lives: dict[str, str] = {}  # each worker's IDENTITY, as the current attempt began
         self._await_workers()
-        sources = bag.map_partitions(replica.read, run.schema, run.cache_dir).to_delayed()
+        sources = bag.map_partitions(replica.read, schema, cache_dir).to_delayed()
         self.partitions = [
             Partition(at, *both) for at, both in enumerate(zip(sources, client.compute(sources), strict=True))
         ]
-        self.has_documents = run.schema.tags == "documents"
+        self.has_documents = schema.tags == "documents"
         # The epochs since the client's document vectors were current, each with the model's length after it.
         self._uncollected: list[tuple[Epoch, float]] = []
 
@@ -113,11 +115,12 @@ class Driver:
             part.tokens, part.tags = tokens, tags
         return sums[0].result()
 
-    def start(self) -> None:
+    def start(self, index: Index) -> None:
         """Once the model has its vocabulary."""
+        self.index = index
         self.partitions = [part for part in self.partitions if part.tokens]
         for part in self.partitions:
-            part.tags = self.run.index.tag_rows(part.tags)
+            part.tags = index.tag_rows(part.tags)
         self._shared_tags = np.flatnonzero(np.bincount(np.concatenate([part.tags for part in self.partitions])) > 1)
 
     def _submit(self, worker: str | None, function: Callable[..., Any], *args: Any) -> Any:
@@ -127,7 +130,8 @@ class Driver:
         return self.client.scatter([value], workers=[worker], hash=False)[0]
 
     def _length(self) -> float:
-        return sum(float(np.linalg.norm(rows)) for name, rows in self.run.weights.items() if name != "dv")
+        documents = Tags.of(self.phase).table.rows
+        return sum(float(np.linalg.norm(rows)) for rows in self.phase.weights().values() if rows is not documents)
 
     def _replay(self) -> list[Epoch]:
         """The epochs to run again for lost documents. Their steps were shorter then, as the other rows were."""
@@ -139,7 +143,7 @@ class Driver:
             for epoch, then in self._uncollected
         ]
 
-    def _place(self, workers: dict[str, int], model: Any, rounds: int) -> None:
+    def _place(self, workers: dict[str, int], phase: Any, rounds: int) -> None:
         """Encode each partition that has no worker on the least busy one, by choice where it was read."""
         load, index = dict.fromkeys(workers, 0.0), None
         for part in self.partitions:
@@ -153,7 +157,7 @@ class Driver:
             holders = self.client.who_has([part.read])[part.read.key] if part.read else ()
             part.worker = worker = min(load, key=lambda worker: (load[worker], worker not in holders))
             load[worker] += part.tokens / workers[worker]
-            words, _, values = self.run.index
+            words, _, values = self.index
             index = index or self._scatter(pickle.dumps((words, values)), worker)
             rows = np.arange(len(part.tags)) if self.has_documents else part.tags
             part.encoded = self._submit(
@@ -163,12 +167,12 @@ class Driver:
             if self.has_documents:
                 ours = np.flatnonzero(np.isin(part.tags, self._shared_tags))
                 documents = Documents(
-                    _rows_of(self.run.documents, part.tags), ours, self._shared_tags.searchsorted(part.tags[ours])
+                    Tags.of(self.phase).take(part.tags), ours, self._shared_tags.searchsorted(part.tags[ours])
                 )
                 part.documents = self._submit(
                     worker,
                     replica.catch_up,
-                    model,
+                    phase,
                     part.number,
                     part.encoded,
                     self._scatter(documents, worker),
@@ -178,34 +182,34 @@ class Driver:
                 )
 
     def _prepare(self, workers: dict[str, int]) -> tuple[Any, int]:
-        """Send the model, without the documents that one partition owns, and see that each partition has a worker."""
+        """Send the weights, without the documents that one partition owns, and see that each partition has a worker."""
         tokens = sum(part.tokens for part in self.partitions)
         busy = min(len(workers), len(self.partitions))
-        shared = self.run
-        rounds = self.rounds or merge.rounds(tokens, busy, len(self.run.index.words))
+        shared = self.phase
+        rounds = self.rounds or merge.rounds(tokens, busy, len(self.index.words))
         if self.has_documents:
-            shared = shared.with_documents(_rows_of(shared.documents, self._shared_tags))
-        model = self._scatter(Packed.of(shared), next(iter(workers)))
-        self._place(workers, model, rounds)
-        return model, rounds
+            shared = Tags.of(shared).take(self._shared_tags).put_in(shared)
+        phase = self._scatter(Packed.of(shared), next(iter(workers)))
+        self._place(workers, phase, rounds)
+        return phase, rounds
 
     def _merge(self, replicas: dict[str, Any], alpha: float) -> list[Any]:
         """Each shard's update, made by its owner from every replica's changes to it."""
         owners, updates = list(replicas)[: merge.MOST_SHARDS], []
         for shard, owner in enumerate(owners):
             changes = [self._submit(w, Replica.changes, replicas[w], shard, len(owners)) for w in replicas]
-            updates.append(self._submit(owner, merge.merged, self.rule, alpha, *changes))
+            updates.append(self._submit(owner, merge.merged, alpha, *changes))
         return updates
 
-    def _attempt(self, epoch: Epoch, tick: Callable[[float], None], workers: dict[str, int]) -> Totals:
-        model, rounds = self._prepare(workers)
+    def _attempt(self, epoch: Epoch, tick: Tick, workers: dict[str, int]) -> Totals:
+        phase, rounds = self._prepare(workers)
         held = {worker: parts for worker in workers if (parts := [p for p in self.partitions if p.worker == worker])}
         busy = list(held)
         replicas = {
             worker: self._submit(
                 worker,
                 Replica,
-                model,
+                phase,
                 [part.number for part in parts],
                 [part.documents for part in parts],
                 rounds,
@@ -234,14 +238,16 @@ class Driver:
         self._wait([*results, *(future for _, future in documents)], busy)
         totals, sent, received, weights = zip(*self.client.gather(results), strict=True)
 
-        for name, mine in self.run.weights.items():
-            mine[self._shared_tags if name == "dv" else slice(None)] = weights[0][name]
+        tags = Tags.of(self.phase).table.name if self.has_documents else None
+        for name, mine in self.phase.weights().items():
+            mine[self._shared_tags if name == tags else slice(None)] = weights[0][name]
+        check_finite(self.phase, workers=1)
         for part, future in documents:
             part.documents = future
         if self.has_documents:
             self._uncollected.append((epoch, self._length()))
         total = replace(sum(totals, Totals()), sentences=epoch.sentences or 0)
-        self.run.record(
+        self.record(
             "distributed_epoch",
             workers=len(busy),
             rounds=rounds,
@@ -267,12 +273,19 @@ class Driver:
                 warn("a worker was lost: its partitions move to the others, and its unfinished work is done again")
         raise RuntimeError(f"workers were lost {ATTEMPTS} times in one epoch: see whether they run out of memory")
 
-    def epoch(self, epoch: Epoch, tick: Callable[[float], None]) -> Totals:
-        return self._surviving(lambda workers: self._attempt(epoch, tick, workers))
+    def push(self, phase: Phase) -> None:
+        self.phase = phase
 
-    def collect(self) -> None:
-        """Bring the document vectors to the client."""
-        if self.has_documents and self._uncollected:
+    def epoch(self, epoch: Epoch, tick: Tick) -> Totals:
+        try:
+            return self._surviving(lambda workers: self._attempt(epoch, tick, workers))
+        except BaseException:
+            self._uncollected = []  # so that `pull` does not wait for a cluster that has just failed
+            raise
+
+    def pull(self) -> None:
+        """Bring the document vectors to the client, which has had the other weights after each epoch."""
+        if self._uncollected:
             self._surviving(self._collect)
 
     def _collect(self, workers: dict[str, int]) -> None:
@@ -281,5 +294,5 @@ class Driver:
         self._wait(futures, [str(part.worker) for part in self.partitions])
         for part, documents in zip(self.partitions, self.client.gather(futures), strict=True):
             alone = np.delete(np.arange(len(part.tags)), documents.ours)
-            self.run.documents.vectors[part.tags[alone]] = documents.dv.vectors[alone]
-        self.run.documents.norms, self._uncollected = None, []
+            Tags.of(self.phase).table.rows[part.tags[alone]] = documents.vectors[alone]
+        self._uncollected = []

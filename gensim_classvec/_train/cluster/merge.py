@@ -1,6 +1,5 @@
-"""The rows that workers changed in a round, and the rules that make one change of them."""
+"""The rows that workers changed in a round, and the rule that makes one change of them."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -74,9 +73,10 @@ def _overlap(change: Change) -> np.ndarray:
     return np.minimum(change.squares / np.maximum(_squares(change.total), 1e-30), 1)
 
 
-def _settled(change: Change, alpha: float) -> np.ndarray:
-    """A row still on its way to its optimum needs every worker's step; one that has arrived needs it only once.
+def factors(change: Change, alpha: float) -> np.ndarray:
+    """What the sum of each row's changes is multiplied by.
 
+    A row still on its way to its optimum needs every worker's step; one that has arrived needs it only once.
     Around an optimum, noise leaves SGD a squared distance of about `alpha` a dimension from where it was. A smaller
     change marks a row that was seldom updated.
     """
@@ -84,14 +84,5 @@ def _settled(change: Change, alpha: float) -> np.ndarray:
     return _overlap(change) ** np.minimum(arrived, 1)
 
 
-# What the sum of a row's changes is multiplied by, at a learning rate. docs/distributed.md compares them.
-RULES: dict[str, Callable[[Change, float], np.ndarray]] = {
-    "settled": _settled,
-    "overlap": lambda change, alpha: _overlap(change),
-    "mean": lambda change, alpha: 1 / change.workers,
-    "sum": lambda change, alpha: np.ones_like(change.workers),
-}
-
-
-def merged(rule: str, alpha: float, *parts: Changes) -> Updates:
-    return {name: Update(change.rows, change.total, RULES[rule](change, alpha)) for name, change in add(*parts).items()}
+def merged(alpha: float, *parts: Changes) -> Updates:
+    return {name: Update(change.rows, change.total, factors(change, alpha)) for name, change in add(*parts).items()}

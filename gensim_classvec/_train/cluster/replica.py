@@ -1,4 +1,4 @@
-"""What runs on a worker: reading and encoding its partitions, and training its copy of the model."""
+"""What runs on a worker: reading and encoding its partitions, and training its copy of the weights."""
 
 import pickle
 from collections.abc import Iterable
@@ -6,16 +6,15 @@ from contextlib import closing
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-import cloudpickle
 import numpy as np
-from gensim.models import KeyedVectors
 
+from ..cpu.backend import Threads
+from ..engine.backend import Epoch, Phase, Totals
 from ..engine.census import Census
 from ..engine.chunks import Chunk, Column, Schema, read_rows
 from ..engine.corpus import Encoded, Index, Store
-from ..engine.threads import Epoch, Totals
-from ..model.run import Run
 from . import merge
+from .documents import Documents, Tags
 from .rows import add_rows
 
 
@@ -69,29 +68,10 @@ def encode(partition: list[Read], index: bytes, tag_rows: np.ndarray) -> Encoded
     return Index(words, lambda tags: tag_rows, values).encode(partition[0].chunk)
 
 
-class Documents(NamedTuple):
-    """A partition's own `dv`. Its rows `ours` are tags that others have too: the rows `theirs` of the model's."""
-
-    dv: KeyedVectors
-    ours: np.ndarray
-    theirs: np.ndarray
-
-    def copy(self) -> "Documents":
-        return Packed.of(self).unpack()
-
-
 def _slice(part: Encoded, at: int, count: int) -> Encoded:
     """One of `count` runs of whole sentences, about equal in tokens."""
     lo, hi = np.searchsorted(part.offsets, [len(part.words) * edge // count for edge in (at, at + 1)])
-    offsets, tag_offsets = part.offsets[lo : hi + 1], part.tag_offsets[lo : hi + 1]
-    tokens = slice(offsets[0], offsets[-1])
-    return Encoded(
-        part.words[tokens],
-        offsets - offsets[0],
-        part.tags[tag_offsets[0] : tag_offsets[-1]],
-        tag_offsets - tag_offsets[0],
-        [values[tokens] for values in part.values],
-    )
+    return part.between(lo, hi)
 
 
 class Packed(NamedTuple):
@@ -103,7 +83,7 @@ class Packed(NamedTuple):
     @classmethod
     def of(cls, value: Any) -> "Packed":
         buffers: list[pickle.PickleBuffer] = []
-        head = cloudpickle.dumps(value, 5, buffers.append)
+        head = pickle.dumps(value, 5, buffer_callback=buffers.append)
         return cls(head, [np.array(buffer.raw()) for buffer in buffers])
 
     def unpack(self) -> Any:
@@ -112,15 +92,15 @@ class Packed(NamedTuple):
 
 
 class Replica:
-    """One worker's model, for one epoch. Each task returns it, so that Dask orders the tasks."""
+    """One worker's weights, for one epoch. Each task returns it, so that Dask orders the tasks."""
 
     def __init__(
-        self, model: Packed, numbers: list[int], documents: list[Documents | None], rounds: int, threads: int
+        self, phase: Packed, numbers: list[int], documents: list[Documents | None], rounds: int, threads: int
     ) -> None:
-        self.run: Run = model.unpack()
+        self.phase: Phase = phase.unpack()
         self.numbers, self.rounds, self.threads = numbers, rounds, threads
-        self.documents = [rows and rows.copy() for rows in documents]  # the originals serve if the epoch starts again
-        self.agreed = {name: weights.copy() for name, weights in self.run.weights.items()}
+        self.documents = Packed.of(documents).unpack()  # the originals serve if the epoch starts again
+        self.agreed = {name: weights.copy() for name, weights in self.phase.weights().items()}
         self.totals, self.received = Totals(), 0
         self.sent: list[int] = []  # threads take the shards' changes at the same time
 
@@ -130,18 +110,20 @@ class Replica:
         for number, part, documents in zip(self.numbers, parts, self.documents, strict=True):
             order = np.random.default_rng([epoch.seed, number]).permutation(self.rounds)
             part = _slice(part, order[at] if epoch.order == "shuffled" else at, self.rounds)
-            run = self.run.with_documents(documents.dv) if documents else self.run
-            if documents:
-                documents.dv.vectors[documents.ours] = self.run.documents.vectors[documents.theirs]
             seed = int(np.random.default_rng([epoch.seed, number, at]).integers(2**63))
             stretch = replace(epoch, seed=seed, alpha=alpha, end_alpha=end_alpha, sentences=part.sentences)
-            self.totals += stretch.train(run.objectives(want_loss=True), [part], self.threads)
+            threads = Threads(list, self.threads)
+            threads.push(documents.tags.put_in(self.phase) if documents else self.phase)
             if documents:
-                self.run.documents.vectors[documents.theirs] = documents.dv.vectors[documents.ours]
+                shared = Tags.of(self.phase).table.rows
+                documents.vectors[documents.ours] = shared[documents.theirs]
+            self.totals += threads.train(stretch, [part])
+            if documents:
+                shared[documents.theirs] = documents.vectors[documents.ours]
         return self
 
     def changes(self, shard: int, shards: int) -> merge.Changes:
-        weights = self.run.weights
+        weights = self.phase.weights()
         changes = {name: merge.Change.between(self.agreed[name], weights[name], shard, shards) for name in weights}
         self.sent.append(merge.size(changes))
         return changes
@@ -150,7 +132,7 @@ class Replica:
         """Replace this worker's changes by the merge of everyone's."""
         for updates in shards:
             self.received += merge.size(updates)
-            for name, weights in self.run.weights.items():
+            for name, weights in self.phase.weights().items():
                 rows, total, factors = updates[name]
                 add_rows(self.agreed[name], rows, total, factors, twin=weights)
         return self
@@ -163,13 +145,13 @@ class Replica:
 
 
 def catch_up(
-    model: Packed, number: int, part: Encoded, documents: Documents, epochs: list[Epoch], rounds: int, threads: int
+    phase: Packed, number: int, part: Encoded, documents: Documents, epochs: list[Epoch], rounds: int, threads: int
 ) -> Documents | None:
     """Learn again the document vectors that a lost worker held. What the rest of the model learns is dropped."""
-    replica = Replica(model, [number], [documents], rounds, threads)
+    replica = Replica(phase, [number], [documents], rounds, threads)
     for epoch in epochs:
         for at in range(rounds):
             replica.train([part], epoch, at)
-            for name, weights in replica.run.weights.items():
+            for name, weights in replica.phase.weights().items():
                 weights[:] = replica.agreed[name]
     return replica.documents[0]

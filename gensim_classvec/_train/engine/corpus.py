@@ -15,7 +15,6 @@ from ..._support.files import FilePath
 from ..._support.notices import warn
 from ..._support.numbering import ids_in, renumber, renumber_in_place
 from ..._support.spool import Spool
-from ..kernel.arrays import Text
 from .census import Census
 from .chunks import Chunk, Schema, read_file, read_rows
 
@@ -64,8 +63,13 @@ class Encoded(NamedTuple):
     def sentences(self) -> int:
         return len(self.offsets) - 1
 
-    def text(self) -> Text:
-        return Text(*self)
+    def between(self, first: int, stop: int) -> "Encoded":
+        """The sentences from `first` to `stop`, in views of these arrays."""
+        offsets, tag_offsets = self.offsets[first : stop + 1], self.tag_offsets[first : stop + 1]
+        tokens = slice(offsets[0], offsets[-1])
+        tags = self.tags[tag_offsets[0] : tag_offsets[-1]]
+        values = [column[tokens] for column in self.values]
+        return Encoded(self.words[tokens], offsets - offsets[0], tags, tag_offsets - tag_offsets[0], values)
 
     def tag_counts(self, n_tags: int, n_words: int) -> sparse.csr_matrix:
         """Tags x words: how often the sentences with each tag hold each known word."""

@@ -1,31 +1,12 @@
-"""A model's arrays as the kernel's tables, with errors that say what to do."""
-
-import os
-from typing import Any
+"""A model's arrays as an objective's tables, with errors that say what to do."""
 
 import numpy as np
 from gensim.models import KeyedVectors
 
 from ..._support.vectors import padded
-from ..kernel.arrays import Noise, Paths, Table
-from ..kernel.train import supports
+from .objective import Noise, Paths, Table
 
-FORMS = ("avx512", "avx2", "neon", "portable")
 UNLOCKED = np.ones(1, np.float32)
-
-
-def instruction_sets() -> list[str]:
-    """The forms of the kernel that this processor can run, fastest first."""
-    return [form for form in FORMS if supports(form)]
-
-
-def instruction_set() -> str:
-    """The form of the kernel in use: the fastest, unless the environment variable `CLASSVEC_SIMD` names another."""
-    available = instruction_sets()
-    form = os.environ.get("CLASSVEC_SIMD", "").lower() or available[0]
-    if form not in available:
-        raise ValueError(f"CLASSVEC_SIMD={form} is not among the forms that this processor runs: {available}")
-    return form
 
 
 def locks_of(kv: KeyedVectors, name: str, rows: str = "vectors") -> np.ndarray:
@@ -40,9 +21,7 @@ def locks_of(kv: KeyedVectors, name: str, rows: str = "vectors") -> np.ndarray:
     return locks
 
 
-def table(
-    name: str, vectors: Any, shape: tuple[int, int], locks: np.ndarray | None = UNLOCKED, noise: Noise | None = None
-) -> Table:
+def table(name: str, vectors: object, shape: tuple[int, int], locks: np.ndarray | None = UNLOCKED) -> Table:
     """`locks=None` makes a table that is only read."""
     if not isinstance(vectors, np.ndarray):
         raise ValueError(f"{name} is missing: it is made by build_vocab, with hs and negative as they are then")
@@ -60,20 +39,16 @@ def table(
         raise ValueError(
             f"{name} is read-only, so it cannot be trained: load the model without mmap='r', or with mmap='c'"
         )
-    return Table(vectors, locks, noise)
+    return Table(name, vectors, locks)
 
 
-def keyed_table(
-    name: str, kv: KeyedVectors, size: int, learn: bool, noise: Noise | None = None, rows: str = "vectors"
-) -> Table:
+def keyed_table(name: str, kv: KeyedVectors, size: int, learn: bool, rows: str = "vectors") -> Table:
     locks = locks_of(kv, name, rows) if learn else None
-    return table(f"{name}.{rows}", getattr(kv, rows), (len(kv), size), locks, noise)
+    return table(f"{name}.{rows}", getattr(kv, rows), (len(kv), size), locks)
 
 
-def word_noise(cum_table: Any, n_words: int) -> Noise:
+def word_noise(cum_table: np.ndarray, n_words: int) -> Noise:
     """Words that were added to `wv` since the table was made are never drawn, as in gensim."""
-    if np.ndim(cum_table) != 1:
-        raise ValueError("cum_table does not match the vocabulary: call make_cum_table()")
     return Noise(padded(np.diff(cum_table[:n_words].astype(np.int64), prepend=0), n_words))
 
 
@@ -83,8 +58,6 @@ def count_noise(counts: np.ndarray, exponent: float, starts: np.ndarray | None =
 
 def word_paths(wv: KeyedVectors) -> Paths:
     """Words that were added to `wv` since the tree was made have an empty path."""
-    if "point" not in wv.expandos or "code" not in wv.expandos:
-        raise ValueError("the Huffman tree does not match the vocabulary: call create_binary_tree()")
     points, codes = (
         [path if hasattr(path, "__len__") else () for path in padded(wv.expandos[name], len(wv))[: len(wv)]]
         for name in ("point", "code")

@@ -2,18 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from typing import Any
 
 from ..._support.notices import logger
 from ..engine import vocabulary
 from ..engine.census import Census, Found
 from ..engine.chunks import Schema
 from .parts.part import Parts
+from .state import ModelState
 
 TrimRule = Callable[..., int] | None
 
 
-def take_census(model: Any, parts: Parts, census: Census) -> tuple[int, int]:
+def take_census(model: ModelState, parts: Parts, census: Census) -> tuple[int, int]:
     """Put its counts in `raw_vocab`, and return its numbers of words and of sentences."""
     found = census.found()
     parts.check_found(found)
@@ -29,7 +29,7 @@ def take_census(model: Any, parts: Parts, census: Census) -> tuple[int, int]:
 
 
 def choose_words(
-    model: Any, parts: Parts, update: bool, trim_rule: TrimRule, min_count: int, sample: float, dry_run: bool
+    model: ModelState, parts: Parts, update: bool, trim_rule: TrimRule, min_count: int, sample: float, dry_run: bool
 ) -> dict[str, int]:
     """Choose them from `raw_vocab` and set their subsampling. Returns gensim's report."""
     if update and not len(model.wv.vectors):
@@ -69,11 +69,11 @@ def choose_words(
     return report
 
 
-def forget_scan(model: Any) -> None:
+def forget_scan(model: ModelState) -> None:
     model.raw_vocab, model._scanned = defaultdict(int), None
 
 
-def add_rows(model: Any, parts: Parts, update: bool) -> None:
+def add_rows(model: ModelState, parts: Parts, update: bool) -> None:
     """For the words that were chosen, and for all else that their scan found."""
     found: Found | None = model._found
     model._found = None

@@ -14,7 +14,7 @@ from .saving import ONE_SAVE
 def our_defaults(theirs: type) -> dict[str, Any]:
     """The attributes that our class has and gensim's lacks."""
     known = vars(theirs())
-    return {name: value for name, value in vars(stock.OURS[theirs]()).items() if name not in known}
+    return {name: value for name, value in vars(stock.OURS[theirs](device="cpu")).items() if name not in known}
 
 
 def mend_sampling(wv: KeyedVectors) -> None:
@@ -34,7 +34,7 @@ def from_gensim(kind: Any, model: Any, copy_arrays: bool) -> Any:
     model = copy.deepcopy(model) if copy_arrays else model
     if kind in type(model).__mro__:
         return model
-    ours = kind()
+    ours = kind(device="cpu")
     vars(ours).update({name: value for name, value in vars(model).items() if not name.startswith("__")})
     for name in ONE_SAVE:
         vars(ours).pop(name, None)

@@ -19,12 +19,24 @@ from ..._support.notices import logger, progress_bar
 from ..engine import vocabulary
 from ..engine.census import Census, Found
 from ..engine.corpus import Corpus, check_source, is_one_shot
-from . import build, conversion, inference, overrides, persistence, pretrained, saving, settings, stock, training
+from . import (
+    build,
+    conversion,
+    devices,
+    inference,
+    overrides,
+    persistence,
+    pretrained,
+    saving,
+    settings,
+    stock,
+    training,
+)
 from .build import TrimRule
 from .parts.attributes import Attributes
 from .parts.part import Part, Parts
 from .parts.words import Words
-from .run import GensimHooks, Run
+from .run import Run
 from .training import TrainOptions
 
 
@@ -39,6 +51,7 @@ class Additions:
     cache_corpus: bool | None
     progress: bool | None
     cache_dir: FilePath | None
+    device: str | None
 
 
 class Model(stock.Word2Vec, metaclass=stock.StandIn):
@@ -52,6 +65,7 @@ class Model(stock.Word2Vec, metaclass=stock.StandIn):
     epochs: int
     loss_history: list[float]
     phase: str | None
+    device: str
     _usual: dict[str, np.ndarray]  # see `Attributes`
     _scanned: Found | None  # as long as its raw_vocab is kept
     _found: Found | None  # between prepare_vocab and prepare_weights
@@ -63,7 +77,16 @@ class Model(stock.Word2Vec, metaclass=stock.StandIn):
         return Parts(kind(self) for kind in self._part_types())
 
     def _run(self) -> Run:
-        return Run(self, self._parts(), GensimHooks(self._clear_post_train, self._log_epoch_end, self._log_train_end))
+        return Run(self, self._parts())
+
+    def _check_settings(self) -> None:
+        if self.device != "cpu" and (names := overrides.overridden(self, overrides.TRAINING_HOOKS, self._stock)):
+            raise TypeError(f"{type(self).__name__} overrides {names[0]}, a part of gensim's loop, which no GPU runs")
+        settings.check_model(self, self._parts().plan())
+
+    def _check_trainable(self) -> None:
+        self._parts().check_trainable()
+        self._check_settings()
 
     # The constructor.
 
@@ -77,6 +100,7 @@ class Model(stock.Word2Vec, metaclass=stock.StandIn):
         self.shared_negatives = additions.shared_negatives
         self.cache_corpus, self.progress = additions.cache_corpus, additions.progress
         self.cache_dir = None if additions.cache_dir is None else os.fspath(additions.cache_dir)
+        self.device = devices.checked(additions.device)
         self.av, self._usual = {}, {}
         self._scanned, self._found, self._highest_count = None, None, 0
         self.loss_history, self.phase = [], None
@@ -84,7 +108,7 @@ class Model(stock.Word2Vec, metaclass=stock.StandIn):
 
     def _start(self, rows: Any, path: Any, trim_rule: TrimRule, callbacks: Iterable[Any]) -> None:
         self.workers = thread_count(self.workers)
-        settings.check_model(self, self._parts().plan().uses_window)
+        self._check_settings()
         if self._pretrained is not None:
             self.use_pretrained(self._pretrained)
         if rows is None and path is None:
@@ -232,10 +256,9 @@ class Model(stock.Word2Vec, metaclass=stock.StandIn):
             callbacks=tuple(callbacks),
         )
         with self._open(corpus_iterable, corpus_file) as corpus:
-            run = self._run()
-            run.check()
-            training.set_schedule(self, options, self._check_training_sanity)
-            totals = training.train(run, corpus, options)
+            self._check_trainable()
+            training.set_schedule(self, options)
+            totals = training.train(self._run(), corpus, options)
         return totals.trained, totals.tokens
 
     def _clear_post_train(self) -> None:
@@ -300,7 +323,9 @@ class Model(stock.Word2Vec, metaclass=stock.StandIn):
         model = saving.load(os.fspath(fname), mmap)
         if not isinstance(model, stock.Word2Vec):
             raise AttributeError(f"{os.fspath(fname)} holds a {type(model).__name__}, which {cls.__name__} cannot load")
-        return cls.from_gensim(model, copy_arrays=False)
+        model = cls.from_gensim(model, copy_arrays=False)
+        model.device = devices.patched or model.device
+        return model
 
     @classmethod
     def from_gensim(cls, model: Any, copy_arrays: bool = True) -> Any:

@@ -7,7 +7,9 @@ from typing import Any
 
 from ..._support.checks import at_least
 from ..._support.cores import thread_count
-from ..engine.tables import instruction_set
+from . import devices
+from .parts.part import Plan
+from .state import ModelState
 
 RENAMED = {"size": "vector_size", "iter": "epochs", "steps": "epochs", "docvecs": "dv", "docvecs_mapfile": "dv_mapfile"}
 
@@ -30,8 +32,8 @@ def checked_size(vector_size: int) -> int:
     return int(vector_size)
 
 
-def check_model(model: Any, uses_window: bool) -> None:
-    at_least(1 if uses_window else 0, Integral, window=model.window)
+def check_model(model: ModelState, plan: Plan) -> None:
+    at_least(1 if plan.uses_window else 0, Integral, window=model.window)
     at_least(0, Integral, negative=model.negative)
     if model.negative >= 2**16:
         raise ValueError(f"negative={model.negative} is too many noise words: 5 to 20 are usual")
@@ -42,4 +44,4 @@ def check_model(model: Any, uses_window: bool) -> None:
     if model.cache_dir is not None and not os.path.isdir(model.cache_dir):
         raise NotADirectoryError(f"cache_dir={model.cache_dir!r} is not a folder")
     thread_count(model.workers)
-    instruction_set()
+    devices.check(model, plan)

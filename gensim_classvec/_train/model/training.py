@@ -1,16 +1,18 @@
-"""gensim's `train`, on the threads of this process."""
+"""gensim's `train`, in this process."""
 
-from collections.abc import Callable, Sized
+from collections.abc import Iterator, Sized
 from dataclasses import dataclass
-from functools import partial
 from numbers import Integral
-from typing import Any
+
+from gensim.models.callbacks import CallbackAny2Vec
 
 from ..._support.checks import at_least
-from ..engine.corpus import Corpus, no_rows_error
-from ..engine.threads import Epoch, RunEpoch, Totals
-from . import overrides
-from .run import Run
+from ..._support.cores import thread_count
+from ..engine.backend import Backend, Totals
+from ..engine.corpus import Corpus, Encoded, no_rows_error
+from . import devices, overrides
+from .run import Run, may_edit
+from .state import ModelState
 
 # When gensim's workers share a file, each lowers the rate by its own share of the words only, so short runs learn more.
 # This gives the mean rate of gensim's eight workers at any count, and still ends each epoch where it should.
@@ -29,55 +31,59 @@ class TrainOptions:
     queue_factor: int = 2
     report_delay: float = 1.0
     compute_loss: bool = False
-    callbacks: tuple[Any, ...] = ()
+    callbacks: tuple[CallbackAny2Vec, ...] = ()
 
 
-def set_schedule(model: Any, options: TrainOptions, check_totals: Callable[..., None]) -> None:
+def set_schedule(model: ModelState, options: TrainOptions) -> None:
     """As in gensim, the model keeps the rates and the epochs of its last call."""
     alpha = model.alpha if options.start_alpha is None else options.start_alpha
     min_alpha = model.min_alpha if options.end_alpha is None else options.end_alpha
     at_least(0, start_alpha=alpha, end_alpha=min_alpha)
     at_least(0, total_examples=options.total_examples or 0, total_words=options.total_words or 0)
     model.alpha, model.min_alpha = alpha, min_alpha
-    check_totals(epochs=options.epochs, total_examples=options.total_examples, total_words=options.total_words)
+    model._check_training_sanity(
+        epochs=options.epochs, total_examples=options.total_examples, total_words=options.total_words
+    )
     at_least(1, Integral, epochs=options.epochs)
+    assert options.epochs is not None
     model.epochs = options.epochs
 
 
-def _on_threads(run: Run, corpus: Corpus, options: TrainOptions, shared_out: bool) -> RunEpoch:
-    def run_epoch(epoch: Epoch, tick: Callable[[float], None]) -> Totals:
-        if options.callbacks:  # which may have edited the corpus
-            corpus.forget_if_edited()
-        objectives = run.objectives(options.compute_loss)
-        bend = SHARED_FILE_BEND if shared_out else 1
-        totals = epoch.train(objectives, corpus.parts(run.index), run.workers, tick, bend)
-        if not totals.sentences and corpus.path is None and not isinstance(corpus.rows, Sized):
-            raise no_rows_error(corpus.rows)
-        return totals
+def _backend(run: Run, corpus: Corpus, options: TrainOptions) -> Backend:
+    """A subclass that overrides a part of gensim's loop trains in that loop."""
+    model, plan = run.model, run.parts.plan()
+    if overrides.needs_gensim(model, overrides.TRAINING_HOOKS, plan.beyond_gensim):
+        corpus.require(model.epochs + corpus.is_counted)
+        return overrides.GensimLoop(model, corpus, options.queue_factor, options.report_delay, options.callbacks)
+    corpus.require(1 if corpus.cache else model.epochs * len(run.phases or plan.phases))
+    if not corpus.is_counted:
+        run.parts.admit(corpus)
+    is_watched = any(map(may_edit, options.callbacks))
 
-    return run_epoch
+    def texts() -> Iterator[Encoded]:
+        if is_watched:
+            corpus.forget_if_edited()
+        sentences = 0
+        for text in corpus.parts(run.parts.index()):
+            sentences += text.sentences
+            yield text
+        expects_rows = options.total_examples or options.total_words
+        if not sentences and expects_rows and corpus.path is None and not isinstance(corpus.rows, Sized):
+            raise no_rows_error(corpus.rows)
+
+    return devices.backend_for(model, texts)
 
 
 def train(run: Run, corpus: Corpus, options: TrainOptions) -> Totals:
-    """All the epochs of a run. A subclass that overrides a part of gensim's loop trains in that loop."""
-    model, plan = run.model, run.parts.plan()
-    shared_out = corpus.path is not None and run.workers > 1
-    if overrides.needs_gensim(model, overrides.TRAINING_HOOKS, plan.beyond_gensim):
-        corpus.require(model.epochs + corpus.is_counted)
-        run_epoch = overrides.in_gensim(
-            model,
-            corpus,
-            options.compute_loss,
-            check=partial(run.objectives, want_loss=False),
-            queue_factor=options.queue_factor,
-            report_delay=options.report_delay,
-            callbacks=options.callbacks,
-        )
-    else:
-        corpus.require(1 if corpus.cache else model.epochs * len(run.phases or plan.phases))
-        if not corpus.is_counted:
-            run.parts.admit(corpus)
-        run_epoch = _on_threads(run, corpus, options, shared_out)
+    """All the epochs of a run."""
+    shared_out = corpus.path is not None and thread_count(run.model.workers) > 1
     return run.train(
-        run_epoch, shared_out, options.total_examples, options.total_words, options.callbacks, options.report_delay
+        _backend(run, corpus, options),
+        options.total_examples,
+        options.total_words,
+        options.callbacks,
+        shared_out=shared_out,
+        bend=SHARED_FILE_BEND if shared_out else 1,
+        want_loss=options.compute_loss,
+        report_delay=options.report_delay,
     )

@@ -56,6 +56,7 @@ class Doc2Vec(Model, stock.Doc2Vec):
         cache_corpus: bool | None = None,
         progress: bool | None = None,
         cache_dir: FilePath | None = None,
+        device: str | None = None,
         **kwargs: Any,
     ) -> None:
         refuse_renamed(kwargs)
@@ -66,7 +67,7 @@ class Doc2Vec(Model, stock.Doc2Vec):
             kwargs["cbow_mean"] = dm_mean
         self.objective = objective
         self._configure(
-            Additions(attributes, pretrained, freeze_words, shared_negatives, cache_corpus, progress, cache_dir)
+            Additions(attributes, pretrained, freeze_words, shared_negatives, cache_corpus, progress, cache_dir, device)
         )
         super().__init__(
             vector_size=checked_size(vector_size),

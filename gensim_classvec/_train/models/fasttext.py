@@ -68,12 +68,13 @@ class FastText(Model, stock.FastText):
         cache_corpus: bool | None = None,
         progress: bool | None = None,
         cache_dir: FilePath | None = None,
+        device: str | None = None,
         **unknown: Any,
     ) -> None:
         refuse_unknown(unknown)
         at_least(0, Integral, min_n=min_n, max_n=max_n, bucket=bucket)
         self._configure(
-            Additions(attributes, pretrained, freeze_words, shared_negatives, cache_corpus, progress, cache_dir)
+            Additions(attributes, pretrained, freeze_words, shared_negatives, cache_corpus, progress, cache_dir, device)
         )
         super().__init__(
             sg=sg,

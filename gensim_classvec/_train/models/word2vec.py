@@ -23,6 +23,8 @@ class Word2Vec(Model):
             callbacks, which may edit the corpus, it is encoded again for each epoch.
         progress: Show a bar. None: on a terminal or in a notebook.
         cache_dir: The folder for a large encoded corpus; by default the system's temporary folder.
+        device: Where it trains: "cpu", "cuda", or one of several GPUs, such as "cuda:1". None is the CPU, unless
+            `patch_gensim` was given a device.
 
     Attributes:
         wv: The word vectors.
@@ -69,11 +71,12 @@ class Word2Vec(Model):
         cache_corpus: bool | None = None,
         progress: bool | None = None,
         cache_dir: FilePath | None = None,
+        device: str | None = None,
         **unknown: Any,
     ) -> None:
         refuse_unknown(unknown)
         self._configure(
-            Additions(attributes, pretrained, freeze_words, shared_negatives, cache_corpus, progress, cache_dir)
+            Additions(attributes, pretrained, freeze_words, shared_negatives, cache_corpus, progress, cache_dir, device)
         )
         super().__init__(
             vector_size=checked_size(vector_size),

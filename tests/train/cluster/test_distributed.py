@@ -10,7 +10,7 @@ from pathlib import Path
 import dask.bag
 import numpy as np
 import pytest
-from conftest import labelled_rows, planted
+from conftest import labelled_rows, planted, weights_of
 from distributed import Client, LocalCluster, Status
 from gensim.models.callbacks import CallbackAny2Vec
 
@@ -77,22 +77,21 @@ def test_the_merge_adds_what_is_apart_and_averages_what_is_the_same():
     ]
     total = merge.add(*changes)["t"]
     assert changes[0]["t"].rows.tolist() == [0, 1] and total.rows.tolist() == [0, 1, 3]
-    assert (total.total * merge.RULES["settled"](total, 0.025)[:, None]).tolist() == [[1, 1], [2, 2], [3, 0]]
+    assert (total.total * merge.factors(total, 0.025)[:, None]).tolist() == [[1, 1], [2, 2], [3, 0]]
     # The same step, where it is small beside the learning rate's noise, is progress that both workers made.
-    np.testing.assert_allclose(merge.RULES["settled"](total, 400), [1, 0.5**0.01, 1], rtol=1e-6)
+    np.testing.assert_allclose(merge.factors(total, 400), [1, 0.5**0.01, 1], rtol=1e-6)
 
 
 @pytest.mark.parametrize("shards", [1, 2, 3, 40])
-@pytest.mark.parametrize("rule", merge.RULES)
-def test_shards_merge_as_the_whole_table_does(rule, shards):
+def test_shards_merge_as_the_whole_table_does(shards):
     rng = np.random.default_rng(0)
     before = rng.normal(size=(25, 3)).astype(np.float32)
     afters = before + rng.normal(0, 0.1, (3, 25, 3)).astype(np.float32) * (rng.random((3, 25, 1)) < 0.5)
     whole, result = merge.add(*({"t": merge.Change.between(before, after)} for after in afters))["t"], before.copy()
     for shard in range(shards):
         changes = [{"t": merge.Change.between(before, after, shard, shards)} for after in afters]
-        add_rows(result, *merge.merged(rule, 0.025, *changes)["t"])
-    before[whole.rows] += (afters - before).sum(axis=0)[whole.rows] * merge.RULES[rule](whole, 0.025)[:, None]
+        add_rows(result, *merge.merged(0.025, *changes)["t"])
+    before[whole.rows] += (afters - before).sum(axis=0)[whole.rows] * merge.factors(whole, 0.025)[:, None]
     np.testing.assert_allclose(result, before, atol=1e-6)
 
 
@@ -145,8 +144,8 @@ def test_a_resumed_run_ends_as_an_unbroken_one(client, labelled, kind, tmp_path)
         fit(kind(**SMALL), bag, client, checkpoint=tmp_path / "c", callbacks=[Crash()])
     resumed, whole = fit(kind(**SMALL), bag, client, checkpoint=tmp_path / "c"), fit(kind(**SMALL), bag, client)
     assert resumed.loss_history == pytest.approx(whole.loss_history)
-    for name, weights in whole._parts().weights().items():
-        np.testing.assert_allclose(resumed._parts().weights()[name], weights, atol=1e-5)
+    for name, weights in weights_of(whole).items():
+        np.testing.assert_allclose(weights_of(resumed)[name], weights, atol=1e-5)
     with pytest.raises(ValueError, match="corpus of 4000 words"):
         fit(kind(**SMALL), bag_of(labelled[:99]), client, checkpoint=tmp_path / "c")
     with pytest.raises(ValueError, match="window=5"):
@@ -184,6 +183,8 @@ def test_a_worker_killed_in_mid_epoch(victim, whole):
         pid = list(client.run(os.getpid).values())[victim]
 
         class Kill(CallbackAny2Vec):
+            reads_weights = False  # so the documents stay on the workers
+
             def on_epoch_begin(self, model):
                 if len(model.loss_history) == 11:
                     threading.Timer(0.05, os.kill, (pid, 9)).start()

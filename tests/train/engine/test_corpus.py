@@ -18,7 +18,8 @@ from hypothesis import strategies as st
 
 from gensim_classvec import TaggedSentence, Word2Vec
 from gensim_classvec._support import spool
-from gensim_classvec._train.engine import chunks, threads
+from gensim_classvec._train.cpu.backend import interleaved
+from gensim_classvec._train.engine import chunks
 from gensim_classvec._train.engine.chunks import Schema, read_rows
 
 SMALL = {"vector_size": 8, "workers": 1, "epochs": 2}
@@ -184,7 +185,7 @@ def test_chunks_decode_to_the_rows(rows, chunk_tokens):
 
 @pytest.mark.parametrize("count", [0, 1, 15, 16, 17, 1000])
 def test_interleaving_takes_each_job_once(count):
-    assert sorted(threads.interleaved(count, 2**62)) == list(range(count))
+    assert sorted(interleaved(count, 2**62)) == list(range(count))
 
 
 @pytest.mark.parametrize("workers, as_file, mixed", [(2, True, True), (1, True, False), (2, False, False)])

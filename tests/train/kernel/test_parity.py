@@ -5,7 +5,7 @@ import parity
 import pytest
 
 import gensim_classvec
-from gensim_classvec._train.model import sharing
+from gensim_classvec._train.cpu import sharing
 
 pytestmark = pytest.mark.slow
 

@@ -4,10 +4,11 @@ import copy
 
 import numpy as np
 import pytest
+from conftest import weights_of
 from reference import Reference
 
 from gensim_classvec import ClassWord2Vec, Doc2Vec, FastText, TaggedSentence, Word2Vec, instruction_sets
-from gensim_classvec._train.model import sharing
+from gensim_classvec._train.cpu import sharing
 
 LOSSES = {"ns": {}, "hs": {"hs": 1, "negative": 0}, "both": {"hs": 1, "negative": 8}}
 PLAIN = {"attributes": []}
@@ -76,7 +77,7 @@ def untrained(mode, loss, size, varied):
         model.polarity_topn = 100
     model.build_vocab(corpus(varied))
     rng = np.random.default_rng(1)
-    for weights in model._parts().weights().values():  # far from zero, so that every term matters
+    for weights in weights_of(model).values():  # far from zero, so that every term matters
         weights[:] = rng.normal(size=weights.shape) * 0.7 / size**0.25
     if kind is FastText:
         model.wv.vectors_vocab_lockf = np.r_[1, 0, 0.5, np.ones(len(model.wv) - 3)]
@@ -92,16 +93,16 @@ def untrained(mode, loss, size, varied):
 @pytest.mark.parametrize("varied", [False, True])
 def test_the_kernel_agrees_with_numpy(varied, mode, loss, size, monkeypatch):
     start, rows = untrained(mode, loss, size, varied), corpus(varied)
-    reference, before = Reference(start).train(rows), start._parts().weights()
+    reference, before = Reference(start).train(rows), weights_of(start)
     if loss == "ns" and MODES[mode][1].get("sg") and "fresh" not in mode:
         assert "tiles" in reference.paths if varied else reference.paths - {"tiles"}
     for form in instruction_sets():
         monkeypatch.setenv("CLASSVEC_SIMD", form)
         model = copy.deepcopy(start)
         model.train(rows, total_examples=model.corpus_count, epochs=model.epochs)
-        for name, weights in model._parts().weights().items():
+        for name, weights in weights_of(model).items():
             np.testing.assert_allclose(weights, reference.weights[name], atol=2e-4, err_msg=f"{name} on {form}")
-        assert max(np.abs(weights - before[name]).max() for name, weights in model._parts().weights().items()) > 0.02
+        assert max(np.abs(weights - before[name]).max() for name, weights in weights_of(model).items()) > 0.02
         np.testing.assert_allclose(model.loss_history, reference.losses, rtol=1e-4)
         if reference.shifts is not None:
             np.testing.assert_allclose(list(model.class_vectors.values()), reference.shifts, atol=2e-4)

@@ -8,6 +8,7 @@ import sys
 import gensim
 import numpy as np
 import pytest
+from conftest import weights_of
 from gensim.models.doc2vec import TaggedDocument
 
 from gensim_classvec import ClassWord2Vec, Doc2Vec, EarlyStopping, TaggedSentence, Word2Vec
@@ -110,9 +111,7 @@ def test_another_min_count_on_a_kept_raw_vocabulary(kind, labelled):
     model.prepare_vocab(min_count=250)
     model.prepare_weights()
     fresh.build_vocab(labelled)
-    assert 0 < len(model.wv) < 17 and all(
-        map(np.array_equal, model._parts().weights().values(), fresh._parts().weights().values())
-    )
+    assert 0 < len(model.wv) < 17 and all(map(np.array_equal, weights_of(model).values(), weights_of(fresh).values()))
 
 
 def test_memory_is_estimated_before_it_is_taken():

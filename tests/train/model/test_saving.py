@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from conftest import weights_of
 from gensim.models.callbacks import CallbackAny2Vec
 from gensim.models.doc2vec import TaggedDocument
 from gensim.test.utils import datapath
@@ -21,8 +22,8 @@ KINDS = pytest.mark.parametrize("kind", [Word2Vec, ClassWord2Vec, Doc2Vec])
 
 
 def same(a, b):
-    return a._parts().weights().keys() == b._parts().weights().keys() and all(
-        map(np.array_equal, a._parts().weights().values(), b._parts().weights().values())
+    return weights_of(a).keys() == weights_of(b).keys() and all(
+        map(np.array_equal, weights_of(a).values(), weights_of(b).values())
     )
 
 
@@ -153,7 +154,7 @@ def test_loads_among_several_savers_some_killed_are_each_one_whole_save(labelled
 
     def load():
         got = Word2Vec.load(tmp_path / "m")
-        assert {got.comment} == {weights[0, 0] for weights in got._parts().weights().values()}
+        assert {got.comment} == {weights[0, 0] for weights in weights_of(got).values()}
         return got.comment
 
     save([0])

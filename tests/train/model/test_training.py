@@ -78,9 +78,9 @@ def test_our_methods_take_gensims_arguments(ours, stock, name):
 
 def test_one_seed_gives_one_result_across_processes():
     code = (
-        "from conftest import labelled_rows; from gensim_classvec import *; import zlib\n"
+        "from conftest import labelled_rows, weights_of; from gensim_classvec import *; import zlib\n"
         "for kind in Word2Vec, ClassWord2Vec, Doc2Vec:\n"
-        "    weights = kind(labelled_rows(), workers=1)._parts().weights()\n"
+        "    weights = weights_of(kind(labelled_rows(), workers=1))\n"
         "    print(zlib.crc32(b''.join(array.tobytes() for array in weights.values())))"
     )
     runs = [

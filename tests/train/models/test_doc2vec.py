@@ -1,6 +1,7 @@
 import gensim
 import numpy as np
 import pytest
+from conftest import weights_of
 from gensim.models.doc2vec import TaggedDocument
 
 from gensim_classvec import Doc2Vec, TaggedSentence
@@ -62,12 +63,12 @@ def test_a_file_with_blank_and_long_lines_trains_as_a_list_does(sentences, tmp_p
 @pytest.mark.parametrize("options", MODES, ids=str)
 def test_inference_is_pure_and_recognises_a_document(labelled, sentences, options):
     model = Doc2Vec(labelled, **SMALL | {"epochs": 30} | options)
-    before = {name: weights.copy() for name, weights in model._parts().weights().items()}
+    before = {name: weights.copy() for name, weights in weights_of(model).items()}
     model.workers = 3
     vectors = model.infer_vectors(sentences)
     np.testing.assert_array_equal(vectors[7], model.infer_vector(sentences[7]))
     np.testing.assert_array_equal(vectors[::-1], model.infer_vectors(sentences[::-1]))
-    assert all(np.array_equal(before[name], weights) for name, weights in model._parts().weights().items())
+    assert all(np.array_equal(before[name], weights) for name, weights in weights_of(model).items())
     assert not np.array_equal(vectors[7], model.infer_vector(sentences[7], seed=5))
     assert not model.infer_vectors([["unheard"], []]).any() and model.infer_vectors([]).shape == (0, 12)
     inferred, trained = (unit(rows - rows.mean(axis=0)) for rows in (vectors, model.dv.vectors))

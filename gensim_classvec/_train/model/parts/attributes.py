@@ -1,8 +1,7 @@
 """A row for each value of each attribute, such as a topic or a lemma."""
 
 import copy
-from dataclasses import replace
-from typing import Any
+from collections.abc import Hashable
 
 import numpy as np
 from gensim.models import KeyedVectors
@@ -12,13 +11,14 @@ from ...._support.vectors import copy_keys, grow, keyed_like, nearest, unit
 from ...engine import tables
 from ...engine.census import Found, in_vocabulary
 from ...engine.corpus import Index
+from ...engine.objective import AttributeRows, Objective, Target
 from ...engine.vocabulary import add_keys
-from ..terms import Terms
+from ..state import ModelState
 from .part import Part, Plan, seed_for
 
 
 def _add_values(
-    av: KeyedVectors, usual: np.ndarray, values: list[Any], by_word: sparse.csr_matrix, seed: int, zeros: bool
+    av: KeyedVectors, usual: np.ndarray, values: list[Hashable], by_word: sparse.csr_matrix, seed: int, zeros: bool
 ) -> np.ndarray:
     """Give a row to each new value that occurs with a known word, commonest first.
 
@@ -44,13 +44,13 @@ def _add_values(
     return usual
 
 
-def _output_vectors(model: Any) -> np.ndarray:
+def _output_vectors(model: ModelState) -> np.ndarray:
     """Each word as the output layer sees it."""
     if model.negative:
-        return model.syn1neg
+        return vars(model)["syn1neg"]
     # A tree has no row for a word; the signed sum of its path is the direction that makes it likelier.
     paths = zip(model.wv.expandos["point"], model.wv.expandos["code"], strict=True)
-    return np.array([(1 - 2 * code.astype(np.float32)) @ model.syn1[point] for point, code in paths])
+    return np.array([(1 - 2 * code.astype(np.float32)) @ vars(model)["syn1"][point] for point, code in paths])
 
 
 class Attributes(Part):
@@ -84,15 +84,12 @@ class Attributes(Part):
     def clear(self) -> None:
         self.model.av, self.model._usual = {}, {}
 
-    def copy_from(self, other_model: Any) -> None:
+    def copy_from(self, other_model: ModelState) -> None:
         model = self.model
         model._usual = copy.deepcopy(getattr(other_model, "_usual", {}))
         for name, av in getattr(other_model, "av", {}).items():
             model.av[name] = copy_keys(av, KeyedVectors(model.layer1_size))
             model.av[name].resize_vectors(self._seed(name))
-
-    def weights(self) -> dict[str, np.ndarray]:
-        return {f"av[{name!r}]": av.vectors for name, av in self.model.av.items()}
 
     def memory(self) -> dict[str, int]:
         sizes = [av.vectors.nbytes + 200 * len(av) for av in self.model.av.values()]
@@ -102,12 +99,17 @@ class Attributes(Part):
         if absent := [name for name in self.model.attributes or () if name not in self.model.av]:
             raise ValueError(f"the attributes {absent} have no values: build_vocab saw none beside a known word")
 
-    def terms(self, terms: list[Terms], learn: bool) -> list[Terms]:
-        model, attributes = self.model, []
-        for name, av in model.av.items():
-            noise = None if model.sg else tables.count_noise(av.expandos["count"], model.ns_exponent)
-            attributes.append(tables.keyed_table(f"av[{name!r}]", av, model.layer1_size, learn, noise))
-        return [replace(each, attributes=attributes) for each in terms]
+    def objectives(self, objectives: list[Objective], learn: bool) -> list[Objective]:
+        """In skip-gram a value predicts its word's window. In CBOW the window predicts it."""
+        (general,), model = objectives, self.model
+        for column, (name, av) in enumerate(model.av.items()):
+            values = AttributeRows(tables.keyed_table(f"av[{name!r}]", av, model.layer1_size, learn), column)
+            if model.sg:
+                general = general.with_inputs(values)
+            else:
+                noise = tables.count_noise(av.expandos["count"], model.ns_exponent)
+                general = general.with_targets(Target(values, noise))
+        return [general]
 
     def refresh(self) -> None:
         for av in self.model.av.values():
@@ -120,7 +122,7 @@ class Attributes(Part):
             raise KeyError(f"the model has no attribute {name!r}; it has {list(self.model.av)}")
         return self.model.av[name]
 
-    def words_near(self, name: str, value: Any, topn: int) -> list[tuple[Any, float]]:
+    def words_near(self, name: str, value: Hashable, topn: int) -> list[tuple[Hashable, float]]:
         av, wv = self._table(name), self.model.wv
         if value not in av.key_to_index:
             raise KeyError(f"the attribute {name!r} has no value {value!r}")

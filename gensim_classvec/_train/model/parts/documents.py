@@ -11,8 +11,9 @@ from ...._support.numbering import ids_in
 from ...engine import tables
 from ...engine.census import Found
 from ...engine.corpus import Index
+from ...engine.objective import Objective, Table, TagRows, Target
 from ...engine.vocabulary import NULL_WORD
-from ..terms import Terms
+from ..state import DocumentState
 from .part import Part, Plan, seed_for
 
 STRINGS = "Each 'words' should be a list of words (usually unicode strings)."  # gensim's warning
@@ -24,6 +25,8 @@ def _is_row(tag: Any) -> bool:
 
 
 class Documents(Part):
+    model: DocumentState
+
     @property
     def is_attribute(self) -> bool:
         """Whether a document is an attribute of its words, as in Niu et al.'s DW."""
@@ -50,6 +53,8 @@ class Documents(Part):
     def plan(self, plan: Plan) -> Plan:
         schema = plan.schema._replace(tags="documents", strings=STRINGS, tag_count=self.tag_count)
         plan = plan._replace(schema=schema, uses_window=self._uses_window)
+        if self.tag_count is not None:
+            plan = plan._replace(options=(*plan.options, "dm_concat=1"))
         # "pv" reads in gensim's order, and so gives gensim's results.
         return plan._replace(order="shuffled", beyond_gensim="objective='dw'") if self.is_attribute else plan
 
@@ -143,30 +148,31 @@ class Documents(Part):
     def copy_from(self, other_model: Any) -> None:
         vectors.copy_keys(other_model.dv, self.model.dv).resize_vectors(seed_for(self.model, 0))
 
-    def weights(self) -> dict[str, np.ndarray]:
-        return {"dv": self.model.dv.vectors}
-
     def check_trainable(self) -> None:
         if not len(self.model.dv) and (self.is_attribute or not self._trains_words):
             raise ValueError("the model has no document tags: call build_vocab on tagged documents")
 
-    def terms(self, terms: list[Terms], learn: bool) -> list[Terms]:
+    def objectives(self, objectives: list[Objective], learn: bool) -> list[Objective]:
         """Without `learn` there are no tags, since inference brings its own."""
-        (general,), model, dv = terms, self.model, self.model.dv
-        words_predict = self._trains_words if learn else bool(model.dm)
-        general = replace(general, tags_as_attribute=self.is_attribute, words_predict=words_predict)
+        (general,), model, dv = objectives, self.model, self.model.dv
+        if not (self._trains_words if learn else model.dm):
+            general = general.with_words(None)
         if not (self._uses_window if learn else model.dm or self.is_attribute):
             general = replace(general, window=0)
         if self.tag_count is not None:
-            general = replace(general, hidden="concat", null_word=model.wv.key_to_index[NULL_WORD])
+            general = replace(general, pooling="concat", null_word=model.wv.key_to_index[NULL_WORD])
         if not learn:
             return [general]
-        is_predicted = self.is_attribute and model.dm
-        noise = tables.count_noise(dv.expandos["word_count"], model.ns_exponent) if is_predicted else None
-        locks = tables.locks_of(dv, "dv") * self.rate
-        return [
-            replace(general, tags=tables.table("dv.vectors", dv.vectors, (len(dv), model.vector_size), locks, noise))
-        ]
+        table = tables.table("dv.vectors", dv.vectors, (len(dv), model.vector_size), tables.locks_of(dv, "dv"))
+        if self.is_attribute and model.dm:
+            noise = tables.count_noise(dv.expandos["word_count"], model.ns_exponent)
+            return [general.with_targets(Target(self.lookup(table), noise))]
+        return [general.with_inputs(self.lookup(table))]
+
+    def lookup(self, table: Table) -> TagRows:
+        """How this model's objective uses a table of documents that learns."""
+        assert table.locks is not None
+        return TagRows(replace(table, locks=table.locks * self.rate), "token" if self.is_attribute else "text")
 
     def refresh(self) -> None:
         self.model.dv.norms = None

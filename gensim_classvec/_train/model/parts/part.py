@@ -1,15 +1,16 @@
 """What every part of a model can do, and a model's parts together."""
 
-from collections.abc import Iterable
-from typing import Any, NamedTuple
+from collections.abc import Hashable, Iterable
+from typing import NamedTuple
 
 import numpy as np
 
+from ...engine.backend import Order
 from ...engine.census import Found
 from ...engine.chunks import Schema
 from ...engine.corpus import Corpus, Index
-from ...engine.threads import Order
-from ..terms import Terms
+from ...engine.objective import Objective
+from ..state import ModelState
 
 
 class Plan(NamedTuple):
@@ -20,6 +21,7 @@ class Plan(NamedTuple):
     phases: tuple[str, ...] = ("general",)  # each has `epochs` epochs
     uses_window: bool = True
     beyond_gensim: str | None = None  # what it learns that gensim's own class cannot
+    options: tuple[str, ...] = ()  # those in use that a back end may lack, as a user writes them
 
 
 class Part:
@@ -29,7 +31,7 @@ class Part:
     the methods do nothing, so a part has only those that concern it.
     """
 
-    def __init__(self, model: Any) -> None:
+    def __init__(self, model: ModelState) -> None:
         self.model = model
 
     # Reading a corpus. Each part is given what the parts before it have decided.
@@ -51,12 +53,8 @@ class Part:
     def clear(self) -> None:
         """Drop everything that hangs on the vocabulary."""
 
-    def copy_from(self, other_model: Any) -> None:
+    def copy_from(self, other_model: ModelState) -> None:
         """After `clear`: take a copy of another model's keys, with new weights."""
-
-    def weights(self) -> dict[str, np.ndarray]:
-        """Every array that training changes."""
-        return {}
 
     def memory(self) -> dict[str, int]:
         """The bytes that gensim's own estimate lacks."""
@@ -70,15 +68,15 @@ class Part:
     def admit(self, corpus: Corpus, index: Index) -> None:
         """Make room for what a corpus holds that `build_vocab` may not have seen."""
 
-    def terms(self, terms: list[Terms], learn: bool) -> list[Terms]:
-        """The objectives of an epoch, from those of the parts before. Without `learn`, the arrays are only read."""
-        return terms
+    def objectives(self, objectives: list[Objective], learn: bool) -> list[Objective]:
+        """Those of an epoch, from those of the parts before. Without `learn`, the arrays are only read."""
+        return objectives
 
     def begin_epoch(self, phase: str) -> None:
-        """Before its callbacks."""
+        """Before its callbacks. Only before a phase's first epoch are the weights sure to be current."""
 
-    def end_epoch(self) -> None:
-        """Once it has ended well, and before its callbacks."""
+    def after_training(self) -> None:
+        """Once the weights are back from the back end, and before any callback sees them."""
 
     def refresh(self) -> None:
         """Bring up to date what queries read, after any change to the weights."""
@@ -89,10 +87,6 @@ class Parts:
 
     def __init__(self, parts: Iterable[Part]) -> None:
         self.parts = list(parts)
-
-    def of(self, model: Any) -> "Parts":
-        """The same kinds of part, as views of another model."""
-        return Parts(type(part)(model) for part in self.parts)
 
     def plan(self) -> Plan:
         plan = Plan()
@@ -118,12 +112,9 @@ class Parts:
         for part in self.parts:
             part.clear()
 
-    def copy_from(self, other_model: Any) -> None:
+    def copy_from(self, other_model: ModelState) -> None:
         for part in self.parts:
             part.copy_from(other_model)
-
-    def weights(self) -> dict[str, np.ndarray]:
-        return {name: array for part in self.parts for name, array in part.weights().items()}
 
     def memory(self) -> dict[str, int]:
         return {name: size for part in self.parts for name, size in part.memory().items()}
@@ -136,29 +127,29 @@ class Parts:
         for part in self.parts:
             part.admit(corpus, self.index())
 
-    def terms(self, learn: bool) -> list[Terms]:
-        terms: list[Terms] = []
+    def objectives(self, learn: bool) -> list[Objective]:
+        objectives: list[Objective] = []
         for part in self.parts:
-            terms = part.terms(terms, learn)
-        return terms
+            objectives = part.objectives(objectives, learn)
+        return objectives
 
     def begin_epoch(self, phase: str) -> None:
         for part in self.parts:
             part.begin_epoch(phase)
 
-    def end_epoch(self) -> None:
+    def after_training(self) -> None:
         for part in self.parts:
-            part.end_epoch()
+            part.after_training()
 
     def refresh(self) -> None:
         for part in self.parts:
             part.refresh()
 
 
-def _no_rows(tags: list[Any]) -> np.ndarray:
+def _no_rows(tags: list[Hashable]) -> np.ndarray:
     return np.full(len(tags), -1)
 
 
-def seed_for(model: Any, table: int) -> int:
+def seed_for(model: ModelState, table: int) -> int:
     """A seed for each table, so that no two start alike."""
     return (model.seed or 0) + 7919 * (table + 1)

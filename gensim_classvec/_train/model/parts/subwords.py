@@ -3,21 +3,19 @@
 gensim's own loops over the words would take longer than training does, so they are not used.
 """
 
-from dataclasses import replace
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
+from gensim.models import KeyedVectors
 from gensim.models.fasttext import FastTextKeyedVectors
 
 from ...._support.cores import thread_count
 from ...._support.vectors import padded, with_random_rows
+from ...cpu.binding import bind_ngrams, bind_table
 from ...engine import tables
-from ...kernel import arrays
+from ...engine.objective import Ngrams, Objective, WordRows
 from .. import ngrams
-from ..derived import derived
 from ..overrides import overridden
-from ..terms import Terms
 from .words import Words
 
 
@@ -46,7 +44,7 @@ class Subwords(Words):
             wv.buckets_word = [rows.view(np.uint32)[lo:hi] for lo, hi in pairwise(start.tolist())]
         self._compose()
 
-    def _start_from(self, source: Any, first: int) -> np.ndarray:
+    def _start_from(self, source: KeyedVectors, first: int) -> np.ndarray:
         """A word's own row makes up what its n-grams lack of its pretrained vector."""
         wv, rows = self.model.wv, super()._start_from(source, first)
         if not first and all(getattr(source, name, None) == getattr(wv, name) for name in ("bucket", "min_n", "max_n")):
@@ -67,18 +65,14 @@ class Subwords(Words):
         wv.vectors_vocab, wv.vectors_ngrams = wv.vectors, None
         wv.vectors_vocab_lockf, wv.vectors_ngrams_lockf = np.ones((2, 1), np.float32)
 
-    def weights(self) -> dict[str, np.ndarray]:
-        wv = self.model.wv
-        return super().weights() | ({"wv.vectors_ngrams": wv.vectors_ngrams} if wv.bucket else {})
-
-    def _ngram_rows(self, learn: bool) -> arrays.Subwords:
+    def _ngram_rows(self, learn: bool) -> Ngrams:
         wv = self.model.wv
         if wv.buckets_word is None or len(wv.buckets_word) != len(wv):
             raise ValueError("wv.buckets_word does not match the vocabulary: add words with build_vocab(update=True)")
         locks = tables.locks_of(wv, "wv", "vectors_ngrams") if learn else None
         table = tables.table("wv.vectors_ngrams", wv.vectors_ngrams, (wv.bucket, self.model.vector_size), locks)
         start = np.cumsum([0, *map(len, wv.buckets_word)], dtype=np.int64)
-        return arrays.Subwords(start, np.concatenate(wv.buckets_word, dtype=np.int32, casting="unsafe"), table)
+        return Ngrams(table, start, np.concatenate(wv.buckets_word, dtype=np.int32, casting="unsafe"))
 
     def _compose(self) -> None:
         """Bring `wv.vectors`, which queries read, up to date with the rows that train."""
@@ -88,16 +82,15 @@ class Subwords(Words):
             wv.adjust_vectors()
         elif wv.bucket and len(wv):
             words = tables.keyed_table("wv", wv, self.model.vector_size, learn=False, rows=self.ROWS)
-            wv.vectors = ngrams.means(words, self._ngram_rows(learn=False))
+            wv.vectors = ngrams.means(bind_table(words), bind_ngrams(self._ngram_rows(learn=False)))
         else:
             wv.vectors = wv.vectors_vocab
 
-    def terms(self, terms: list[Terms], learn: bool) -> list[Terms]:
-        (general,), wv = super().terms(terms, learn), self.model.wv
-        if not (learn and wv.bucket):
-            return [general]
-        subwords = derived(self.model, "subwords", [wv.vectors_ngrams], lambda: self._ngram_rows(learn=True))
-        return [replace(general, subwords=subwords)]
+    def objectives(self, objectives: list[Objective], learn: bool) -> list[Objective]:
+        (general,) = super().objectives(objectives, learn)
+        if learn and self.model.wv.bucket:
+            general = general.with_words(WordRows(general.inputs[0].table, self._ngram_rows(learn=True)))
+        return [general]
 
     def refresh(self) -> None:
         super().refresh()

@@ -1,28 +1,28 @@
 """A row for each word, and the output layer that predicts it."""
 
-from typing import Any
-
 import numpy as np
+from gensim.models import KeyedVectors
 
 from ...._support import vectors
 from ...._support.notices import warn
 from ...engine import tables
 from ...engine.census import Found
 from ...engine.corpus import Index
+from ...engine.objective import Noise, Objective, Paths, Target, WordRows
 from ...engine.vocabulary import ALWAYS
 from .. import pretrained
-from ..derived import derived, forget_derived
-from ..terms import Terms
+from ..derived import from_vocabulary, from_weights
+from ..state import ModelState
 from .part import Part, Plan
 
 STRINGS = "Each 'sentences' item should be a list of words (usually unicode strings)."  # gensim's warning
 
 
-def output_layers(model: Any) -> list[str]:
+def output_layers(model: ModelState) -> list[str]:
     return ["syn1"] * bool(model.hs) + ["syn1neg"] * bool(model.negative)
 
 
-def require_vocabulary(model: Any) -> None:
+def require_vocabulary(model: ModelState) -> None:
     if not model.wv.key_to_index and model._highest_count:
         raise RuntimeError(
             f"the vocabulary is empty: min_count={model.effective_min_count} (with any trim_rule) "
@@ -36,7 +36,9 @@ class Words(Part):
     ROWS = "vectors"  # the array of `wv` that has a trained row for each word
 
     def plan(self, plan: Plan) -> Plan:
-        return plan._replace(schema=plan.schema._replace(strings=STRINGS))
+        options: tuple[str, ...] = ("hs=1",) if self.model.hs else ()
+        options += () if self.model.shared_negatives else ("shared_negatives=False",)
+        return plan._replace(schema=plan.schema._replace(strings=STRINGS), options=options)
 
     def index(self, index: Index) -> Index:
         return index._replace(words=self.model.wv.key_to_index)
@@ -57,14 +59,14 @@ class Words(Part):
         """Give rows to the words that have none."""
         vectors.grow(self.model.wv, self.model.seed)
 
-    def _start_from(self, source: Any, first: int) -> np.ndarray:
+    def _start_from(self, source: KeyedVectors, first: int) -> np.ndarray:
         """Start the words from `first` on from pretrained vectors, and return the rows of those that they have."""
         return pretrained.start_from(self.model.wv, self.ROWS, source, first, self.model.freeze_words)
 
     def clear(self) -> None:
         vectors.clear(self.model.wv)
 
-    def copy_from(self, other_model: Any) -> None:
+    def copy_from(self, other_model: ModelState) -> None:
         model = self.model
         vectors.copy_keys(other_model.wv, model.wv)
         model.corpus_count = other_model.corpus_count
@@ -75,10 +77,6 @@ class Words(Part):
             model.create_binary_tree()
         model.make_cum_table()
         model.init_weights()
-
-    def weights(self) -> dict[str, np.ndarray]:
-        layers = {name: getattr(self.model, name) for name in output_layers(self.model)}
-        return {"wv": getattr(self.model.wv, self.ROWS), **layers}
 
     def check_trainable(self) -> None:
         model = self.model
@@ -106,31 +104,43 @@ class Words(Part):
             layer = vectors.padded(getattr(model, name), count)
             setattr(model, name, layer[:count] if name == "syn1neg" else layer)  # a tree's nodes are not words
 
-    def terms(self, terms: list[Terms], learn: bool) -> list[Terms]:
+    def _noise(self) -> Noise:
+        cum_table, count = self.model.cum_table, len(self.model.wv)
+        if np.ndim(cum_table) != 1:
+            raise ValueError("cum_table does not match the vocabulary: call make_cum_table()")
+        made_from = cum_table.tobytes(), count
+        return from_vocabulary.get(self.model, "noise", lambda: tables.word_noise(cum_table, count), (), made_from)
+
+    def _paths(self) -> Paths:
+        wv = self.model.wv
+        if "point" not in wv.expandos or "code" not in wv.expandos:
+            raise ValueError("the Huffman tree does not match the vocabulary: call create_binary_tree()")
+        tree = [wv.expandos["point"], wv.expandos["code"]]
+        made_from = [paths.tobytes() for paths in tree], len(wv)  # the address of each word's path
+        return from_vocabulary.get(self.model, "paths", lambda: tables.word_paths(wv), tree, made_from)
+
+    def objectives(self, objectives: list[Objective], learn: bool) -> list[Objective]:
         self._follow_vocabulary()
         model, wv = self.model, self.model.wv
         locks = tables.UNLOCKED if learn else None
-        outputs = None
-        nodes = None
-        paths = None
+        targets = []
         if model.negative:
-            noise = derived(model, "noise", [model.cum_table], lambda: tables.word_noise(model.cum_table, len(wv)))
-            syn1neg = getattr(model, "syn1neg", None)
-            outputs = tables.table("syn1neg", syn1neg, (len(wv), model.layer1_size), locks, noise)
+            outputs = tables.table("syn1neg", getattr(model, "syn1neg", None), (len(wv), model.layer1_size), locks)
+            targets.append(Target(WordRows(outputs), noise=self._noise()))
         if model.hs:
             syn1 = getattr(model, "syn1", None)
             nodes = tables.table("syn1", syn1, (0 if syn1 is None else len(syn1), model.layer1_size), locks)
-            paths = derived(model, "paths", [wv.expandos.get("point")], lambda: tables.word_paths(wv))
-        general = Terms(
-            hidden="skip-gram" if model.sg else "mean" if model.cbow_mean else "sum",
-            words=tables.keyed_table("wv", wv, model.vector_size, learn, rows=self.ROWS if learn else "vectors"),
+            targets.append(Target(WordRows(nodes), paths=self._paths()))
+        words = tables.keyed_table("wv", wv, model.vector_size, learn, rows=self.ROWS if learn else "vectors")
+        general = Objective(
+            inputs=(WordRows(words),),
+            targets=tuple(targets),
+            pooling="skip-gram" if model.sg else "mean" if model.cbow_mean else "sum",
+            n_words=len(wv),
             window=model.window,
             shrink=model.shrink_windows,
-            keep=np.ascontiguousarray(wv.expandos["sample_int"], np.uint32) if model.sample else None,
             negative=model.negative,
-            outputs=outputs,
-            nodes=nodes,
-            paths=paths,
+            keep=np.ascontiguousarray(wv.expandos["sample_int"], np.uint32) if model.sample else None,
         )
         return [general]
 
@@ -139,4 +149,4 @@ class Words(Part):
 
     def refresh(self) -> None:
         self.model.wv.norms = None
-        forget_derived(self.model)
+        from_weights.forget(self.model)

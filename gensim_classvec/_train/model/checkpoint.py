@@ -1,14 +1,12 @@
 """Keeping a run in a file, and finding it there again."""
 
 import os
-from typing import Any
 
 from gensim.models.callbacks import CallbackAny2Vec
 
 from ..._support.files import FilePath
-from ..model.model import Model
-from ..model.run import Run
-from .driver import Driver
+from .model import Model
+from .run import Run
 
 SETTINGS = (
     "vector_size",
@@ -44,22 +42,17 @@ SETTINGS = (
 
 
 class Checkpoints(CallbackAny2Vec):
-    """Saves a checkpoint after each epoch, with how far the run has come, and collects the documents at the end."""
+    """Saves a checkpoint after each epoch, with how far the run has come."""
 
-    def __init__(self, path: FilePath | None, driver: Driver) -> None:
-        self.path, self.driver = path, driver
+    def __init__(self, path: FilePath, run: Run) -> None:
+        self.path, self.run = path, run
 
-    def on_train_end(self, model: Any) -> None:
-        self.driver.collect()
-
-    def on_epoch_end(self, model: Any) -> None:
-        if self.path is not None:
-            self.driver.collect()
-            model._resume = {"phases": self.driver.run.phases, "done": self.driver.run.done}
-            try:
-                model.save(self.path)
-            finally:
-                del model._resume
+    def on_epoch_end(self, model: Model) -> None:
+        model._resume = {"phases": self.run.phases, "done": self.run.done}
+        try:
+            model.save(self.path)
+        finally:
+            del model._resume
 
 
 def resume(run: Run, saved: Model) -> None:
@@ -68,7 +61,7 @@ def resume(run: Run, saved: Model) -> None:
     run.phases, run.done = vars(run.model).pop("_resume").values()
 
 
-def saved_at(model: Model, path: FilePath) -> Any:
+def saved_at(model: Model, path: FilePath) -> Model:
     saved = type(model).load(path)
     if type(saved) is not type(model) or not hasattr(saved, "_resume"):
         raise ValueError(f"{os.fspath(path)} exists, and is not a checkpoint of a {type(model).__name__}")

@@ -1,6 +1,9 @@
 """How much work neighbouring predictions share. More is faster, but coarser."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+from ..engine.backend import Phase
+from ..engine.objective import Objective, TagRows
 
 TOKENS_A_SHARE = 400_000  # of a whole run. A shorter one has no time to average out coarse steps, nor any need of them
 TILE, TILE_NOISE = 30, 16  # at gensim's defaults. With fewer rows, their noise drowns a faint signal
@@ -16,17 +19,24 @@ class Sharing(NamedTuple):
     copies: bool = False  # whether threads may train the commonest rows apart for a while
 
 
-def sharing(model: Any, tokens: float = 0) -> Sharing:
-    """For epochs of so many tokens, or else of the vocabulary's. Where words repeat, train.pyx shares less."""
-    if not model.shared_negatives:
+def _can_tile(objective: Objective) -> bool:
+    """Only where a token makes many predictions, with negative sampling alone and no documents."""
+    has_tree = any(target.paths is not None for target in objective.targets)
+    has_tags = any(isinstance(lookup, TagRows) for lookup in objective.inputs)
+    return objective.pooling == "skip-gram" and objective.window > 0 and not has_tree and not has_tags
+
+
+def sharing(objective: Objective, phase: Phase) -> Sharing:
+    """Where words repeat, train.pyx shares less than this."""
+    if not phase.shared_negatives:
         return Sharing(most_shared=1)
-    tokens = tokens or model.wv.expandos["count"].sum()
-    shares = max(int(tokens * model.epochs // TOKENS_A_SHARE), 1)
+    shares = max(int(phase.tokens // TOKENS_A_SHARE), 1)
+    negative = objective.negative
     # No noise row may weigh more in a tile than it does at the defaults.
-    noise = round(TILE_NOISE * max(model.alpha / 0.025 * model.negative / 5 * (model.window + 1) / 6, 1))
+    noise = round(TILE_NOISE * max(phase.alpha / 0.025 * negative / 5 * (objective.window + 1) / 6, 1))
     tile = min(TILE, shares)
     # A tile is slower than single steps unless it has several tokens, and fewer noise rows than they would draw.
-    tiled = tile >= 3 and noise <= min(MOST_NOISE, 6 * model.negative * tile)
+    tiled = _can_tile(objective) and tile >= 3 and noise <= min(MOST_NOISE, 6 * negative * tile)
     uses = min(shares, USES)
-    reused = model.negative * (uses - 1) // uses
+    reused = negative * (uses - 1) // uses
     return Sharing(tile * tiled, noise * tiled, min(shares, MOST_INPUTS), reused, shares >= MOST_INPUTS)

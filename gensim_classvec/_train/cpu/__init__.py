@@ -1,0 +1,1 @@
+"""The back end that trains on threads, with the compiled kernel."""

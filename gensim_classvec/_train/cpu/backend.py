@@ -1,0 +1,94 @@
+"""An epoch as jobs for the kernel's threads."""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+
+import numpy as np
+
+from ..._support.pool import Pool
+from ..engine.backend import Epoch, Order, Phase, Stretch, Texts, Tick, Totals, diverged
+from ..engine.corpus import Encoded
+from ..kernel.arrays import Text
+from ..kernel.train import Jobs, Worker
+from . import threads
+from .binding import bind
+from .sharing import sharing
+
+# Forward jobs are no larger, or threads idle at an epoch's end; the others are small, so that they mix well.
+LONGEST_JOB: dict[Order, int] = {"forward": 10_000, "interleaved": 1000, "shuffled": 256}
+PLACES = 16  # where an interleaved corpus is read
+CHECKED = 1 << 20  # weights at a time, by one thread
+ROWS_A_TOKEN = 16  # that a table must have before an epoch is too short to check all of it
+
+
+def interleaved(count: int, start: int) -> np.ndarray:
+    """Jobs from PLACES places in turn. That mixes topics, and each place still reads forwards, as a disk likes."""
+    jobs = np.arange(-(-count // PLACES) * PLACES, dtype=np.int64).reshape(PLACES, -1).T.ravel()
+    return (jobs[jobs < count] + start) % count
+
+
+def _job_order(epoch: Epoch, count: int, origin: int) -> np.ndarray | None:
+    if epoch.order == "forward":
+        return None
+    rng = np.random.default_rng([epoch.seed, origin])
+    if epoch.order == "shuffled":
+        return rng.permutation(count).astype(np.int64)
+    return interleaved(count, int(rng.integers(2**62)))
+
+
+def check_finite(phase: Phase, workers: int, words: np.ndarray | None = None) -> None:
+    """Where only a few `words` were trained, only their rows: no other can have diverged without them."""
+    for name, weights in phase.weights().items():
+        if words is not None and len(weights) > ROWS_A_TOKEN * len(words):
+            weights = weights.take(words, axis=0, mode="clip")
+        with Pool(workers) as pool:
+            blocks = np.array_split(weights, weights.size // CHECKED + 1)
+            if not all(pool.map(lambda block: np.isfinite(block).all(), blocks)):
+                raise diverged(name, phase.alpha)
+
+
+class Threads:
+    """The back end for this process. It trains the model's own arrays, so there is nothing to pull."""
+
+    def __init__(self, texts: Texts, workers: int) -> None:
+        self.texts, self.workers = texts, workers
+
+    def push(self, phase: Phase) -> None:
+        self.phase = phase
+        self._objectives = [bind(each, sharing(each, phase), phase.want_loss) for each in phase.objectives]
+
+    def epoch(self, epoch: Epoch, tick: Tick) -> Totals:
+        totals = self.train(epoch, self.texts(), tick)
+        check_finite(self.phase, self.workers, self._words if totals.tokens == len(self._words) else None)
+        return totals
+
+    def pull(self) -> None:
+        pass
+
+    def train(self, epoch: Epoch, texts: Iterable[Encoded], tick: Tick = lambda done: None) -> Totals:
+        seen = Totals()
+        self._words = np.zeros(0, np.int32)  # of the last text
+        tasks = (task for stretch in epoch.stretches(texts, seen) for task in self._tasks(epoch, stretch))
+        trained = threads.run(tasks, self.workers, tick)
+        return seen + trained
+
+    def _tasks(self, epoch: Epoch, stretch: Stretch) -> Iterator[threads.Task]:
+        self._words = stretch.text.words
+        job_words = min(epoch.batch_words, LONGEST_JOB[epoch.order])
+        count = -(-len(self._words) // job_words)
+        work = partial(
+            Worker.train,
+            seed=epoch.seed,
+            origin=stretch.origin,
+            alpha=epoch.alpha,
+            end_alpha=epoch.end_alpha,
+            job_words=job_words,
+            order=_job_order(epoch, count, stretch.origin),
+            batch_words=epoch.batch_words,
+            start=stretch.start,
+            stop=stretch.stop,
+            bend=epoch.bend,
+        )
+        text, share = Text(*stretch.text), (stretch.stop - stretch.start) / len(self._objectives)
+        for objective in self._objectives:
+            yield threads.Task(objective, text, Jobs(count), work, share)

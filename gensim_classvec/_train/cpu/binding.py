@@ -1,0 +1,93 @@
+"""An objective in the kernel's own types, which hold pointers to its arrays and have checked their bounds."""
+
+from collections.abc import Iterable
+from typing import TypeVar
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from ..engine.objective import AttributeRows, ClassRows, Ngrams, Noise, Objective, Paths, Table, TagRows, WordRows
+from ..kernel import arrays, train
+from .forms import instruction_set
+from .sharing import Sharing
+
+T = TypeVar("T")
+
+# These take time in proportion to the vocabulary, which a small update must not pay again.
+_alias_tables: WeakKeyDictionary[Noise, arrays.Noise] = WeakKeyDictionary()
+_checked_paths: WeakKeyDictionary[Paths, arrays.Paths] = WeakKeyDictionary()
+
+
+def bind_table(table: Table, noise: Noise | None = None) -> arrays.Table:
+    if noise is None:
+        return arrays.Table(table.rows, table.locks)
+    if noise not in _alias_tables:
+        _alias_tables[noise] = arrays.Noise(noise.weights, noise.starts)
+    return arrays.Table(table.rows, table.locks, _alias_tables[noise])
+
+
+def bind_ngrams(ngrams: Ngrams) -> arrays.Subwords:
+    return arrays.Subwords(ngrams.start, ngrams.row, bind_table(ngrams.table))
+
+
+def _bind_paths(paths: Paths) -> arrays.Paths:
+    if paths not in _checked_paths:
+        _checked_paths[paths] = arrays.Paths(paths.start, paths.node, paths.code)
+    return _checked_paths[paths]
+
+
+def _bind_classes(classes: ClassRows) -> arrays.Classes:
+    shifts = None if classes.shifts is None else bind_table(classes.shifts)
+    return arrays.Classes(classes.start, classes.word, bind_table(classes.table), shifts, classes.general is None)
+
+
+def _first(kind: type[T], lookups: Iterable[object]) -> T | None:
+    return next((lookup for lookup in lookups if isinstance(lookup, kind)), None)
+
+
+def bind(
+    objective: Objective, sharing: Sharing | None = None, want_loss: bool = False, contexts: arrays.Table | None = None
+) -> train.Objective:
+    """Without `sharing`, each prediction has noise of its own. `contexts` are the noise against which DW infers."""
+    words, classes = _first(WordRows, objective.inputs), _first(ClassRows, objective.inputs)
+    general = words.table if words else classes.general if classes else None
+    if general is None:  # the kernel still counts the vocabulary by this table, whose memory is then never touched
+        general = Table("", np.empty((objective.n_words, objective.inputs[0].table.size), np.float32), None)
+
+    outputs = nodes = paths = tags = None
+    tags_as_attribute = False
+    attributes = []
+    sampled = [(target.lookup, target.noise) for target in objective.targets if target.paths is None]
+    for lookup, noise in [(lookup, None) for lookup in objective.inputs] + sampled:
+        if isinstance(lookup, AttributeRows):
+            attributes.append(bind_table(lookup.table, noise))
+        elif isinstance(lookup, TagRows):
+            tags, tags_as_attribute = bind_table(lookup.table, noise), lookup.per == "token"
+        elif noise is not None:
+            outputs = bind_table(lookup.table, noise)
+    for target in objective.targets:
+        if target.paths is not None:
+            nodes, paths = bind_table(target.lookup.table), _bind_paths(target.paths)
+
+    return train.Objective(
+        form=instruction_set(),
+        hidden=objective.pooling,
+        words=bind_table(general),
+        words_predict=bool(words or classes),
+        subwords=bind_ngrams(words.ngrams) if words and words.ngrams else None,
+        classes=_bind_classes(classes) if classes else None,
+        attributes=attributes,
+        tags=tags,
+        tags_as_attribute=tags_as_attribute,
+        outputs=outputs,
+        nodes=nodes,
+        paths=paths,
+        contexts=contexts,
+        window=objective.window,
+        shrink=objective.shrink,
+        negative=objective.negative,
+        keep=objective.keep,
+        null_word=objective.null_word,
+        want_loss=want_loss,
+        **(sharing or Sharing())._asdict(),
+    )
