@@ -22,15 +22,18 @@ class Spool:
         self._file: IO[bytes] | None = None
 
     def append(self, values: np.ndarray) -> None:
-        self._buffer += values.astype(self.dtype, copy=False).data
+        data = np.ascontiguousarray(values, self.dtype).view(np.uint8).data
         self.length += len(values)
-        if self._file is None and len(self._buffer) <= IN_MEMORY_BYTES:
+        if self._file is None and len(self._buffer) + len(data) <= IN_MEMORY_BYTES:
+            self._buffer += data
             return
         try:
             if self._file is None:
                 self._file = tempfile.TemporaryFile(dir=self.folder, buffering=0)  # noqa: SIM115 (see close)
-            while self._buffer:
-                del self._buffer[: self._file.write(self._buffer)]
+            for left in (memoryview(self._buffer), data):
+                while left:
+                    left = left[self._file.write(left) :]
+            self._buffer = bytearray()
         except OSError as error:
             folder = self.folder or tempfile.gettempdir()
             raise OSError(

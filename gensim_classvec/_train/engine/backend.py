@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from .corpus import Encoded
 from .objective import Objective, Table
 
 Order = Literal["forward", "interleaved", "shuffled"]
+Share = TypeVar("Share", float, np.ndarray)
 Tick = Callable[[float], object]  # is told the share of an epoch that is done
 Texts = Callable[[], Iterable[Encoded]]  # one pass over a corpus
 
@@ -67,7 +68,7 @@ class Epoch:
     order: Order
     bend: float = 1  # above 1, the rate stays high for longer, and then falls faster
 
-    def rate(self, fraction: float) -> float:
+    def rate(self, fraction: Share) -> Share:
         """The learning rate that far through the pass."""
         return self.alpha + (self.end_alpha - self.alpha) * fraction**self.bend
 

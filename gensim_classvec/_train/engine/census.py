@@ -73,16 +73,17 @@ class Census:
         self._pruned: Counter[Any] = Counter()
         self._floor = 1
 
-    def add(self, chunk: Chunk, running: bool = False) -> Chunk:
-        """Count a chunk, and return it with the census's ids. A `running` chunk has those already: see `read_file`."""
+    def add(self, chunk: Chunk) -> Chunk:
+        """Count a chunk, and return it with the census's ids. Words that have those already, their reader counts."""
         lengths = np.diff(chunk.offsets)
         n_tags = np.diff(chunk.tag_offsets)
         self.n_tokens += len(chunk.words.ids)
         self.n_sentences += len(lengths)
-        uses = np.bincount(chunk.words.ids, minlength=len(chunk.words.keys))
-        ids = self.words.add(chunk.words.keys)
-        self.words.counts[slice(len(uses)) if running else ids, 0] += uses
-        words = chunk.words.ids if running else ids[chunk.words.ids]
+        words = chunk.words.ids
+        if not chunk.is_numbered:
+            ids = self.words.add(chunk.words.keys)
+            self.words.counts[ids, 0] += np.bincount(words, minlength=len(ids))
+            words = ids[words]
         tag_counts = [np.bincount(chunk.tags.ids, weights) for weights in (None, np.repeat(lengths, n_tags))]
         tags = self.tags.add(chunk.tags.keys, np.stack(tag_counts, axis=1).astype(np.int64))[chunk.tags.ids]
         if self.labelled:  # each label with each token of its sentence, at a cost that follows those pairs

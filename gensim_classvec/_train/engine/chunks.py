@@ -1,26 +1,19 @@
-"""Reads rows, or a file of lines, into chunks of int32 arrays. Each chunk numbers its own keys."""
+"""Reads rows into chunks of int32 arrays. Each chunk numbers its own keys."""
 
-import codecs
 import itertools
-import os
 from array import array
 from collections.abc import Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
-import smart_open
 
-from ..._support.files import FilePath
 from ..._support.keys import number
 from ..._support.notices import logger
 from ..._support.numbering import renumber
-from ..._support.pool import Pool
 from ..._support.values import as_list, is_missing, is_several, present
 from ...sentences import TaggedSentence, labels_of, words_of
-from .lexicon import Lexicon
 
 CHUNK_TOKENS = 1 << 19
-BLOCK_BYTES = 1 << 21
 
 
 class Schema(NamedTuple):
@@ -47,6 +40,7 @@ class Chunk(NamedTuple):
     tags: Column
     tag_offsets: np.ndarray
     values: dict[str, Column]
+    is_numbered: bool = False  # whether the words already have the ids that the caller wants, and so no keys
 
 
 class _Builder:
@@ -102,9 +96,9 @@ def _attributes(row: Any, at: int, length: int, schema: Schema) -> Iterator[tupl
             yield name, list(itertools.islice(itertools.cycle(labels_of(row)), length))  # several take turns
 
 
-def read_rows(rows: Iterable[Any], schema: Schema) -> Iterator[Chunk]:
-    """One pass over a corpus of rows."""
-    numbered, warned = enumerate(rows), False
+def read_rows(rows: Iterable[Any], schema: Schema, first: int = 0) -> Iterator[Chunk]:
+    """One pass over a corpus of rows, which messages count from `first`."""
+    numbered, warned = enumerate(rows, first), False
     while True:
         words, tags = _Builder(), _Builder()
         values: dict[str, _Builder] = {}
@@ -136,63 +130,3 @@ def read_rows(rows: Iterable[Any], schema: Schema) -> Iterator[Chunk]:
             )
         if offsets[-1] + len(offsets) < CHUNK_TOKENS:
             return
-
-
-def _blocks(path: str, whole_lines: bool) -> Iterator[bytes]:
-    """A file's bytes, cut at line ends. A line of several blocks is cut at a space, unless `whole_lines`."""
-    with smart_open.open(path, "rb") as file:
-        block = file.read(BLOCK_BYTES + len(codecs.BOM_UTF8)).removeprefix(codecs.BOM_UTF8)
-        while block:
-            block += file.readline(-1 if whole_lines else BLOCK_BYTES)
-            following = file.read(BLOCK_BYTES)
-            cut = block.rfind(b" ") + 1 if following and not block.endswith(b"\n") else len(block)
-            if cut:
-                yield block[:cut]
-            block = block[cut:] + following
-
-
-def _split(block: bytes) -> tuple[bytes, np.ndarray, np.ndarray]:
-    lexicon = Lexicon()
-    ids, ends = lexicon.split(block)
-    return lexicon.new_words(), ids, ends
-
-
-def _words(path: str, whole_lines: bool, workers: int, running: bool) -> Iterator[tuple[Column, np.ndarray]]:
-    """Each block's words, and where its lines end. Threads split the blocks, a few ahead of their use."""
-    lexicon = Lexicon()
-    try:
-        with Pool(workers) as pool:
-            for words, ids, ends in pool.map(_split, _blocks(path, whole_lines)):
-                if running:
-                    ids = lexicon.split(words)[0].take(ids)
-                    words = lexicon.new_words()
-                yield Column(words.decode().split(), ids), ends
-    except UnicodeDecodeError as error:
-        found = error.object[max(error.start - 20, 0) : error.start + 20]
-        raise ValueError(f"{path} is not UTF-8 text: it holds {found!r}") from error
-
-
-def _cut(offsets: np.ndarray, longest: int) -> np.ndarray:
-    """The offsets, with sentences cut after every `longest` words."""
-    long = np.flatnonzero(np.diff(offsets) > longest)
-    return np.unique(np.concatenate([offsets, *(np.arange(offsets[at], offsets[at + 1], longest) for at in long)]))
-
-
-def read_file(path: FilePath, schema: Schema, workers: int, running: bool = False, longest: int = 0) -> Iterator[Chunk]:
-    """One pass over a file in LineSentence's format. A document's tag is its line's number.
-
-    With `running`, words are numbered on from chunk to chunk, and a chunk's keys are only those that are new.
-    """
-    documents, lines = schema.tags == "documents", 0
-    if documents and schema.tag_count not in (None, 1):
-        raise ValueError(f"a line of corpus_file has one tag, but dm_tag_count={schema.tag_count}")
-    for words, ends in _words(os.fspath(path), documents or longest > 0, workers, running):
-        offsets = np.concatenate([[0], ends], dtype=np.int64)
-        if documents:
-            tag_offsets = np.arange(len(offsets), dtype=np.int64)
-            tags = Column(list(range(lines, lines + len(ends))), np.arange(len(ends), dtype=np.int32))
-            lines += len(ends)
-        else:
-            offsets = _cut(offsets, longest or len(words.ids))  # which also drops blank lines
-            tag_offsets, tags = np.zeros_like(offsets), _Builder().column()
-        yield Chunk(words, offsets, tags, tag_offsets, {})

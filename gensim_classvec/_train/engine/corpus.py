@@ -4,6 +4,7 @@ import inspect
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,8 +16,9 @@ from ..._support.files import FilePath
 from ..._support.notices import warn
 from ..._support.numbering import ids_in, renumber, renumber_in_place
 from ..._support.spool import Spool
+from .blocks import BlockReader
 from .census import Census
-from .chunks import Chunk, Schema, read_file, read_rows
+from .chunks import Chunk, Schema, read_rows
 
 COUNTED_SENTENCES = 20_000  # at a time, so that a corpus on disk stays there
 FILE_READERS = (
@@ -39,7 +41,9 @@ class Index(NamedTuple):
     def encode(self, chunk: Chunk) -> "Encoded":
         if unknown := [name for name in chunk.values if name not in self.values and chunk.values[name].keys]:
             warn(f"the attributes {unknown} are not learned: call build_vocab(update=True) on these sentences first")
-        words = renumber(chunk.words.ids, ids_in(self.words, chunk.words.keys))
+        words = chunk.words.ids
+        if not chunk.is_numbered:
+            words = renumber(words, ids_in(self.words, chunk.words.keys))
         values = [
             renumber(chunk.values[name].ids, ids_in(index, chunk.values[name].keys))
             if name in chunk.values
@@ -231,35 +235,40 @@ class Corpus:
             self._stamp = self._file_stamp()
             self.close()
 
-    def _chunks(self, running: bool = False) -> Iterator[Chunk]:
-        if self._lines is None:
-            return read_rows(self.rows, self.schema)
-        longest = 0 if self.rows is None else self.rows.max_sentence_length
-        return read_file(self._lines, self.schema, self.workers, running, longest)
+    def _chunks(self, reader: BlockReader) -> Iterator[Chunk]:
+        if self._lines is not None:
+            return reader.read_file(self._lines, self.schema, 0 if self.rows is None else self.rows.max_sentence_length)
+        if type(self.rows) is list and self.schema.tags != "documents":
+            return reader.read_list(self.rows, self.schema)
+        return read_rows(self.rows, self.schema)
+
+    def _read(self, index: Index) -> Iterator[Encoded]:
+        return map(index.encode, self._chunks(BlockReader(self.workers, partial(ids_in, index.words))))
 
     def count(self, census: Census, keep: bool, tick: Callable[[int], Any]) -> None:
         """Take a census. With `keep`, this pass serves to encode the corpus too."""
         self.close()
         self.is_counted = True
         self._census = census if keep and self.cache and not census.max_words else None
-        running = self._lines is not None and not census.max_words  # which spares a look-up for each word of a chunk
-        for chunk in (census.add(chunk, running) for chunk in self._chunks(running)):
+        reader = BlockReader(self.workers, None if census.max_words else census.words.add)
+        for chunk in map(census.add, self._chunks(reader)):
             if self._census:
                 values = {name: column.ids for name, column in chunk.values.items()}
                 self._store.append(chunk.words.ids, chunk.offsets, chunk.tags.ids, chunk.tag_offsets, values)
             tick(len(chunk.words.ids))
+        reader.add_counts_to(census.words.counts[:, 0])
 
     def parts(self, index: Index) -> Iterator[Encoded]:
         """One pass over the corpus."""
         if not self.cache:
-            return map(index.encode, self._chunks())
+            return self._read(index)
         if self._encoded is None:
             self._encoded = self._renumber(self._census, index) if self._census else self._encode(index)
             self._census = None
         return iter([self._encoded])
 
     def _encode(self, index: Index) -> Encoded:
-        for words, offsets, tags, tag_offsets, values in map(index.encode, self._chunks()):
+        for words, offsets, tags, tag_offsets, values in self._read(index):
             self._store.append(words, offsets, tags, tag_offsets, dict(zip(index.values, values, strict=True)))
         return self._store.encoded(index.values)
 

@@ -19,7 +19,7 @@ from hypothesis import strategies as st
 from gensim_classvec import TaggedSentence, Word2Vec
 from gensim_classvec._support import spool
 from gensim_classvec._train.cpu.backend import interleaved
-from gensim_classvec._train.engine import chunks
+from gensim_classvec._train.engine import blocks, chunks
 from gensim_classvec._train.engine.chunks import Schema, read_rows
 
 SMALL = {"vector_size": 8, "workers": 1, "epochs": 2}
@@ -65,9 +65,9 @@ def test_any_hashable_token(sentences, token):
 @pytest.mark.parametrize(
     "name, start, end", [("a.txt", "", "\n"), ("a.txt", "\ufeff", " \r\n\r\n"), ("a.txt.gz", "", "\n")]
 )
-@pytest.mark.parametrize("block", [chunks.BLOCK_BYTES, 100])
+@pytest.mark.parametrize("block", [blocks.BLOCK_BYTES, 100])
 def test_files(sentences, tmp_path, monkeypatch, name, start, end, block):
-    monkeypatch.setattr(chunks, "BLOCK_BYTES", block)
+    monkeypatch.setattr(blocks, "BLOCK_BYTES", block)
     data = (start + end.join(map(" ".join, sentences))).encode()
     (tmp_path / name).write_bytes(gzip.compress(data) if name.endswith("gz") else data)
     np.testing.assert_array_equal(
@@ -244,3 +244,21 @@ def test_a_callback_may_edit_the_corpus(sentences, tmp_path, as_file):
     )
     model.build_vocab(sentences)
     assert model.train(**corpus, total_examples=400, epochs=2, callbacks=[Cut()])[1] == 4000 + 1000
+
+
+@pytest.mark.parametrize("workers", [1, 7])
+@pytest.mark.parametrize("source", ["file", "list", "list that turns odd"])
+def test_all_the_workers_count_as_gensim_does(tmp_path, monkeypatch, workers, source):
+    """The order of words with one count is that in which they were first seen, whichever thread saw them."""
+    monkeypatch.setattr(blocks, "BLOCK_BYTES", 500)
+    monkeypatch.setattr(chunks, "CHUNK_TOKENS", 100)
+    rng = np.random.default_rng(0)
+    rows = [[f"{'long' * (n % 5)}{n}" for n in rng.zipf(1.2, rng.integers(1, 30)).tolist()] for _ in range(500)]
+    (tmp_path / "a.txt").write_text("\n".join(map(" ".join, rows)))
+    if source == "list that turns odd":
+        rows[300] = (*rows[300], 7)
+    ours, stock = Word2Vec(workers=workers, min_count=1), gensim.models.Word2Vec(min_count=1)
+    ours.build_vocab(**{"corpus_file": tmp_path / "a.txt"} if source == "file" else {"corpus_iterable": rows})
+    stock.build_vocab(rows)
+    assert ours.wv.index_to_key == stock.wv.index_to_key and ours.corpus_count == 500
+    np.testing.assert_array_equal(ours.wv.expandos["count"], stock.wv.expandos["count"])

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from gensim_classvec import Word2Vec, instruction_set, instruction_sets
 from gensim_classvec._support.keys import number
-from gensim_classvec._train.engine.lexicon import Lexicon
+from gensim_classvec._train.engine.lexicon import Joined, Lexicon
 from gensim_classvec._train.engine.tree import huffman
 from gensim_classvec._train.kernel.arrays import Classes, Noise, Paths, Subwords, Table, Text
 from gensim_classvec._train.kernel.train import Jobs, Objective, Worker
@@ -20,8 +20,8 @@ ONE = np.ones(1, np.float32)
 
 def split_lines(data, lexicon=None):
     lexicon = lexicon or Lexicon()
-    ids, ends = lexicon.split(data)
-    return lexicon.new_words().decode().split(), ids, ends
+    ends = lexicon.split(data)
+    return lexicon.new_words(), lexicon.ids(), ends
 
 
 @given(st.lists(st.integers(0, 10**9), min_size=1, max_size=50).filter(any))
@@ -55,12 +55,21 @@ def test_a_file_is_split_as_python_splits_it(text):
     assert len(set(keys)) == len(keys)
 
 
+@given(st.lists(st.lists(st.text("a \0é\n", max_size=20) | st.text(max_size=9), max_size=50), max_size=5))
+def test_token_lists_keep_their_tokens_whatever_those_hold(rows):
+    lexicon = Lexicon()
+    ends = lexicon.take(Joined([*rows, ["half", "\ud800"], ["never"]], 0, 1000))
+    keys = lexicon.new_words()
+    assert [[keys[i] for i in row] for row in np.split(lexicon.ids(), ends)[:-1]] == rows
+    assert keys == list(dict.fromkeys(token for row in rows for token in row))
+
+
 def test_many_distinct_words_outgrow_the_hash_table():
     words = [str(n % 5000) for n in range(12000)]
     keys, ids, _ = split_lines(" ".join(words).encode(), lexicon := Lexicon())
     assert [keys[i] for i in ids] == words and len(keys) == 5000
     keys, ids, _ = split_lines(b"7 new 4999", lexicon)
-    assert keys == ["new"] and ids.tolist() == [7, 5000, 4999]
+    assert keys[5000:] == ["new"] and ids.tolist() == [7, 5000, 4999]
 
 
 @given(st.lists(st.text(max_size=2) | st.integers(-3, 3) | st.binary(max_size=1) | st.tuples(st.integers(0, 1))))
