@@ -60,10 +60,12 @@ def padded(values: np.ndarray, length: int, fill: Any = 0) -> np.ndarray:
     return np.concatenate([values, np.full((length - len(values), *values.shape[1:]), fill, values.dtype)])
 
 
-def grow(kv: KeyedVectors, seed: int) -> None:
+def grow(kv: KeyedVectors, seed: int, workers: int = 1) -> None:
     """Give rows to the keys that have none. They learn, whatever the locks of the old rows."""
     if len(locks := np.asarray(getattr(kv, "vectors_lockf", [1]), np.float32)) == len(kv.vectors) > 1:
         kv.vectors_lockf = padded(locks, len(kv), 1)
+    if type(kv) is KeyedVectors:  # the same rows as `resize_vectors` would make, and sooner
+        kv.vectors = with_random_rows(kv.vectors, (len(kv), kv.vector_size), seed, workers)
     kv.resize_vectors(seed)
 
 

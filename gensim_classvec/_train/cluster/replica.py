@@ -117,7 +117,7 @@ class Replica:
             if documents:
                 shared = Tags.of(self.phase).table.rows
                 documents.vectors[documents.ours] = shared[documents.theirs]
-            self.totals += threads.train(stretch, [part])
+            self.totals += threads.train_on(stretch, [part])
             if documents:
                 shared[documents.theirs] = documents.vectors[documents.ours]
         return self

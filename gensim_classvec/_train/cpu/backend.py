@@ -8,11 +8,13 @@ import numpy as np
 from ..._support.pool import Pool
 from ..engine.backend import Epoch, Order, Phase, Stretch, Texts, Tick, Totals, diverged
 from ..engine.corpus import Encoded
+from ..engine.objective import Objective
+from ..kernel import train
 from ..kernel.arrays import Text
-from ..kernel.train import Jobs, Worker
 from . import threads
 from .binding import bind
-from .sharing import sharing
+from .common_rows import common_rows
+from .sharing import has_copies, sharing
 
 # Forward jobs are no larger, or threads idle at an epoch's end; the others are small, so that they mix well.
 LONGEST_JOB: dict[Order, int] = {"forward": 10_000, "interleaved": 1000, "shuffled": 256}
@@ -55,17 +57,23 @@ class Threads:
 
     def push(self, phase: Phase) -> None:
         self.phase = phase
-        self._objectives = [bind(each, sharing(each, phase), phase.want_loss) for each in phase.objectives]
+        self._objectives: list[train.Objective] = []
+
+    def _bound(self, objective: Objective, text: Encoded) -> train.Objective:
+        """The phase's first text shows which rows are common."""
+        phase = self.phase
+        common = common_rows(objective, text, self.workers, phase.tokens) if has_copies(phase) else {}
+        return bind(objective, sharing(objective, phase), phase.want_loss, common)
 
     def epoch(self, epoch: Epoch, tick: Tick) -> Totals:
-        totals = self.train(epoch, self.texts(), tick)
+        totals = self.train_on(epoch, self.texts(), tick)
         check_finite(self.phase, self.workers, self._words if totals.tokens == len(self._words) else None)
         return totals
 
     def pull(self) -> None:
         pass
 
-    def train(self, epoch: Epoch, texts: Iterable[Encoded], tick: Tick = lambda done: None) -> Totals:
+    def train_on(self, epoch: Epoch, texts: Iterable[Encoded], tick: Tick = lambda done: None) -> Totals:
         seen = Totals()
         self._words = np.zeros(0, np.int32)  # of the last text
         tasks = (task for stretch in epoch.stretches(texts, seen) for task in self._tasks(epoch, stretch))
@@ -74,10 +82,11 @@ class Threads:
 
     def _tasks(self, epoch: Epoch, stretch: Stretch) -> Iterator[threads.Task]:
         self._words = stretch.text.words
+        self._objectives = self._objectives or [self._bound(each, stretch.text) for each in self.phase.objectives]
         job_words = min(epoch.batch_words, LONGEST_JOB[epoch.order])
         count = -(-len(self._words) // job_words)
         work = partial(
-            Worker.train,
+            train.Worker.train,
             seed=epoch.seed,
             origin=stretch.origin,
             alpha=epoch.alpha,
@@ -91,4 +100,4 @@ class Threads:
         )
         text, share = Text(*stretch.text), (stretch.stop - stretch.start) / len(self._objectives)
         for objective in self._objectives:
-            yield threads.Task(objective, text, Jobs(count), work, share)
+            yield threads.Task(objective, text, train.Jobs(count), work, share)

@@ -1,6 +1,6 @@
 """An objective in the kernel's own types, which hold pointers to its arrays and have checked their bounds."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import TypeVar
 from weakref import WeakKeyDictionary
 
@@ -8,26 +8,31 @@ import numpy as np
 
 from ..engine.objective import AttributeRows, ClassRows, Ngrams, Noise, Objective, Paths, Table, TagRows, WordRows
 from ..kernel import arrays, train
+from .common_rows import CommonRows
 from .forms import instruction_set
 from .sharing import Sharing
 
 T = TypeVar("T")
+Common = Mapping[str, CommonRows]
+NO_COPIES: Common = {}
 
 # These take time in proportion to the vocabulary, which a small update must not pay again.
 _alias_tables: WeakKeyDictionary[Noise, arrays.Noise] = WeakKeyDictionary()
 _checked_paths: WeakKeyDictionary[Paths, arrays.Paths] = WeakKeyDictionary()
 
 
-def bind_table(table: Table, noise: Noise | None = None) -> arrays.Table:
-    if noise is None:
-        return arrays.Table(table.rows, table.locks)
+def _bind_noise(noise: Noise) -> arrays.Noise:
     if noise not in _alias_tables:
         _alias_tables[noise] = arrays.Noise(noise.weights, noise.starts)
-    return arrays.Table(table.rows, table.locks, _alias_tables[noise])
+    return _alias_tables[noise]
 
 
-def bind_ngrams(ngrams: Ngrams) -> arrays.Subwords:
-    return arrays.Subwords(ngrams.start, ngrams.row, bind_table(ngrams.table))
+def bind_table(table: Table, common: Common = NO_COPIES, noise: Noise | None = None) -> arrays.Table:
+    return arrays.Table(table.rows, table.locks, _bind_noise(noise) if noise else None, common.get(table.name))
+
+
+def bind_ngrams(ngrams: Ngrams, common: Common = NO_COPIES) -> arrays.Subwords:
+    return arrays.Subwords(ngrams.start, ngrams.row, bind_table(ngrams.table, common))
 
 
 def _bind_paths(paths: Paths) -> arrays.Paths:
@@ -36,9 +41,11 @@ def _bind_paths(paths: Paths) -> arrays.Paths:
     return _checked_paths[paths]
 
 
-def _bind_classes(classes: ClassRows) -> arrays.Classes:
+def _bind_classes(classes: ClassRows, common: Common) -> arrays.Classes:
     shifts = None if classes.shifts is None else bind_table(classes.shifts)
-    return arrays.Classes(classes.start, classes.word, bind_table(classes.table), shifts, classes.general is None)
+    return arrays.Classes(
+        classes.start, classes.word, bind_table(classes.table, common), shifts, classes.general is None
+    )
 
 
 def _first(kind: type[T], lookups: Iterable[object]) -> T | None:
@@ -46,7 +53,11 @@ def _first(kind: type[T], lookups: Iterable[object]) -> T | None:
 
 
 def bind(
-    objective: Objective, sharing: Sharing | None = None, want_loss: bool = False, contexts: arrays.Table | None = None
+    objective: Objective,
+    sharing: Sharing | None = None,
+    want_loss: bool = False,
+    common: Common = NO_COPIES,
+    contexts: arrays.Table | None = None,
 ) -> train.Objective:
     """Without `sharing`, each prediction has noise of its own. `contexts` are the noise against which DW infers."""
     words, classes = _first(WordRows, objective.inputs), _first(ClassRows, objective.inputs)
@@ -60,22 +71,22 @@ def bind(
     sampled = [(target.lookup, target.noise) for target in objective.targets if target.paths is None]
     for lookup, noise in [(lookup, None) for lookup in objective.inputs] + sampled:
         if isinstance(lookup, AttributeRows):
-            attributes.append(bind_table(lookup.table, noise))
+            attributes.append(bind_table(lookup.table, common, noise))
         elif isinstance(lookup, TagRows):
-            tags, tags_as_attribute = bind_table(lookup.table, noise), lookup.per == "token"
+            tags, tags_as_attribute = bind_table(lookup.table, common, noise), lookup.per == "token"
         elif noise is not None:
-            outputs = bind_table(lookup.table, noise)
+            outputs = bind_table(lookup.table, common, noise)
     for target in objective.targets:
         if target.paths is not None:
-            nodes, paths = bind_table(target.lookup.table), _bind_paths(target.paths)
+            nodes, paths = bind_table(target.lookup.table, common), _bind_paths(target.paths)
 
     return train.Objective(
         form=instruction_set(),
         hidden=objective.pooling,
-        words=bind_table(general),
+        words=bind_table(general, common),
         words_predict=bool(words or classes),
-        subwords=bind_ngrams(words.ngrams) if words and words.ngrams else None,
-        classes=_bind_classes(classes) if classes else None,
+        subwords=bind_ngrams(words.ngrams, common) if words and words.ngrams else None,
+        classes=_bind_classes(classes, common) if classes else None,
         attributes=attributes,
         tags=tags,
         tags_as_attribute=tags_as_attribute,

@@ -16,7 +16,6 @@ class Sharing(NamedTuple):
     tile_noise: int = 0  # rows drawn for a tile
     most_shared: int = MOST_INPUTS  # inputs that predict one centre in a step, in skip-gram without tiles
     reused: int = 0  # of a token's negatives, that an earlier step drew, where a step makes one prediction
-    copies: bool = False  # whether threads may train the commonest rows apart for a while
 
 
 def _can_tile(objective: Objective) -> bool:
@@ -24,6 +23,11 @@ def _can_tile(objective: Objective) -> bool:
     has_tree = any(target.paths is not None for target in objective.targets)
     has_tags = any(isinstance(lookup, TagRows) for lookup in objective.inputs)
     return objective.pooling == "skip-gram" and objective.window > 0 and not has_tree and not has_tags
+
+
+def has_copies(phase: Phase) -> bool:
+    """Whether threads may train the commonest rows apart for a while."""
+    return phase.shared_negatives and phase.tokens >= MOST_INPUTS * TOKENS_A_SHARE
 
 
 def sharing(objective: Objective, phase: Phase) -> Sharing:
@@ -39,4 +43,4 @@ def sharing(objective: Objective, phase: Phase) -> Sharing:
     tiled = _can_tile(objective) and tile >= 3 and noise <= min(MOST_NOISE, 6 * negative * tile)
     uses = min(shares, USES)
     reused = negative * (uses - 1) // uses
-    return Sharing(tile * tiled, noise * tiled, min(shares, MOST_INPUTS), reused, shares >= MOST_INPUTS)
+    return Sharing(tile * tiled, noise * tiled, min(shares, MOST_INPUTS), reused)

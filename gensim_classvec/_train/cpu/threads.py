@@ -25,8 +25,8 @@ class Task(NamedTuple):
     share: float
 
 
-def _work(task: Task, threads: int = 1) -> Totals:
-    worker = Worker(task.objective, task.text, task.jobs, threads)
+def _work(task: Task) -> Totals:
+    worker = Worker(task.objective, task.text, task.jobs)
     task.work(worker)
     return Totals(trained=worker.trained, predictions=worker.predictions, loss=worker.loss)
 
@@ -53,7 +53,7 @@ def run(tasks: Iterable[Task], workers: int, tick: Tick = lambda done: None) -> 
                     finish_oldest()
                 running.append((task, []))  # before any thread starts, so that an interruption finds it
                 threads = min(workers, task.jobs.count)
-                running[-1][1].extend(pool.submit(_work, task, threads) for _ in range(threads))
+                running[-1][1].extend(pool.submit(_work, task) for _ in range(threads))
             while running:
                 finish_oldest()
         finally:

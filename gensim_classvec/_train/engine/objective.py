@@ -71,6 +71,10 @@ class ClassRows:
     general: Table | None = None
     shifts: Table | None = None  # a row for each class, which is added to a pooled window
 
+    def keys(self, n_words: int) -> np.ndarray:
+        """For each row, its class times `n_words` plus its word. They rise, so a row can be searched for."""
+        return np.repeat(np.arange(len(self.start) - 1), np.diff(self.start)) * n_words + self.word
+
 
 @dataclass(frozen=True)
 class AttributeRows:

@@ -2,7 +2,7 @@
 
 import heapq
 from collections.abc import Callable, Iterable, Mapping
-from itertools import pairwise
+from itertools import pairwise, repeat
 from typing import Any
 
 import numpy as np
@@ -49,7 +49,7 @@ def add_keys(kv: KeyedVectors, keys: list[Any]) -> np.ndarray:
     old, rows = len(kv), ids_in(kv.key_to_index, keys)
     new = np.flatnonzero(rows < 0)
     rows[new] = old + np.arange(len(new))
-    kv.index_to_key.extend(keys[at] for at in new)
+    kv.index_to_key.extend(map(keys.__getitem__, new.tolist()))
     kv.key_to_index.update(zip(kv.index_to_key[old:], range(old, len(kv)), strict=True))
     kv.expandos.setdefault("count", np.zeros(old, np.int64))
     kv.allocate_vecattrs()
@@ -69,7 +69,7 @@ def add_words(wv: KeyedVectors, words: list[Any], raw: Mapping[Any, int], probab
     """Add `words`. A word that was there already gains its new count, even one too low for a new word."""
     wv.expandos["sample_int"] = padded(wv.expandos.get("sample_int", np.zeros(0, np.uint32)), len(wv), ALWAYS)
     rows = add_keys(wv, words)
-    wv.expandos["count"] = wv.expandos["count"] + as_counts(raw.get(word, 0) for word in wv.index_to_key)
+    wv.expandos["count"] = wv.expandos["count"] + as_counts(map(raw.get, wv.index_to_key, repeat(0)))
     wv.expandos["sample_int"][rows] = sample_ints(probability)
 
 

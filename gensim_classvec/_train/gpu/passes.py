@@ -50,8 +50,7 @@ class Passes:
             self._ngram_rows(words.table, words.ngrams) if isinstance(words, WordRows) and words.ngrams else None
         )
         if isinstance(words, ClassRows):
-            classes = np.repeat(np.arange(len(words.start) - 1), np.diff(words.start))
-            self._pairs = self._tensor(np.append(classes * objective.n_words + words.word, 2**62))
+            self._pairs = self._tensor(np.append(words.keys(objective.n_words), 2**62))
 
     def _tensor(self, array: np.ndarray) -> torch.Tensor:
         return as_tensor(array).to(self.weights.rows.device)

@@ -24,6 +24,9 @@ cdef class Table:
     cdef int size
     cdef bint learns
     cdef Noise noise
+    cdef const int32_t[::1] common
+    cdef const int64_t[::1] periods
+    cdef const float[::1] dropped
 
 
 cdef class Text:

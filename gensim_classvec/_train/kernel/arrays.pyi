@@ -12,7 +12,13 @@ class Paths:
     def __init__(self, start: np.ndarray, node: np.ndarray, code: np.ndarray) -> None: ...
 
 class Table:
-    def __init__(self, vectors: np.ndarray, locks: np.ndarray | None = None, noise: Noise | None = None) -> None: ...
+    def __init__(
+        self,
+        vectors: np.ndarray,
+        locks: np.ndarray | None = None,
+        noise: Noise | None = None,
+        common: Sequence[np.ndarray] | None = None,
+    ) -> None: ...
 
 class Text:
     def __init__(

@@ -4,6 +4,8 @@ import numpy as np
 
 from libc.stdlib cimport free, malloc
 
+NO_COMMON_ROWS = np.zeros(0, np.int32), np.zeros(0, np.int64), np.zeros(0, np.float32)
+
 
 cdef int64_t _bounds(name, const int64_t[::1] starts, int64_t total) except -1:
     """The longest run between `starts`, which must climb from 0 to `total`."""
@@ -69,9 +71,12 @@ cdef class Paths:
 
 
 cdef class Table:
-    """Rows of float32. `locks` scale the updates, one for all rows or one a row; None freezes the table."""
+    """Rows of float32. `locks` scale the updates, one for all rows or one a row; None freezes the table.
 
-    def __cinit__(self, vectors, locks=None, Noise noise=None):
+    `common` has the rows that each thread trains a copy of, as `CommonRows` describes them.
+    """
+
+    def __cinit__(self, vectors, locks=None, Noise noise=None, common=None):
         self.vectors = vectors
         self.count, self.size = vectors.shape
         self.learns = locks is not None
@@ -85,6 +90,12 @@ cdef class Table:
             raise ValueError(f"{len(self.locks)} locks do not fit {self.count} rows")
         if noise is not None and noise.count != self.count:
             raise ValueError(f"a noise distribution over {noise.count} rows does not fit {self.count}")
+        self.common, self.periods, self.dropped = NO_COMMON_ROWS if common is None else common
+        if not len(self.common) == len(self.periods) == len(self.dropped) < 2**16:
+            raise ValueError("each common row needs a period and a share to drop")
+        for at in range(len(self.common)):
+            if not 0 <= self.common[at] < self.count or not 0 < self.periods[at] < 2**32:
+                raise ValueError("a common row is outside its table, or has no sound period")
         self.data, self.lock, self.lock_step = <float*>&self.vectors[0, 0], &self.locks[0], len(self.locks) > 1
 
 

@@ -1,59 +1,84 @@
 # Part of train.pyx: the rows that every thread writes all the time, which each trains in a copy of its own.
 #
-# Otherwise their cache lines would pass between the cores at every step.
+# Otherwise their cache lines would pass between the cores at every step. cpu/common_rows.py chooses the rows.
 
 cdef enum:
-    BETWEEN = 8192      # tokens between a thread's exchanges, if there are two threads. More exchange much sooner
-    COMMON_WORDS = 512  # at most so many words have copies
-    COMMON_USES = 4     # of a word between two exchanges; with fewer, a copy saves nothing
-    TOP_NODES = 128     # of a tree
+    COPY_SLOTS = 2048  # of a table: a power of two. Of two common rows with one slot, only the commoner has a copy
+
+
+cdef struct Copy:
+    float* shared
+    float* local
+    float* old     # `local` as it was at the last exchange
+    int64_t period, waited  # tokens
+    float dropped  # of a change that the other threads have made too
 
 
 @cython.final
-cdef class Copies:
-    cdef float[:, ::1] shared
-    cdef float** local  # each row's copy, on whole cache lines
-    cdef float** old  # and that as it was at the last exchange
-    cdef const int64_t[::1] chosen
-    cdef intptr_t[::1] moved
-    cdef float dropped  # of a change that the other threads have made too
-    cdef Copies rest    # those of the thread's other tables
+cdef class Copies(Apart):
+    cdef Copy* copies
+    cdef Copy** due
+    cdef int64_t count, size
+    cdef Copies rest  # those of the thread's other tables
+    cdef char margin[MARGIN]
 
     @staticmethod
-    cdef Copies of(Rows* table, const int64_t[::1] chosen, float dropped, Copies rest, Arena arena):
-        """Send `row_at` to copies of these rows, which are few, in order, and near one another."""
-        if not len(chosen):
+    cdef Copies of(Rows* rows, Table table, Copies rest, Arena arena):
+        """Send `row_at` to copies of the table's common rows."""
+        if table is None or not table.learns or not len(table.common):
             return rest
         cdef Copies self = Copies()
-        cdef int64_t i
-        self.shared, self.chosen = <float[:table.count, :table.size]>table.data, chosen
-        self.dropped, self.rest = dropped, rest
-        self.local = arena.rows(len(chosen), PADDED(table.size))
-        self.old = arena.rows(len(chosen), PADDED(table.size))
-        self.moved = np.zeros(chosen[len(chosen) - 1] - chosen[0] + 2, np.intp)
-        for i in range(len(chosen)):
-            memcpy(self.local[i], &self.shared[chosen[i], 0], table.size * sizeof(float))
-            memcpy(self.old[i], self.local[i], table.size * sizeof(float))
-            self.moved[chosen[i] - chosen[0]] = <intptr_t>self.local[i] - <intptr_t>&self.shared[chosen[i], 0]
-        table.moved, table.first_moved, table.n_moved = &self.moved[0], chosen[0], len(self.moved) - 1
+        cdef int64_t i, row, slot, width = PADDED(table.size), most = len(table.common)
+        cdef int32_t* owners = <int32_t*>arena.allocate(COPY_SLOTS, sizeof(int32_t))
+        cdef uint16_t* places = <uint16_t*>arena.allocate(COPY_SLOTS, sizeof(uint16_t))
+        cdef float* local = <float*>arena.allocate(most * width, sizeof(float))
+        cdef float* old = <float*>arena.allocate(most * width, sizeof(float))
+        cdef Copy* copy
+        self.size, self.rest = table.size, rest
+        self.copies = <Copy*>arena.allocate(most, sizeof(Copy))
+        self.due = <Copy**>arena.allocate(most, sizeof(void*))
+        with nogil:
+            memset(owners, -1, COPY_SLOTS * sizeof(int32_t))
+            for i in range(most):
+                row = table.common[i]
+                slot = row % COPY_SLOTS
+                if owners[slot] >= 0:
+                    continue
+                owners[slot], places[slot] = row, self.count
+                copy = self.copies + self.count
+                copy.shared, copy.period, copy.dropped = table.data + row * self.size, table.periods[i], table.dropped[i]
+                copy.local, copy.old = local + self.count * width, old + self.count * width
+                copy.waited = below(copy.period, mix(<uintptr_t>copy))  # so that the threads take turns
+                memcpy(copy.local, copy.shared, self.size * sizeof(float))
+                memcpy(copy.old, copy.local, self.size * sizeof(float))
+                self.count += 1
+        rows.owners, rows.places, rows.slot_mask, rows.copies = owners, places, COPY_SLOTS - 1, local
         return self
 
-    cdef void exchange(self) noexcept nogil:
-        """Add each copy's change to its row, less the part of it that the other threads have made meanwhile."""
-        cdef int64_t i, k, size = self.shared.shape[1]
+    cdef void exchange(self, int64_t tokens) noexcept nogil:
+        """After so many more tokens: add each change that is due, less the part that the other threads have made."""
+        cdef int64_t i, k, n_due = 0, size = self.size
         cdef float done
         cdef float* shared
         cdef float* local
         cdef float* old
-        for i in range(self.chosen.shape[0]):
-            shared, local, old = &self.shared[self.chosen[i], 0], self.local[i], self.old[i]
-            for k in range(0, size if i + 2 < self.chosen.shape[0] else 0, 16):
-                prefetch_to_write(&self.shared[self.chosen[i + 2], k])
-            done = self.dropped * overlap(local, shared, old, size)
+        for i in range(self.count):
+            self.copies[i].waited += tokens
+            self.due[n_due] = self.copies + i
+            n_due += self.copies[i].waited >= self.copies[i].period
+        for i in range(-2, n_due):
+            for k in range(0, size + 15 if i + 2 < n_due else 0, 16):
+                prefetch_to_write(self.due[i + 2].shared + min(k, size - 1))
+                prefetch_to_write(self.due[i + 2].old + min(k, size - 1))
+            if i < 0:
+                continue
+            shared, local, old = self.due[i].shared, self.due[i].local, self.due[i].old
+            self.due[i].waited = 0
+            done = self.due[i].dropped * overlap(local, shared, old, size)
             for k in range(size):
                 shared[k] = local[k] = old[k] = shared[k] + (local[k] - old[k]) - done * (shared[k] - old[k])
         if self.rest is not None:
-            self.rest.exchange()
+            self.rest.exchange(tokens)
 
 
 cdef inline float overlap(const float* local, const float* shared, const float* old, int64_t size) noexcept nogil:
@@ -74,29 +99,16 @@ cdef inline float overlap(const float* local, const float* shared, const float* 
     return min(max(total(both, 8), 0) / max(total(theirs, 8), 1e-30), 1)
 
 
-cdef common_rows(Objective objective, Text text, int64_t between):
-    """Those of the first words that this text trains several times between two exchanges."""
-    count = min(objective.words.count // 16, COMMON_WORDS)
-    sample = np.asarray(text.words)[::len(text.words) // 2**16 + 1]
-    share = np.bincount(sample[(sample >= 0) & (sample < count)], minlength=count) / max(len(sample), 1)
-    if objective.keep is not None:
-        share *= np.asarray(objective.keep)[:count] / 2**32
-    return np.flatnonzero(share * between >= COMMON_USES).astype(np.int64)
-
-
-cdef Copies copies_for(Objective objective, Text text, Tables* tables, int threads, int64_t between, Arena arena):
-    """Of one thread's commonest words, and of the top of the tree. None if it needs none."""
-    cdef Copies copies = None
-    if threads <= 1 or tables.apart or not objective.copies:
-        return copies
-    # What all the threads learn moves a word twice: it is still far from its place after one turn. A node is not.
-    common, dropped = common_rows(objective, text, between), 1 - 1.0 / (threads - 1)
-    if objective.words.learns and objective.words_predict and objective.subwords is None:
-        copies = Copies.of(&tables.words, common, dropped, copies, arena)
-    if objective.learn_outputs and tables.outputs.count:
-        copies = Copies.of(&tables.outputs, common, dropped, copies, arena)
-    if objective.learn_outputs:
-        first = tables.nodes.count - min(tables.nodes.count // 32, TOP_NODES)
-        top = np.arange(first, tables.nodes.count, dtype=np.int64)
-        copies = Copies.of(&tables.nodes, top, 1, copies, arena)
+cdef Copies copies_for(Objective objective, Tables* tables, Arena arena):
+    """Of all one thread's tables. None if it needs none."""
+    cdef Copies copies = Copies.of(&tables.words, objective.words, None, arena)
+    copies = Copies.of(&tables.outputs, objective.outputs, copies, arena)
+    copies = Copies.of(&tables.nodes, objective.nodes, copies, arena)
+    copies = Copies.of(&tables.tags, objective.tags, copies, arena)
+    if objective.classes is not None:
+        copies = Copies.of(&tables.pairs, objective.classes.rows, copies, arena)
+    if objective.subwords is not None:
+        copies = Copies.of(&tables.ngrams, objective.subwords.ngrams, copies, arena)
+    for a in range(tables.n_attributes):
+        copies = Copies.of(&tables.attributes[a], objective.attributes[a], copies, arena)
     return copies

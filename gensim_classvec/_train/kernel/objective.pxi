@@ -17,13 +17,13 @@ cdef class Objective:
     cdef int64_t tile, tile_noise, most_shared
     cdef int reused  # of a prediction's negatives, that an earlier one drew
     cdef bint has_pairs  # whether a token makes a prediction with each word of its window
-    cdef bint shrink, words_predict, tags_as_attribute, learn_outputs, want_loss, copies
+    cdef bint shrink, words_predict, tags_as_attribute, learn_outputs, want_loss
 
     def __cinit__(self, *, str form, str hidden, Table words not None, int window, bint shrink=True, keep=None,
                   Table outputs=None, int negative=0, Table nodes=None, Paths paths=None, int most_shared=MAX_SHARED,
                   attributes=(), Table tags=None, bint tags_as_attribute=False, bint words_predict=True,
                   int null_word=0, Table contexts=None, Classes classes=None, bint want_loss=False,
-                  Subwords subwords=None, int tile=0, int tile_noise=0, int reused=0, bint copies=False):
+                  Subwords subwords=None, int tile=0, int tile_noise=0, int reused=0):
         self.hidden = <Hidden><int>("skip-gram", "mean", "sum", "concat").index(hidden)
         self.words, self.outputs, self.nodes, self.paths, self.tags = words, outputs, nodes, paths, tags
         self.window, self.shrink, self.negative, self.most_shared = window, shrink, negative, max(most_shared, 1)
@@ -31,7 +31,7 @@ cdef class Objective:
         self.tags_as_attribute, self.words_predict, self.null_word = tags_as_attribute, words_predict, null_word
         self.attribute_negative, self.want_loss = negative or 5, want_loss
         self.targets = classes.rows.count if classes is not None and classes.apart else words.count
-        self.subwords, self.copies, self.reused = subwords, copies, reused
+        self.subwords, self.reused = subwords, reused
         self.has_pairs = self.hidden == SKIP_GRAM and window > 0
         self.keep, self.tile, self.tile_noise = keep, tile, tile_noise
         layer = [table for table in (outputs, nodes) if table is not None]

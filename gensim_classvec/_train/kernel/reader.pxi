@@ -20,7 +20,7 @@ cdef struct Token:  # a word that survived subsampling
 
 
 @cython.final
-cdef class Reader:
+cdef class Reader(Apart):
     cdef Objective objective
     cdef Text text
     cdef Tables* tables
@@ -28,6 +28,7 @@ cdef class Reader:
     cdef const uint32_t* keep
     cdef int64_t window  # the objective's, or less if no sentence is so long
     cdef uint64_t seed
+    cdef char margin[MARGIN]
 
     @staticmethod
     cdef Reader of(Objective objective, Text text, Tables* tables, Arena arena):

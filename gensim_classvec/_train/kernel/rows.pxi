@@ -13,29 +13,36 @@ cdef struct Rows:  # a Table, as the loops read it
     const float* lock
     const uint32_t* noise
     int64_t count, size, lock_step
-    const intptr_t* moved  # the bytes from each row to this thread's copy of it, from `first_moved` on; and last a 0
-    uint64_t first_moved, n_moved
+    # Row r has the slot r & slot_mask. If it owns that slot, this thread has a copy of it, at the slot's place.
+    const int32_t* owners
+    const uint16_t* places
+    int64_t slot_mask
+    float* copies
     float** recent  # the noise of the last STRIDE predictions from it
     uint64_t turn   # how many there have been
     int64_t lo      # and the first row of their class
 
 
-cdef intptr_t UNMOVED = 0
+cdef int32_t NOBODY = -1
+cdef uint16_t NOWHERE = 0
 
 
 cdef Rows rows_of(Table table):
-    if table is None:
-        return Rows(NULL, NULL, NULL, 0, 0, 0, &UNMOVED, 0, 0, NULL, 0, 0)
-    cdef const uint32_t* noise = NULL
-    if table.noise is not None:
-        noise = table.noise.slot
-    return Rows(table.data, table.lock, noise, table.count, table.size, table.lock_step, &UNMOVED, 0, 0, NULL, 0, 0)
+    cdef Rows rows = Rows(NULL, NULL, NULL, 0, 0, 0, &NOBODY, &NOWHERE, 0, NULL, NULL, 0, 0)
+    if table is not None:
+        rows.data, rows.count, rows.size = table.data, table.count, table.size
+        rows.lock, rows.lock_step = table.lock, table.lock_step
+        if table.noise is not None:
+            rows.noise = table.noise.slot
+    return rows
 
 
 cdef inline float* row_at(const Rows* table, int64_t row) noexcept nogil:
-    """A lookup, not a branch: whether a word is common is a coin toss."""
-    cdef uint64_t at = <uint64_t>row - table.first_moved
-    return <float*>(<intptr_t>(table.data + row * table.size) + table.moved[min(at, table.n_moved)])
+    """Arithmetic, not a branch: whether a word is common is a coin toss."""
+    cdef int64_t slot = row & table.slot_mask
+    cdef uintptr_t shared = <uintptr_t>(table.data + row * table.size)
+    cdef uintptr_t copy = <uintptr_t>table.copies + table.places[slot] * PADDED(table.size) * sizeof(float)
+    return <float*>(shared + ((copy - shared) & -<uintptr_t>(table.owners[slot] == row)))
 
 
 cdef inline void add_scaled(float* to, float scale, const float* row, int size) noexcept nogil:
@@ -73,7 +80,7 @@ cdef class Arena:
 
 
 cdef struct Tables:  # an objective's, as one thread sees them
-    Rows words, outputs, nodes, tags, contexts, pairs, shifts
+    Rows words, outputs, nodes, tags, contexts, pairs, shifts, ngrams
     Rows* attributes
     int n_attributes
     bint has_classes, apart
@@ -87,6 +94,7 @@ cdef Tables* tables_of(Objective objective, Arena arena) except NULL:
     if tables.has_classes:
         tables.pairs, tables.shifts = rows_of(objective.classes.rows), rows_of(objective.classes.shifts)
         tables.apart = objective.classes.apart
+    tables.ngrams = rows_of(None if objective.subwords is None else objective.subwords.ngrams)
     tables.n_attributes = len(objective.attributes)
     tables.attributes = <Rows*>arena.allocate(tables.n_attributes, sizeof(Rows))
     for a in range(tables.n_attributes):

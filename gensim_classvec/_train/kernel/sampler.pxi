@@ -24,7 +24,7 @@ cdef inline void add_output(Outputs* out, float* row, float label) noexcept nogi
 
 
 @cython.final
-cdef class Sampler:
+cdef class Sampler(Apart):
     cdef Objective objective
     cdef Text text
     cdef Tables* tables
@@ -32,6 +32,7 @@ cdef class Sampler:
     cdef Outputs ring[RING]
     cdef int64_t most_outputs
     cdef int reused  # of a prediction's negatives in this piece, that an earlier one drew
+    cdef char margin[MARGIN]
 
     @staticmethod
     cdef Sampler of(Reader reader, Block* block, Arena arena):

@@ -5,9 +5,10 @@
 
 
 @cython.final
-cdef class Composer:
+cdef class Composer(Apart):
     cdef Subwords subwords
-    cdef Rows words, ngrams
+    cdef Rows* words
+    cdef Rows* ngrams
     cdef Step step
     cdef Block block
     cdef bint skip_gram
@@ -18,11 +19,11 @@ cdef class Composer:
     cdef int64_t[::1] first     # where each word's parts start
     cdef int32_t[::1] distinct, slots
     cdef int count
+    cdef char margin[MARGIN]
 
-    def __cinit__(self, Objective objective, int64_t tokens):
+    def __cinit__(self, Objective objective, Reader reader, int64_t tokens):
         self.subwords, self.step, self.skip_gram = objective.subwords, objective.step, objective.hidden == SKIP_GRAM
-        self.words = rows_of(objective.words)
-        self.ngrams = rows_of(objective.subwords.ngrams)
+        self.words, self.ngrams = &reader.tables.words, &reader.tables.ngrams
         self.block.size = objective.size
         self.rows, self.gains = np.zeros((tokens, 2, objective.size), np.float32), np.zeros(tokens, np.float32)
         self.distinct, self.slots = np.zeros(tokens, np.int32), np.zeros(2 * tokens, np.int32)
@@ -32,7 +33,7 @@ cdef class Composer:
 
     cdef inline void add_part(self, Rows* table, int64_t row) noexcept nogil:
         cdef int64_t at = self.first[self.count]
-        self.parts[at], self.locks[at] = <uintptr_t>(table.data + row * table.size), table.lock[row * table.lock_step]
+        self.parts[at], self.locks[at] = <uintptr_t>row_at(table, row), table.lock[row * table.lock_step]
         self.first[self.count] = at + 1
 
     cdef inline void add(self, int i, float** to, float* scales, int m,
@@ -60,9 +61,9 @@ cdef class Composer:
                 self.slots[slot], self.distinct[self.count] = self.count, word
                 self.count += 1
                 self.first[self.count] = self.first[self.count - 1]
-                self.add_part(&self.words, word)
+                self.add_part(self.words, word)
                 for at in range(self.subwords.start[word], self.subwords.start[word + 1]):
-                    self.add_part(&self.ngrams, self.subwords.row[at])
+                    self.add_part(self.ngrams, self.subwords.row[at])
             tokens[i].slot = self.slots[slot]
         self.first[self.count + 1] = self.first[self.count]
         for i in range(self.count):

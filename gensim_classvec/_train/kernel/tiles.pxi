@@ -21,7 +21,7 @@ cdef inline void spare_targets(Block* b, float each) noexcept nogil:
 
 
 @cython.final
-cdef class Tiles:
+cdef class Tiles(Apart):
     cdef Objective objective
     cdef Text text
     cdef Jobs jobs
@@ -35,6 +35,7 @@ cdef class Tiles:
     cdef float* nearness  # the weight of the token so far from the centre
     cdef float* nearer  # and of all those so near on one side
     cdef double predictions
+    cdef char margin[MARGIN]
 
     @staticmethod
     cdef Tiles of(Reader reader, Sampler sampler, Jobs jobs, Arena arena):

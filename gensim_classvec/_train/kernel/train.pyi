@@ -21,7 +21,6 @@ class Objective:
         nodes: Table | None = None,
         paths: Paths | None = None,
         most_shared: int = 16,
-        copies: bool = False,
         attributes: Sequence[Table] = (),
         tags: Table | None = None,
         tags_as_attribute: bool = False,
@@ -47,7 +46,7 @@ class Worker:
     trained: int
     predictions: float
     loss: float
-    def __init__(self, objective: Objective, text: Text, jobs: Jobs, threads: int = ...) -> None: ...
+    def __init__(self, objective: Objective, text: Text, jobs: Jobs) -> None: ...
     def train(
         self,
         seed: int,

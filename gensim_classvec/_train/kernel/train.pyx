@@ -11,7 +11,7 @@ import numpy as np
 
 cimport cython
 from libc.math cimport pow
-from libc.stdint cimport int32_t, int64_t, intptr_t, uint8_t, uint32_t, uint64_t, uintptr_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t, uintptr_t
 from libc.stdlib cimport calloc, free
 from libc.string cimport memcpy, memset
 
@@ -62,13 +62,28 @@ def supports(str form):
     return find_step(form.encode(), 16) != NULL
 
 
+cdef enum:
+    MARGIN = 128  # bytes: two cache lines, since processors fetch them in pairs
+
+
+cdef class Apart:
+    """Python lays objects side by side, so one thread's fields would share a cache line with another's.
+
+    A subclass has this margin before its fields, and declares another after them.
+    """
+
+    cdef char first_margin[MARGIN]
+
+
 @cython.final
-cdef class Jobs:
+cdef class Jobs(Apart):
     """Hands out `count` jobs to threads: one atomic addition a job is all that they share."""
 
     cdef int64_t next
+    cdef char between[MARGIN]  # `stopped` is read at every step
     cdef readonly int64_t count
     cdef volatile int stopped
+    cdef char margin[MARGIN]
 
     def __cinit__(self, int64_t count):
         self.count = count
@@ -99,7 +114,7 @@ include "subwords.pxi"
 
 
 @cython.final
-cdef class Worker:
+cdef class Worker(Apart):
     """One thread's work on one text: it takes jobs, and trains each a piece at a time."""
 
     cdef Objective objective
@@ -113,10 +128,11 @@ cdef class Worker:
     cdef Composer composer
     cdef Copies copies
     cdef Block* block
-    cdef int64_t piece_words, between, unexchanged
+    cdef int64_t piece_words
     cdef readonly int64_t trained
+    cdef char margin[MARGIN]
 
-    def __cinit__(self, Objective objective not None, Text text not None, Jobs jobs not None, int threads=1):
+    def __cinit__(self, Objective objective not None, Text text not None, Jobs jobs not None):
         if len(text.columns) < len(objective.attributes):
             raise ValueError("the text lacks a column for each attribute")
         self.objective, self.text, self.jobs, self.arena = objective, text, jobs, Arena()
@@ -129,9 +145,8 @@ cdef class Worker:
         if objective.subwords is not None:
             # Words that share n-grams do not see each other's changes within a piece, so then pieces are short.
             self.piece_words = 4 * min(objective.most_shared, MAX_SHARED) ** 2
-            self.composer = Composer(objective, self.piece_words + 2 * self.reader.window + 1)
-        self.between = max(BETWEEN * 4 // max(<int64_t>threads * threads, 4), PIECE)
-        self.copies = copies_for(objective, text, self.reader.tables, threads, self.between, self.arena)
+            self.composer = Composer(objective, self.reader, self.piece_words + 2 * self.reader.window + 1)
+        self.copies = copies_for(objective, self.reader.tables, self.arena)
 
     @property
     def loss(self):
@@ -170,7 +185,7 @@ cdef class Worker:
                         fallen = pow(max(start + slope * (done - past), 0), bend)
                         self.span(lo, min(lo + batch_words - past, hi), alpha + (end_alpha - alpha) * fallen)
                         lo, done = lo + batch_words - past, done + batch_words - past
-            self.exchange()
+            self.exchange(1LL << 60)  # which makes every copy due
 
     def each_sentence(self, uint64_t seed, double alpha, double end_alpha, int epochs, double[::1] losses not None):
         """Run each sentence alone, a job each: its draws depend on its own words and the seed only.
@@ -217,15 +232,12 @@ cdef class Worker:
                 if self.composer is not None:
                     self.composer.scatter()
                 layer += 1
-            self.unexchanged += end - lo
-            if self.unexchanged >= self.between:
-                self.exchange()
+            self.exchange(end - lo)
             lo = end
 
-    cdef void exchange(self) noexcept nogil:
+    cdef void exchange(self, int64_t tokens) noexcept nogil:
         if self.copies is not None:
-            self.copies.exchange()
-        self.unexchanged = 0
+            self.copies.exchange(tokens)
 
     cdef int shares(self, int n) noexcept nogil:
         """How many of a piece's tokens skip-gram may train at once.

@@ -9,7 +9,7 @@ cdef float DAMPED_FROM = 0.25  # the inputs that predict one centre, times the r
 
 
 @cython.final
-cdef class Window:
+cdef class Window(Apart):
     cdef Objective objective
     cdef Text text
     cdef Jobs jobs
@@ -25,6 +25,7 @@ cdef class Window:
     cdef int* order  # in which a piece's tokens train
     cdef int unmerged, most_shared, strands
     cdef double predictions
+    cdef char margin[MARGIN]
 
     @staticmethod
     cdef Window of(Reader reader, Sampler sampler, Jobs jobs, Arena arena):

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from gensim_classvec import Word2Vec, instruction_set, instruction_sets
 from gensim_classvec._support.keys import number
+from gensim_classvec._train.cpu.common_rows import Uses, chosen
 from gensim_classvec._train.engine.lexicon import Joined, Lexicon
 from gensim_classvec._train.engine.tree import huffman
 from gensim_classvec._train.kernel.arrays import Classes, Noise, Paths, Subwords, Table, Text
@@ -207,21 +208,21 @@ def zipf_training(hidden, threads, alpha, words_by_worker):
     chances = 1 / np.arange(20, count + 20)
     tables = rng.normal(0, 0.1, (2, count, 300)).astype(np.float32)
     first = tables.copy()
+    common = chosen(Uses(np.arange(count), chances / chances.sum()), False, threads, 1e9) if threads > 1 else None
     goal = Objective(
         form=instruction_set(),
         hidden=hidden,
-        words=Table(tables[0], (np.arange(count) != 1).astype(np.float32)),
-        outputs=Table(tables[1], ONE, Noise(chances)),
+        words=Table(tables[0], (np.arange(count) != 1).astype(np.float32), None, common),
+        outputs=Table(tables[1], ONE, Noise(chances), common),
         window=5,
         negative=5,
-        copies=True,
         **({"tile": 24, "tile_noise": 12} if hidden == "skip-gram" else {"reused": 4}),
     )
     workers = []
     for seed in words_by_worker:
         words = np.random.default_rng(seed).choice(count, 4000, p=chances / chances.sum()).astype(np.int32)
         text = Text(words, np.arange(0, 4001, 50), np.zeros(0, np.int32), np.zeros(81, np.int64))
-        workers.append(Worker(goal, text, Jobs(4), threads))
+        workers.append(Worker(goal, text, Jobs(4)))
     for seed, worker in zip(words_by_worker, workers, strict=True):
         worker.train(seed, 0, alpha, alpha, 1000)
     return (tables - first)[:, :30]

@@ -4,6 +4,7 @@ import numpy as np
 from gensim.models import KeyedVectors
 
 from ...._support import vectors
+from ...._support.cores import thread_count
 from ...._support.notices import warn
 from ...engine import tables
 from ...engine.census import Found
@@ -57,7 +58,7 @@ class Words(Part):
 
     def _grow(self) -> None:
         """Give rows to the words that have none."""
-        vectors.grow(self.model.wv, self.model.seed)
+        vectors.grow(self.model.wv, self.model.seed, thread_count(self.model.workers))
 
     def _start_from(self, source: KeyedVectors, first: int) -> np.ndarray:
         """Start the words from `first` on from pretrained vectors, and return the rows of those that they have."""
