@@ -123,11 +123,11 @@ def purity(vectors, groups):
     return (groups[nearest] == groups[:, None]).mean()
 
 
-def score(library, model, name, setting, seed):
+def score(library, model, name, setting, seed, **more):
     """The score, and what chance would give."""
     (kind, options), (rows, group) = MODELS[model], corpus(name)
     usual = {"vector_size": 32, "min_count": 1, "epochs": 3, "workers": 2 if name in LONG else 1, "seed": seed}
-    options = usual | options | SETTINGS[setting]
+    options = usual | options | SETTINGS[setting] | more
     if kind == "Doc2Vec":
         vectors = library.Doc2Vec([TaggedDocument(row, [at]) for at, row in enumerate(rows)], **options).dv.vectors[
             :1000
@@ -139,19 +139,20 @@ def score(library, model, name, setting, seed):
     return purity(vectors, groups), ((np.bincount(groups) / len(groups)) ** 2).sum()
 
 
-def cell(model, name, setting, seeds=5):
+def cell(model, name, setting, seeds=5, device="cpu"):
     """gensim's mean score and ours, or None where gensim is not well above chance."""
     first, chance = score(gensim.models, model, name, setting, 0)
     if first < chance + 0.2:
         return None
     theirs = [first] + [score(gensim.models, model, name, setting, seed)[0] for seed in range(1, seeds)]
-    return np.mean(theirs), np.mean([score(gensim_classvec, model, name, setting, seed)[0] for seed in range(seeds)])
+    ours = [score(gensim_classvec, model, name, setting, seed, device=device)[0] for seed in range(seeds)]
+    return np.mean(theirs), np.mean(ours)
 
 
-def quiet_cell(model, name, setting, tokens):
+def quiet_cell(model, name, setting, tokens, device):
     """With as many seeds as make up so many tokens, since a small corpus's score varies the most."""
     warnings.simplefilter("ignore")
-    return cell(model, name, setting, int(np.clip(tokens // sum(map(len, corpus(name)[0])), 1, MOST_SEEDS)))
+    return cell(model, name, setting, int(np.clip(tokens // sum(map(len, corpus(name)[0])), 1, MOST_SEEDS)), device)
 
 
 def main():
@@ -159,14 +160,17 @@ def main():
 
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tokens", type=int, default=300_000, help="of all the seeds of a cell together")
+    parser.add_argument("--device", default="cpu", help="where ours train. A GPU skips hierarchical softmax")
     for name, choices in (("models", MODELS), ("corpora", CORPORA | LONG), ("settings", SETTINGS)):
         parser.add_argument(f"--{name}", nargs="*", choices=choices, default=list(choices))
     args, rows = parser.parse_args(), []
+    if args.device != "cpu":
+        args.settings = [setting for setting in args.settings if not SETTINGS[setting].get("hs")]
     for model, (length, names) in itertools.product(args.models, {"short": CORPORA, "long": LONG}.items()):
         settings, gaps = [own for own in args.settings if names is CORPORA or own == "defaults"], {}
         with ProcessPoolExecutor(1 if names is LONG else None) as pool:
             cells = itertools.product([name for name in args.corpora if name in names], settings)
-            futures = {own: pool.submit(quiet_cell, model, *own, args.tokens) for own in cells}
+            futures = {own: pool.submit(quiet_cell, model, *own, args.tokens, args.device) for own in cells}
             for (name, setting), future in futures.items():
                 if scores := future.result():
                     harness.note(f"{model} | {name} | {setting} |", *np.round(scores, 3))

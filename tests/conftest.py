@@ -1,5 +1,6 @@
 import gc
 import os
+import shutil
 
 import numpy as np
 import pytest
@@ -8,6 +9,8 @@ from hypothesis import settings
 from gensim_classvec import TaggedSentence
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+if not shutil.which("nvidia-smi"):  # device="cuda" then runs the real kernel on the CPU
+    os.environ.setdefault("TRITON_INTERPRET", "1")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 gc.set_threshold(100_000)  # with TensorFlow imported, collecting at the usual rate takes a twentieth of the time

@@ -86,6 +86,7 @@ def train_tiles(
     alphas: Tensor,  # one for every `programs` tiles
     taken: Tensor,  # how many tiles have been handed out
     totals: Tensor,  # the predictions and their loss
+    counted: float,  # 1, or 0 if another pass has counted these predictions
     n_tokens: int,
     n_tiles: int,
     n_noise: int,
@@ -217,5 +218,5 @@ def train_tiles(
                     scatter(weights, part, rate_of(part, locks, crowding, alpha), columns, change_in, WIDTH)
                     k += 1
 
-    tl.atomic_add(totals, tl.sum(predictions).to(tl.float64), sem="relaxed")
+    tl.atomic_add(totals, (tl.sum(predictions) * counted).to(tl.float64), sem="relaxed")
     tl.atomic_add(totals + 1, tl.sum(loss).to(tl.float64), sem="relaxed")

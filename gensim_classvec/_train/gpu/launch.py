@@ -101,6 +101,7 @@ def launch(
         alphas=torch.tensor(rates(np.arange(rounds) / rounds), dtype=torch.float32, device=device),
         taken=torch.zeros(1, dtype=torch.int32, device=device),
         totals=totals,
+        counted=float(work.is_counted),
         n_tokens=n_tokens,
         n_tiles=n_tiles,
         n_noise=n_noise,

@@ -35,6 +35,7 @@ class Pass(NamedTuple):
     tags: torch.Tensor | None = None  # sentences x rows, which join a pooled window
     shifts: bool = False  # whether those are added after pooling
     ngrams: NgramRows | None = None
+    is_counted: bool = True  # a window is one prediction, however many targets it has
 
 
 class Passes:
@@ -106,8 +107,11 @@ class Passes:
             tags, shifts = self._in(words.shifts, tokens.tag(label_slot))[:, None], True
         for target, noise in zip(self.objective.targets, self._noise, strict=True):
             for some, slot in self._turns(target.lookup, tokens, label_slot):
+                is_word = isinstance(target.lookup, WordRows)
                 rows, targets = self._rows(words, some, label_slot), self._rows(target.lookup, some, slot)
-                yield Pass(rows, targets, some.sentences, self.objective.window, noise, tags, shifts, self._ngrams)
+                yield Pass(
+                    rows, targets, some.sentences, self.objective.window, noise, tags, shifts, self._ngrams, is_word
+                )
 
     @staticmethod
     def _turns(lookup: Lookup, tokens: Tokens, label_slot: int) -> Iterator[tuple[Tokens, int]]:
