@@ -20,7 +20,7 @@ MOST_TOKENS = 1 << 26  # in a part, whose positions then fit in 32 bits. It trai
 LEAST_TOKENS = 1 << 20  # for which there must be room beside the tables
 BYTES_A_TOKEN = 96  # while a part trains
 MIXED_PARTS = 8  # where a part takes several passes, so that no pass has a whole epoch to itself
-PROGRAMS_A_PROCESSOR = 4
+PROGRAMS_A_PROCESSOR = 2  # as many as its registers hold
 INTERPRETED_PROCESSORS, INTERPRETED_BYTES = 132, 2**33  # so that Triton's interpreter takes the steps that an H100 does
 LEAST_CAPABILITY = 7, 5
 
@@ -145,6 +145,7 @@ class Gpu:
                         continue
                     steps = tiling(
                         pooled=objective.pooling != "skip-gram",
+                        words_predict=work.words_predict,
                         window=work.window,
                         tags=0 if work.tags is None else work.tags.shape[1],
                         negative=objective.negative,

@@ -9,13 +9,12 @@ import triton
 from ..engine.objective import Objective
 from .kernel import train_tiles
 from .passes import NgramRows, NoiseRows, Pass
-from .tiling import TILE, Tiling
+from .tiling import LANES, TILE, Tiling
 from .weights import Weights
 
 MOST_NOISE = 1 << 23  # rows that are drawn for a pass. A longer pass goes through them again
 COUNTED = 1 << 18  # tokens, from which each row's share of a pass is estimated
-GUARD = True
-WARPS = 4
+MARGIN = 64  # tokens: a tile and the widest window
 
 
 def _draw(noise: NoiseRows, count: int, random: torch.Generator) -> torch.Tensor:
@@ -47,17 +46,22 @@ def _shares(work: Pass, n_rows: int) -> torch.Tensor:
     return shares
 
 
-def _nearness(window: int, shrink: bool) -> list[float]:
-    """For each gap, a pair's chance to be in gensim's window. With no window, a token predicts itself."""
-    if not window:
-        return [1.0]
-    return [0.0, *((window + 1 - gap) / window if shrink else 1.0 for gap in range(1, window + 1))]
+def _gains(work: Pass, weights: Weights, crowd: float, alpha: float) -> torch.Tensor:
+    """Each row's lock, lowered so that its many stale updates add up to what they would have in turn."""
+    stale = (_shares(work, len(weights.rows))[:-1] * weights.locks.abs() * (crowd * alpha)).clamp(min=1e-6)
+    return weights.locks * -torch.expm1(-stale) / stale
 
 
-def _chunk(width: int, lanes: int) -> int:
-    """Columns at a time. A narrow step keeps whole rows of the usual sizes in its registers."""
-    most = 128 if width <= 128 and lanes <= 64 else 64
-    return max(min(triton.next_power_of_2(width), most), 16)
+def _with_margins(column: torch.Tensor) -> torch.Tensor:
+    """So that the kernel need not check where a window or the last tile ends."""
+    return torch.nn.functional.pad(column, (MARGIN, MARGIN), value=-1)
+
+
+def _chunk(width: int, is_light: bool) -> int:
+    """Columns at a time. Only the lightest step has the registers for a whole row of the usual size."""
+    if width <= 32:
+        return 32
+    return 128 if is_light and 64 < width <= 128 else 64
 
 
 def launch(
@@ -75,6 +79,7 @@ def launch(
     pooled = objective.pooling != "skip-gram"
     n_tiles = triton.cdiv(n_tokens, tiling.tile)
     rounds = triton.cdiv(n_tiles, tiling.programs)
+    alphas = rates(np.arange(rounds) / rounds)
     n_noise = min(triton.next_power_of_2(n_tiles * tiling.draws), MOST_NOISE)
     unused = torch.zeros(1, dtype=torch.int32, device=device)
     reaches = unused
@@ -83,26 +88,24 @@ def launch(
         reaches = torch.randint(
             shortest, work.window + 1, (n_tokens,), generator=random, dtype=torch.int8, device=device
         )
+    is_light = not (pooled or tiling.guard or work.ngrams) and tiling.outputs == LANES[0]
     ngrams = work.ngrams or NgramRows(unused, unused)
     train_tiles[(min(tiling.programs, n_tiles),)](
         weights=weights.rows,
-        locks=weights.locks,
-        crowding=_shares(work, len(weights.rows)) * tiling.crowd,
-        inputs=work.inputs,
-        targets=work.targets,
-        sentences=work.sentences,
-        reaches=reaches,
+        gains=_gains(work, weights, tiling.crowd, alphas.max()),
+        inputs=_with_margins(work.inputs),
+        targets=_with_margins(work.targets),
+        sentences=_with_margins(work.sentences),
+        reaches=_with_margins(reaches),
         tags=unused if work.tags is None else work.tags,
         ngram_starts=ngrams.starts,
         ngram_rows=ngrams.rows,
-        nearness=torch.tensor(_nearness(work.window, objective.shrink), dtype=torch.float32, device=device),
         noise=_draw(work.noise, n_noise, random),
-        starts=torch.randperm(n_tiles, generator=random, dtype=torch.int32, device=device) * tiling.tile,
-        alphas=torch.tensor(rates(np.arange(rounds) / rounds), dtype=torch.float32, device=device),
+        starts=torch.randperm(n_tiles, generator=random, dtype=torch.int32, device=device) * tiling.tile + MARGIN,
+        alphas=torch.tensor(alphas, dtype=torch.float32, device=device),
         taken=torch.zeros(1, dtype=torch.int32, device=device),
         totals=totals,
         counted=float(work.is_counted),
-        n_tokens=n_tokens,
         n_tiles=n_tiles,
         n_noise=n_noise,
         programs=tiling.programs,
@@ -111,17 +114,19 @@ def launch(
         tags_each=0 if work.tags is None else work.tags.shape[1],
         draws=tiling.draws,
         negative=float(objective.negative),
+        fading=1 / work.window if work.window and objective.shrink else 0.0,
         WIDTH=weights.width,
-        CHUNK=_chunk(weights.width, max(tiling.inputs, tiling.outputs)),
+        CHUNK=_chunk(weights.width, is_light),
         TOKENS=TILE,
         INPUTS=tiling.inputs,
         OUTPUTS=tiling.outputs,
         POOLED=pooled,
         MEAN=objective.pooling == "mean",
+        TAGS=work.tags is not None,
         SHIFTS=work.shifts,
         NGRAMS=work.ngrams is not None,
         LOSS=want_loss,
-        GUARD=GUARD and not pooled,
-        num_warps=WARPS,
+        GUARD=tiling.guard,
+        num_warps=4,
         num_stages=1,
     )

@@ -35,6 +35,7 @@ class Pass(NamedTuple):
     tags: torch.Tensor | None = None  # sentences x rows, which join a pooled window
     shifts: bool = False  # whether those are added after pooling
     ngrams: NgramRows | None = None
+    words_predict: bool = True  # or else values, of which a tile's tokens may all have the same one
     is_counted: bool = True  # a window is one prediction, however many targets it has
 
 
@@ -94,8 +95,11 @@ class Passes:
                     order = torch.randperm(len(some), generator=self.random, device=some.words.device)
                     some, window = some.at(order), 0
                 rows, targets = self._rows(lookup, some, slot), self._rows(target.lookup, some, slot)
-                ngrams = self._ngrams if isinstance(lookup, WordRows) else None
-                yield Pass(rows, targets, some.sentences, window, noise, ngrams=ngrams)
+                is_word = isinstance(lookup, WordRows | ClassRows)
+                ngrams = self._ngrams if is_word else None
+                yield Pass(
+                    rows, targets, some.sentences, window, noise, ngrams=ngrams, words_predict=is_word or not window
+                )
 
     def _pooled(self, tokens: Tokens, label_slot: int) -> Iterator[Pass]:
         words, *documents = self.objective.inputs
@@ -110,7 +114,15 @@ class Passes:
                 is_word = isinstance(target.lookup, WordRows)
                 rows, targets = self._rows(words, some, label_slot), self._rows(target.lookup, some, slot)
                 yield Pass(
-                    rows, targets, some.sentences, self.objective.window, noise, tags, shifts, self._ngrams, is_word
+                    rows,
+                    targets,
+                    some.sentences,
+                    self.objective.window,
+                    noise,
+                    tags,
+                    shifts,
+                    self._ngrams,
+                    is_counted=is_word,
                 )
 
     @staticmethod

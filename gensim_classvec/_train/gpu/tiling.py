@@ -6,7 +6,7 @@ TILE = 32
 LANES = 64, 128  # that a side of a step may have. The narrower is much faster
 LEAST_STEPS = 3000  # of a run, one after another. A shorter one cannot average out its stale steps
 LEAST_TILE = 8
-REPEATS = 0.6
+REPEATS = 0.5
 TILE_STEPS = 100_000
 NOISE = 16  # rows for a tile of skip-gram, at gensim's defaults
 POOLED_NOISE = 32
@@ -20,6 +20,7 @@ class Tiling(NamedTuple):
     outputs: int
     programs: int  # that train a tile each, at the same time
     crowd: float  # the other tiles' tokens, times what each adds to the curvature of a row that it uses
+    guard: bool  # whether a step's own changes can overshoot, and so must be measured
 
 
 def _lanes(needed: int) -> int:
@@ -29,6 +30,7 @@ def _lanes(needed: int) -> int:
 def tiling(
     *,
     pooled: bool,
+    words_predict: bool,
     window: int,
     tags: int,
     negative: int,
@@ -58,5 +60,6 @@ def tiling(
         outputs = _lanes(tile + 2 * window + round(NOISE * hardness * (window + 1) / 6))
         draws = outputs - tile - 2 * window
         damping = max(negative / 15, 1)
+    guard = not pooled and (tile < TILE or hardness * (window + 1) > 6 or not words_predict)
     programs = min(max(at_once // tile, 1), most_programs)
-    return Tiling(tile, draws, inputs, outputs, programs, damping * (window + 1) * (programs - 1) * tile)
+    return Tiling(tile, draws, inputs, outputs, programs, damping * (window + 1) * (programs - 1) * tile, guard)

@@ -60,6 +60,9 @@ def _backend(run: Run, corpus: Corpus, options: TrainOptions) -> Backend:
         run.parts.admit(corpus)
     is_watched = any(map(may_edit, options.callbacks))
 
+    if corpus.cache and not is_watched:  # now, so that the first epoch's time is that of training
+        corpus.parts(run.parts.index())
+
     def texts() -> Iterator[Encoded]:
         if is_watched:
             corpus.forget_if_edited()
