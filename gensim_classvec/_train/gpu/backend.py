@@ -12,7 +12,7 @@ from ..engine.backend import Epoch, Phase, Stretch, Texts, Tick, Totals, diverge
 from ..engine.corpus import Encoded
 from .launch import launch
 from .passes import Passes
-from .tiling import tiling
+from .tiling import Load, tiling
 from .tokens import Tokens, parts_of
 from .weights import Weights, bytes_for
 
@@ -67,6 +67,7 @@ class Gpu:
     def __init__(self, texts: Texts, device: str) -> None:
         self.texts, self.device = texts, find_device(device)
         self._random = torch.Generator(self.device)
+        self._most_programs = PROGRAMS_A_PROCESSOR * _processors(self.device)
         self._weights: Weights | None = None
         self._text: Encoded | None = None
         self._parts: list[list[Encoded]] = []
@@ -134,25 +135,23 @@ class Gpu:
     def _train(self, tokens: Tokens, rates: Callable[[np.ndarray], np.ndarray], sums: torch.Tensor) -> int:
         """Returns how many tokens were trained."""
         assert self._weights is not None
-        trained = 0
+        trained, phase = 0, self.phase
         for passes in self._passes:
             objective = passes.objective
             for kept, label_slot in passes.subsampled(tokens):
                 trained += len(kept)
                 repeats = kept.repeats()
-                for work in passes.over(kept, label_slot):
-                    if not len(work.inputs):
-                        continue
-                    steps = tiling(
+                for work in (work for work in passes.over(kept, label_slot) if len(work.inputs)):
+                    load = Load(
                         pooled=objective.pooling != "skip-gram",
                         words_predict=work.words_predict,
                         window=work.window,
                         tags=0 if work.tags is None else work.tags.shape[1],
                         negative=objective.negative,
-                        alpha=self.phase.alpha,
-                        run_tokens=self.phase.tokens * len(work.inputs) / len(tokens),
+                        alpha=phase.alpha,
+                        run_tokens=phase.tokens * len(work.inputs) / len(tokens),
                         repeats=repeats,
-                        most_programs=PROGRAMS_A_PROCESSOR * _processors(self.device),
                     )
-                    launch(work, objective, self._weights, steps, rates, self._random, sums, self.phase.want_loss)
+                    steps = tiling(load, self._most_programs)
+                    launch(work, objective, self._weights, steps, rates, self._random, sums, phase.want_loss)
         return trained

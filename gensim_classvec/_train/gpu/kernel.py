@@ -107,6 +107,7 @@ def train_tiles(
     INPUTS: tl.constexpr,
     OUTPUTS: tl.constexpr,
     POOLED: tl.constexpr,
+    OWN: tl.constexpr,  # whether there is no window, so that a token's input predicts its own target
     MEAN: tl.constexpr,
     TAGS: tl.constexpr,
     SHIFTS: tl.constexpr,  # whether the tags are added after pooling and do not learn, as for V(class)
@@ -160,12 +161,13 @@ def train_tiles(
             o = gather(weights, rows_out, column + chunk, WIDTH).to(tl.float16)
             scores = tl.dot(o, tl.trans(x), scores)
 
+        own_target = tl.load(targets + start + token)
         # Pooling is linear, so it is done on the scores, which are far fewer than the rows' columns.
         if POOLED:
             gap = tl.abs(place_in[:, None] - token[None, :])
             near = (gap > 0) & (gap <= tl.load(reaches + start + token)[None, :])
             if TAGS:
-                near |= (is_tag & (rows_in >= 0))[:, None]
+                near = tl.where(is_word[:, None], near, (rows_in >= 0)[:, None])
             own_sentence = tl.load(sentences + start + token)
             own_sentence = tl.where((token < tile) & (own_sentence >= 0), own_sentence, -2)
             members = (near & (sentence_in[:, None] == own_sentence[None, :])).to(tl.float32)
@@ -181,17 +183,24 @@ def train_tiles(
             if SHIFTS:
                 pool = tl.where(is_word[:, None], pool, members)
             scores = tl.dot(scores.to(tl.float16), pool.to(tl.float16))
-            made = ((parts > 0) & (tl.load(targets + start + token) >= 0)).to(tl.float32)
+            made = ((parts > 0) & (own_target >= 0)).to(tl.float32)
             pairs = tl.where(lane_out[:, None] == token[None, :], made[None, :], 0.0)
         else:
             gap = tl.abs(place_out[:, None] - token[None, :])
-            near = (gap <= window) & (gap >= tl.minimum(window, 1))  # with no window, a token predicts itself
+            near = (gap == 0) if OWN else (gap > 0) & (gap <= window)
             sentence_out = tl.load(sentences + start + place_out, is_target, -1)
             together = sentence_out[:, None] == tl.where(rows_in >= 0, sentence_in, -2)[None, :]
             pairs = tl.where(near & together, 1 - (gap - 1) * fading, 0.0)
             made = tl.sum(pairs, 0)
 
-        against = tl.where(is_noise[:, None], (made * (negative / draws))[None, :], 0.0)
+        # As in gensim, a row is no noise for a prediction of itself. Within a window of prose that is too rare to matter.
+        if POOLED or OWN:
+            spared = tl.where(rows_out[:, None] == own_target[None, :], made[None, :], 0.0)
+        elif GUARD:
+            spared = tl.dot((rows_out[:, None] == rows_out[None, :]).to(tl.float16), pairs.to(tl.float16))
+        else:
+            spared = 0.0
+        against = tl.where(is_noise[:, None], (made[None, :] - spared) * (negative / draws), 0.0)
         errors = pairs - (pairs + against) * tl.sigmoid(scores)
         predictions += made
         if LOSS:

@@ -57,6 +57,26 @@ def _with_margins(column: torch.Tensor) -> torch.Tensor:
     return torch.nn.functional.pad(column, (MARGIN, MARGIN), value=-1)
 
 
+def _in_turn(count: int, strands: int, device: torch.device) -> torch.Tensor:
+    """The numbers below `count`, from so many places in turn, each of which goes forwards."""
+    length = triton.cdiv(count, strands)
+    numbers = torch.arange(strands * length, dtype=torch.int32, device=device).view(strands, length).T.flatten()
+    return numbers[numbers < count]
+
+
+def _ordered(work: Pass, tiling: Tiling, random: torch.Generator) -> tuple[Pass, torch.Tensor]:
+    """The pass, and the order of its tiles. Shuffled tiles give words better vectors, but documents worse ones."""
+    device, n_tiles = work.inputs.device, triton.cdiv(len(work.inputs), tiling.tile)
+    if not work.in_order:
+        return work, torch.randperm(n_tiles, generator=random, dtype=torch.int32, device=device)
+    if work.window:
+        return work, _in_turn(n_tiles, tiling.programs, device)
+    # A tile's tokens are of different documents, since one that met the same noise at each would be pushed far off.
+    order = _in_turn(len(work.inputs), tiling.programs * tiling.tile, device)
+    work = work._replace(inputs=work.inputs[order], targets=work.targets[order], sentences=work.sentences[order])
+    return work, torch.arange(n_tiles, dtype=torch.int32, device=device)
+
+
 def _chunk(width: int, is_light: bool) -> int:
     """Columns at a time. Only the lightest step has the registers for a whole row of the usual size."""
     if width <= 32:
@@ -77,7 +97,8 @@ def launch(
     """`rates` gives the learning rate at each share of the pass. `totals` gains the predictions and their loss."""
     device, n_tokens = weights.rows.device, len(work.inputs)
     pooled = objective.pooling != "skip-gram"
-    n_tiles = triton.cdiv(n_tokens, tiling.tile)
+    work, order = _ordered(work, tiling, random)
+    n_tiles = len(order)
     rounds = triton.cdiv(n_tiles, tiling.programs)
     alphas = rates(np.arange(rounds) / rounds)
     n_noise = min(triton.next_power_of_2(n_tiles * tiling.draws), MOST_NOISE)
@@ -101,7 +122,7 @@ def launch(
         ngram_starts=ngrams.starts,
         ngram_rows=ngrams.rows,
         noise=_draw(work.noise, n_noise, random),
-        starts=torch.randperm(n_tiles, generator=random, dtype=torch.int32, device=device) * tiling.tile + MARGIN,
+        starts=order * tiling.tile + MARGIN,
         alphas=torch.tensor(alphas, dtype=torch.float32, device=device),
         taken=torch.zeros(1, dtype=torch.int32, device=device),
         totals=totals,
@@ -121,6 +142,7 @@ def launch(
         INPUTS=tiling.inputs,
         OUTPUTS=tiling.outputs,
         POOLED=pooled,
+        OWN=not work.window,
         MEAN=objective.pooling == "mean",
         TAGS=work.tags is not None,
         SHIFTS=work.shifts,

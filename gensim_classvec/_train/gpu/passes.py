@@ -36,6 +36,7 @@ class Pass(NamedTuple):
     shifts: bool = False  # whether those are added after pooling
     ngrams: NgramRows | None = None
     words_predict: bool = True  # or else values, of which a tile's tokens may all have the same one
+    in_order: bool = False  # whether it trains gensim's documents, which must be read as gensim reads them
     is_counted: bool = True  # a window is one prediction, however many targets it has
 
 
@@ -89,16 +90,19 @@ class Passes:
         (target,), (noise,) = self.objective.targets, self._noise
         for lookup in self.objective.inputs:
             for some, slot in self._turns(lookup, tokens, label_slot):
-                window = self.objective.window
-                if isinstance(lookup, TagRows) and lookup.per == "text":
-                    # A document that met the same noise at token after token would be pushed far off.
-                    order = torch.randperm(len(some), generator=self.random, device=some.words.device)
-                    some, window = some.at(order), 0
+                window = 0 if isinstance(lookup, TagRows) and lookup.per == "text" else self.objective.window
                 rows, targets = self._rows(lookup, some, slot), self._rows(target.lookup, some, slot)
                 is_word = isinstance(lookup, WordRows | ClassRows)
                 ngrams = self._ngrams if is_word else None
                 yield Pass(
-                    rows, targets, some.sentences, window, noise, ngrams=ngrams, words_predict=is_word or not window
+                    rows,
+                    targets,
+                    some.sentences,
+                    window,
+                    noise,
+                    ngrams=ngrams,
+                    words_predict=is_word or not window,
+                    in_order=not window,
                 )
 
     def _pooled(self, tokens: Tokens, label_slot: int) -> Iterator[Pass]:
@@ -123,6 +127,7 @@ class Passes:
                     shifts,
                     self._ngrams,
                     is_counted=is_word,
+                    in_order=bool(documents),
                 )
 
     @staticmethod

@@ -2,15 +2,26 @@
 
 from typing import NamedTuple
 
-TILE = 32
+TILE = 32  # tokens
 LANES = 64, 128  # that a side of a step may have. The narrower is much faster
-LEAST_STEPS = 3000  # of a run, one after another. A shorter one cannot average out its stale steps
-LEAST_TILE = 8
-REPEATS = 0.5
-TILE_STEPS = 100_000
-NOISE = 16  # rows for a tile of skip-gram, at gensim's defaults
-POOLED_NOISE = 32
-POOLED_DAMPING = 0.05
+LEAST_TILE = 8  # in a short run, unless words repeat
+TOKENS_A_SHARE = 140_000  # of a whole run. A short one has no time to average out coarse or stale steps
+REPEATS = 0.5  # in a tile: tokens that are the same word as one just before them, whose updates all push one way
+NOISE, POOLED_NOISE = 16, 32  # rows for a whole tile at gensim's defaults, at the least
+POOLED_DAMPING = 0.05  # beside skip-gram's, in which a token makes many predictions
+
+
+class Load(NamedTuple):
+    """What a pass asks of its steps."""
+
+    pooled: bool
+    words_predict: bool  # or else values, of which all a tile's tokens may have the same one
+    window: int
+    tags: int  # that a pooled window takes in, at the most
+    negative: int
+    alpha: float
+    run_tokens: float  # that the pass trains in all the epochs
+    repeats: float  # the share of them that are the same word as one of the two before
 
 
 class Tiling(NamedTuple):
@@ -27,39 +38,29 @@ def _lanes(needed: int) -> int:
     return next((lanes for lanes in LANES if lanes >= needed), LANES[-1])
 
 
-def tiling(
-    *,
-    pooled: bool,
-    words_predict: bool,
-    window: int,
-    tags: int,
-    negative: int,
-    alpha: float,
-    run_tokens: float,
-    repeats: float,
-    most_programs: int,
-) -> Tiling:
-    """For a run of so many tokens, whose pooled windows each take in up to so many `tags`."""
-    at_once = max(int(run_tokens / LEAST_STEPS), LEAST_TILE)
-    hardness = max(alpha / 0.025 * negative / 5, 1)  # how much more a noise row weighs than at gensim's defaults
-    unrepeated = REPEATS / max(repeats, 1e-3) / max(hardness * (window + 1) / 6, 1) ** 0.5 if window else TILE
-    tile = max(int(min(TILE, max(run_tokens / TILE_STEPS, LEAST_TILE), unrepeated)), 1)
-    if pooled:
-        inputs = _lanes(2 * window + min(tile, TILE * 3 // 4) * (1 + tags))
-        tile = min(tile, (inputs - 2 * window) // (1 + tags))
+def tiling(load: Load, most_programs: int) -> Tiling:
+    window, shares = load.window, load.run_tokens / TOKENS_A_SHARE
+    # How much more than at gensim's defaults a prediction's noise weighs, and all of a token's in skip-gram.
+    noise_weight = max(load.alpha / 0.025 * load.negative / 5, 1)
+    token_weight = max(noise_weight * (window + 1) / 6, 1)
+    tile = min(TILE, max(int(shares), LEAST_TILE))
+    if window:
+        tile = max(int(min(tile, REPEATS / max(load.repeats * token_weight**0.5, 1e-3))), 1)
+
+    if load.pooled:
+        inputs, outputs = _lanes(2 * window + min(tile, TILE * 3 // 4) * (1 + load.tags)), LANES[0]
+        tile = min(tile, (inputs - 2 * window) // (1 + load.tags))
         if tile < 1:
             raise ValueError(
-                f"a document has {tags} tags, and with window={window} the GPU can pool {inputs - 2 * window - 1}: "
+                f"a document has {load.tags} tags, and with window={window} a GPU can pool {inputs - 2 * window - 1}: "
                 "use dm=0, or device='cpu'"
             )
-        outputs = LANES[0]
-        draws = min(outputs - tile, round(POOLED_NOISE * hardness))
-        damping = POOLED_DAMPING * hardness
+        draws = min(outputs - tile, round(POOLED_NOISE * noise_weight))
+        damping, guard = POOLED_DAMPING * noise_weight, False
     else:
-        inputs = TILE
-        outputs = _lanes(tile + 2 * window + round(NOISE * hardness * (window + 1) / 6))
+        inputs, outputs = TILE, _lanes(tile + 2 * window + round(NOISE * token_weight * tile / TILE))
         draws = outputs - tile - 2 * window
-        damping = max(negative / 15, 1)
-    guard = not pooled and (tile < TILE or hardness * (window + 1) > 6 or not words_predict)
-    programs = min(max(at_once // tile, 1), most_programs)
+        damping, guard = max(load.negative / 15, 1), tile < TILE or token_weight > 1 or not load.words_predict
+
+    programs = min(max(int(shares**1.5) // tile, 1), most_programs)
     return Tiling(tile, draws, inputs, outputs, programs, damping * (window + 1) * (programs - 1) * tile, guard)

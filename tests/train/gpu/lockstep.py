@@ -21,30 +21,30 @@ class Lockstep:
         own, near = torch.arange(k.tile), torch.arange(-k.window, k.tile + k.window)
         gap = (own[:, None] - near).abs()
 
-        def at(column, places, outside):
-            places = k.starts[turns, None] + places
-            return torch.where((places >= 0) & (places < k.n_tokens), column[places.clamp(0, k.n_tokens - 1)], outside)
+        def at(column, places):
+            return column[k.starts[turns, None] + places]
 
-        together = at(k.sentences, own, -1)[:, :, None] == at(k.sentences, near, -2)[:, None]
+        together = (at(k.sentences, own)[:, :, None] == at(k.sentences, near)[:, None]) & (at(k.inputs, own) >= 0)[
+            ..., None
+        ]
         noise = k.noise[(turns[:, None] * k.draws + torch.arange(k.draws)) % k.n_noise]
-        inputs = at(k.inputs, near if k.POOLED else own, -1).long()
-        outputs = torch.cat([at(k.targets, own if k.POOLED else near, -1), noise], 1).long()
+        inputs = at(k.inputs, near if k.POOLED else own).long()
+        outputs = torch.cat([at(k.targets, own if k.POOLED else near), noise], 1).long()
         hidden, rows = k.weights[inputs], k.weights[outputs]
         if k.POOLED:
-            members = (together & (gap > 0) & (gap <= at(k.reaches, own, 0)[:, :, None])).float()
+            members = (together & (gap > 0) & (gap <= at(k.reaches, own)[:, :, None])).float()
             hidden = members / members.sum(2, keepdim=True).clamp(min=1) @ hidden
             pairs = torch.eye(k.tile) * members.any(2, keepdim=True)
         else:
-            pairs = together * torch.where(gap <= k.window, k.nearness[gap.clamp(max=k.window)], 0)
-        against = (pairs.sum(2, keepdim=True) * k.negative / k.draws).expand(-1, -1, k.draws)
+            pairs = together * torch.where((gap > 0) & (gap <= k.window), 1 - (gap - 1) * k.fading, 0)
+        is_noise_for = (outputs[:, : -k.draws, None] != noise[:, None]) | (not k.POOLED and not k.GUARD)
+        against = pairs @ is_noise_for.float() * k.negative / k.draws
         chances = torch.sigmoid(hidden @ rows.mT)
         errors = torch.cat([pairs, 0 * against], 2) - torch.cat([pairs, against], 2) * chances
         to_inputs = members.mT @ errors if k.POOLED else errors
         k.totals[0] += pairs.sum()
         for lanes, shares, change in (inputs, to_inputs, to_inputs @ rows), (outputs, errors.mT, errors.mT @ hidden):
-            rate = alpha * k.locks[lanes] * (lanes >= 0)
-            stale = (rate * k.crowding[lanes]).clamp(min=1e-3)
-            rate = rate * -torch.expm1(-stale) / stale
+            rate = alpha * k.gains[lanes] * (lanes >= 0)
             if k.GUARD:
                 repeats = (lanes[:, :, None] == lanes[:, None]).sum(2)
                 moved = rate * repeats * change.square().sum(2) / shares.abs().sum(2).clamp(min=1e-20)

@@ -53,9 +53,13 @@ class Gradient:
         self.weights = {name: array.astype(float) for name, array in weights_of(model).items()}
         self.change = {name: np.zeros_like(array) for name, array in self.weights.items()}
 
-    def predict(self, inputs, divisor, table, target, weight=1, credit=1, shift=0):
+    def predict(self, inputs, divisor, table, target, weight=1, credit=1, shift=0, spares=True):
         hidden = sum(self.weights[name][row] for name, row, _ in inputs) / divisor + shift
-        for row, truth, times in (target, 1, weight), (-1, 0, weight * self.model.negative):
+        last = len(self.weights[table]) - 1  # which is no noise for itself, but in the lightest step
+        for row, truth, times in (
+            (target, 1, weight),
+            (last, 0, weight * self.model.negative * (not spares or last != target)),
+        ):
             score = hidden @ self.weights[table][row]
             error = times * (truth - 1 / (1 + np.exp(-score)))
             self.loss += times * np.logaddexp(0, score * (1 - 2 * truth))
@@ -91,7 +95,9 @@ class Gradient:
                 inputs += [self.rows_of(word, label)] if not documents or model.dbow_words else []
                 for j, rows in ((j, rows) for j in near for rows in inputs):
                     weight = (model.window + 1 - abs(j - i)) / model.window if model.shrink_windows else 1
-                    self.predict(rows, max(len(rows) - 1, 1), "syn1neg", model.wv.key_to_index[words[j]], weight)
+                    is_light = model.window <= 5 and rows[0][0] in ("wv", "pair_vectors")
+                    other = model.wv.key_to_index[words[j]]
+                    self.predict(rows, max(len(rows) - 1, 1), "syn1neg", other, weight, spares=not is_light)
                 for document in documents:
                     self.predict([document], 1, "syn1neg", target)
             elif rows := [row for j in near for row in self.rows_of(words[j], label)] + documents:

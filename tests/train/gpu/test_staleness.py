@@ -20,7 +20,7 @@ def test_the_lockstep_is_the_kernel(sg, sentences, monkeypatch):
     """At a rate where the damping and the shortening both matter, and with one tile at a time."""
     steps = backend.tiling
     monkeypatch.setattr(tiling, "REPEATS", 1000)
-    monkeypatch.setattr(backend, "tiling", lambda **run: steps(**run)._replace(programs=1, crowd=30.0))
+    monkeypatch.setattr(backend, "tiling", lambda *load: steps(*load)._replace(programs=1, crowd=30.0))
     options = {"sg": sg, "vector_size": 12, "alpha": 0.1, "negative": 10, "sample": 0, "epochs": 1, "device": "cuda"}
     real = Word2Vec(sentences[:12], **options)
     monkeypatch.setattr(launch, "train_tiles", Lockstep())
@@ -32,15 +32,15 @@ def test_the_lockstep_is_the_kernel(sg, sentences, monkeypatch):
 
 def purity(device, **options):
     rows, group = parity.corpus("4,000 words")
-    wv = Word2Vec(rows, vector_size=16, min_count=1, epochs=6, workers=1, device=device, **options).wv
+    wv = Word2Vec(rows, vector_size=16, min_count=1, epochs=4, workers=1, device=device, **options).wv
     return parity.purity(wv.vectors[:1000], np.array([group(int(word)) for word in wv.index_to_key[:1000]]))
 
 
 @pytest.fixture
 def crowded(monkeypatch):
-    """Ten times as many tokens at once as this small corpus would get."""
-    monkeypatch.setattr(tiling, "LEAST_STEPS", tiling.LEAST_STEPS / 10)
-    monkeypatch.setattr(tiling, "LEAST_TILE", tiling.TILE)
+    """So that this small corpus trains in whole tiles, and as many at once as an H100 holds."""
+    monkeypatch.setattr(tiling, "TOKENS_A_SHARE", 1)
+    monkeypatch.setattr(tiling, "REPEATS", 1000)
     if not HAS_GPU:
         monkeypatch.setattr(launch, "train_tiles", Lockstep())
 
@@ -53,7 +53,7 @@ def test_stale_steps_give_vectors_as_good_as_the_cpus(crowded, sg, settings):
 
 def test_without_damping_they_would_not(crowded, monkeypatch):
     steps = backend.tiling
-    monkeypatch.setattr(backend, "tiling", lambda **run: steps(**run)._replace(crowd=0.0))
+    monkeypatch.setattr(backend, "tiling", lambda *load: steps(*load)._replace(crowd=0.0))
     try:
         assert purity("cuda", sg=1, **HARD) < 0.5
     except FloatingPointError as error:
