@@ -1,9 +1,6 @@
-"""Kuang and Davison's Advanced I on CrisisLex's Hurricane Sandy tweets.
+"""Kuang and Davison's Advanced I on CrisisLex's Hurricane Sandy tweets, from the text to a held-out score."""
 
-python hurricane_sandy.py DATA    # the folder that holds crisislex-t6/
-"""
-
-import sys
+import argparse
 import tempfile
 from pathlib import Path
 
@@ -16,12 +13,17 @@ from gensim_classvec.annotate import tokenize
 from gensim_classvec.cnn import SequenceEncoder, build_cnn
 from gensim_classvec.readers import read_labelled
 
-texts, labels = read_labelled(Path(sys.argv[1], "crisislex-t6", "2012_Sandy_Hurricane-ontopic_offtopic.csv"))
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("data", help="the folder that holds crisislex-t6/, from github.com/sajao/CrisisLex")
+parser.add_argument("--device", default="cpu", help="where the class tables train: cpu or cuda")
+arguments = parser.parse_args()
+
+texts, labels = read_labelled(Path(arguments.data, "crisislex-t6", "2012_Sandy_Hurricane-ontopic_offtopic.csv"))
 rows = [TaggedSentence(tokenize(text), label=label) for text, label in zip(texts, labels, strict=True)]
 train, test = train_test_split(rows, test_size=0.2, random_state=0, stratify=labels)  # before any stage sees labels
 
 model = ClassWord2Vec(
-    train, sg=1, vector_size=50, hs=1, negative=0, min_count=2, epochs=10, polarity={"on-topic": "hurricane"}
+    train, sg=1, vector_size=50, min_count=2, epochs=10, device=arguments.device, polarity={"on-topic": "hurricane"}
 )
 for word in ("water", "power", "hit"):
     for label, neighbours in model.compare(word, topn=6).items():

@@ -17,7 +17,7 @@ from ._support.checks import at_least
 from ._support.cores import thread_count
 from ._support.notices import needs, progress_bar
 from ._text.tokenizer import encodable
-from ._train.engine.corpus import cannot_change, check_source, is_one_shot, second_pass_error
+from ._train.engine.sources import cannot_change, check_source, is_one_shot, second_pass_error
 from .sentences import TaggedSentence, labels_of, words_of
 from .tokens import tokenize
 

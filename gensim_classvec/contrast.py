@@ -41,7 +41,7 @@ Column = str | int | None
 def _class_tables(study: Study, **options: Any) -> ClassWord2Vec:
     rows = [TaggedSentence(words, labels=[label]) for words, label in study.labelled_rows()]
     epochs = min(max(2_000_000 // sum(map(len, rows)), 5), 30)  # little text needs more
-    return ClassWord2Vec(rows, sg=1, workers=1, compute_loss=True, epochs=epochs, **options)
+    return ClassWord2Vec(rows, sg=1, workers=1, device="cpu", compute_loss=True, epochs=epochs, **options)
 
 
 def _study(texts: Iterable[Any], options: StudyOptions) -> Study:

@@ -12,6 +12,7 @@ from ._train.model.build import TrimRule, take_census
 from ._train.model.checkpoint import Checkpoints, resume, saved_at
 from ._train.model.model import Model
 from ._train.model.overrides import TRAINING_HOOKS, overridden
+from ._train.model.settings import check_rates
 
 with needs("distributed"):
     from dask.bag import Bag
@@ -67,6 +68,7 @@ def fit(
     at_least(1, Integral, epochs=model.epochs, rounds=1 if rounds is None else rounds)
     run = model._run()
     model._check_settings()
+    check_rates(alpha=model.alpha, min_alpha=model.min_alpha)
     saved = saved_at(model, checkpoint) if checkpoint is not None and os.path.exists(checkpoint) else None
 
     schema = run.parts.plan().schema

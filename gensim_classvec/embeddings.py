@@ -34,6 +34,11 @@ def train(
     return embeddings.learn(rows, vector_size, pretrained, **options)[0]
 
 
+def check_options(**options: Any) -> None:
+    """Raise what `ClassWord2Vec` would for these arguments, before any text is read."""
+    ClassWord2Vec(**options)
+
+
 def save(model: ClassWord2Vec, path: FilePath) -> None:
     """Write one file that holds no pickle."""
     file.write(path, {"embeddings": model})

@@ -14,9 +14,10 @@ from typing import Any
 
 import gensim.models
 from gensim.models import KeyedVectors
+from gensim.models.fasttext import FastTextKeyedVectors
 from gensim.models.phrases import FrozenPhrases, Phrases
 
-from ._fast import neighbours, originals, phrases, tokens, vector_text
+from ._fast import neighbours, originals, phrases, queries, subwords, tokens, vector_text
 from ._support import running
 from ._train.model import devices, stock
 from .fasttext import FastText, load_facebook_model
@@ -37,15 +38,21 @@ def _named_as(theirs: Callable[..., Any], ours: Callable[..., Any]) -> Callable[
 # These replace attributes of gensim's own classes, so every object stays one of those.
 _STEPS: dict[tuple[Any, str], Any] = {
     (gensim.utils, "simple_preprocess"): _named_as(originals.simple_preprocess, tokens.simple_preprocess),
-    (Phrases, "_learn_vocab"): staticmethod(phrases.learn_vocab),
+    (Phrases, "_learn_vocab"): staticmethod(_named_as(originals.learn_vocab, phrases.learn_vocab)),
     (Phrases, "export_phrases"): _named_as(originals.export_phrases, phrases.export_phrases),
-    (FrozenPhrases, "__getitem__"): phrases.apply_phrases,
+    (Phrases, "__getitem__"): _named_as(originals.apply_phrases, phrases.apply_phrases),
+    (FrozenPhrases, "__getitem__"): _named_as(originals.apply_phrases, phrases.apply_phrases),
     (KeyedVectors, "save_word2vec_format"): _named_as(originals.save_word2vec_format, vector_text.save_word2vec_format),
     (KeyedVectors, "load_word2vec_format"): classmethod(
         _named_as(originals.load_word2vec_format, vector_text.load_into)
     ),
     (KeyedVectors, "evaluate_word_analogies"): _named_as(
         originals.evaluate_word_analogies, neighbours.evaluate_word_analogies
+    ),
+    (KeyedVectors, "get_mean_vector"): _named_as(originals.get_mean_vector, queries.get_mean_vector),
+    (FastTextKeyedVectors, "adjust_vectors"): _named_as(originals.adjust_vectors, subwords.adjust_vectors),
+    (FastTextKeyedVectors, "recalc_char_ngram_buckets"): _named_as(
+        originals.recalc_char_ngram_buckets, subwords.recalc_char_ngram_buckets
     ),
 }
 _replaced: dict[tuple[Any, str], Any] = {}  # what was there before; None where it was inherited

@@ -281,7 +281,8 @@ class Reference:
                     outputs, key = self.word_outputs(token.target, key, label)
                 runs = [list(run) for _, run in itertools.groupby(block, lambda row: row[0].ctypes.data)]
                 rows, w = [run[0] for run in runs], np.array([[len(run)] for run in runs])
-                damped = len(block) > 1 and len(block) * np.float32(alpha) > 0.25
+                weight = max(model.negative / 5, 1) if len(rows) < len(block) else 1
+                damped = len(block) > 1 and len(block) * np.float32(alpha) * np.float32(weight) > 0.25
                 add(rows, *self.step(np.array([vector for vector, _ in rows]), outputs, alpha, w, damped))
                 self.predictions += len(block)
             return

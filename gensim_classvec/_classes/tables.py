@@ -10,8 +10,9 @@ from scipy import sparse
 from .._support.numbering import ids_in
 from .._support.vectors import keyed
 from .._train.engine.census import Found, in_vocabulary
-from .._train.engine.corpus import Corpus, Index, is_one_shot
+from .._train.engine.corpus import Corpus, Index
 from .._train.engine.objective import Objective
+from .._train.engine.sources import is_one_shot
 from .._train.model.parts.part import Part, Plan
 from . import polarity
 from .state import ClassState

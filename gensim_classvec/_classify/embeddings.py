@@ -13,7 +13,7 @@ from .._train.model.pretrained import load_vectors
 from ..class_word2vec import ClassWord2Vec
 from ..sentences import TaggedSentence
 
-DEFAULTS = {"sg": 1, "epochs": 10, "workers": 1, "compute_loss": True}  # one worker: one seed, one result
+DEFAULTS = {"sg": 1, "epochs": 10, "workers": 1, "compute_loss": True, "device": "cpu"}  # so one seed has one result
 MOST_PRETRAINED_WORDS = 100_000
 
 

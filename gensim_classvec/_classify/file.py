@@ -64,7 +64,7 @@ def _vectors(keys: list[Any], vectors: np.ndarray, expandos: dict[str, Any], loc
 
 
 def _embeddings(state: dict[str, Any]) -> ClassWord2Vec:
-    model = ClassWord2Vec()
+    model = ClassWord2Vec(device="cpu")
     model.__setstate__(copy.deepcopy(state))  # it may train on, and the file's arrays are shared
     if model.hs:
         model.create_binary_tree()

@@ -45,6 +45,7 @@ def _polarity(context: Any, option: Any, values: tuple[str, ...]) -> dict[str, l
 @click.option("--method", type=click.Choice(["joint", "shift", "split"]), default="joint", show_default=True)
 @click.option("--vector-size", type=COUNT, default=50, show_default=True, help="The embeddings' dimensions.")
 @click.option("--pretrained", type=click.Path(exists=True, dir_okay=False), help="Word vectors to start from.")
+@click.option("--device", default="cpu", show_default=True, help="Where the embeddings train: cpu, or cuda for a GPU.")
 @click.option("--balanced", is_flag=True, help="Give small classes as much weight as large ones.")
 @click.option("--group", metavar="COLUMN", help="Rows that share it, such as an article, are held out together.")
 @click.option("--no-group", is_flag=True, help="Take rows as independent, even with a column such as author.")
@@ -63,6 +64,7 @@ def train(
     method: str,
     vector_size: int,
     pretrained: str | None,
+    device: str,
     balanced: bool,
     group: str | None,
     no_group: bool,
@@ -101,6 +103,7 @@ def train(
     }
     if embeddings_only and (names := [name for name, given in unused.items() if given]):
         raise ValueError(f"--{names[0]} is for a classifier, so --embeddings-only cannot use it")
+    embeddings.check_options(method=method, vector_size=vector_size, device=device)
     find_author = not (no_group or embeddings_only or validation)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", f".*{re.escape(DISTINCT)}")  # training says so itself
@@ -120,7 +123,7 @@ def train(
     model: Any
     if embeddings_only:
         model = embeddings.train(
-            texts, labels, vector_size=vector_size, pretrained=pretrained, method=method, seed=seed
+            texts, labels, vector_size=vector_size, pretrained=pretrained, method=method, seed=seed, device=device
         )
         embeddings.save(model, output)
         held_out = None
@@ -134,6 +137,7 @@ def train(
             method=method,
             vector_size=vector_size,
             pretrained=pretrained,
+            embedding_options=None if device == "cpu" else {"device": device},
             random_state=seed,
             class_weight="balanced" if balanced else None,
         ).fit(texts, labels, unlabelled=more_texts, groups=groups, validation=validation_rows)

@@ -9,7 +9,7 @@ from gensim.models.phrases import FrozenPhrases, Phrases, logger, npmi_scorer, o
 
 from . import originals
 from .pairs import PairCounter
-from .words import join_phrases
+from .words import Counts, join_phrases
 
 MOST_PENDING = 2**21 - 2**17  # counts that are kept as numbers, which then take 50 MB
 
@@ -65,18 +65,29 @@ def export_phrases(phrases: Phrases) -> dict[str, float]:
     return found
 
 
-def apply_phrases(frozen: FrozenPhrases, sentence: Any) -> Any:
-    """`frozen[sentence]`. A corpus becomes gensim's `TransformedCorpus`, which comes here for each of its sentences."""
+def _scores(phrases: Phrases | FrozenPhrases) -> dict[str, float] | Counts | None:
+    """None if only gensim's own code is sure to score them right."""
+    if type(phrases) is FrozenPhrases:
+        return phrases.phrasegrams if type(phrases.phrasegrams) is dict else None
+    if type(phrases) is not Phrases or type(phrases.vocab) is not dict:
+        return None
+    if phrases.scoring is npmi_scorer:
+        return Counts(phrases.vocab, phrases.min_count, phrases.corpus_word_count, npmi_scorer)
+    is_default = phrases.scoring is original_scorer and phrases.threshold >= 0
+    return Counts(phrases.vocab, phrases.min_count, phrases.corpus_word_count, None) if is_default else None
+
+
+def apply_phrases(phrases: Phrases | FrozenPhrases, sentence: Any) -> Any:
+    """`phrases[sentence]`. A corpus becomes gensim's `TransformedCorpus`, which comes here for each sentence."""
     is_usual = (
         type(sentence) is list
-        and type(frozen) is FrozenPhrases
         and (not sentence or isinstance(sentence[0], str))
-        and vars(frozen).keys().isdisjoint(("score_candidate", "analyze_sentence"))
-        and (type(frozen.phrasegrams), type(frozen.delimiter), type(frozen.connector_words)) == (dict, str, frozenset)
+        and vars(phrases).keys().isdisjoint(("score_candidate", "analyze_sentence"))
+        and (type(phrases.delimiter), type(phrases.connector_words)) == (str, frozenset)
     )
-    if not is_usual:
-        return originals.apply_phrases(frozen, sentence)
-    return join_phrases(sentence, frozen.phrasegrams, frozen.threshold, frozen.delimiter, frozen.connector_words)
+    if not is_usual or (scores := _scores(phrases)) is None:
+        return originals.apply_phrases(phrases, sentence)
+    return join_phrases(sentence, scores, phrases.threshold, phrases.delimiter, phrases.connector_words)
 
 
 def find_phrases(sentences: Iterable[Any], **options: Any) -> FrozenPhrases:

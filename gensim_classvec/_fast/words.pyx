@@ -49,9 +49,38 @@ cdef inline str joined(str delimiter, first, list between, last):
     return PyUnicode_Join(delimiter, [first, *between, last] if between else (first, last))
 
 
-def join_phrases(list sentence not None, dict scores not None, threshold, str delimiter not None,
-                 frozenset connectors not None):
-    """From left to right, each two words whose score is above the threshold become one."""
+cdef inline bint scores_above(Counts phrases, first, last, phrase, threshold) except -1:
+    """As gensim scores it. Its two scorers pass nothing that is rarer than `min_count`."""
+    cdef PyObject* together = PyDict_GetItem(phrases.counts, phrase)
+    if together == NULL or not <object>together > 0 or <object>together < phrases.min_count:
+        return False
+    first_count, last_count = phrases.counts.get(first, 0), phrases.counts.get(last, 0)
+    if first_count <= 0 or last_count <= 0:
+        return False
+    if phrases.scorer is None:
+        return (<object>together - phrases.min_count) / float(first_count * last_count) * len(phrases.counts) > threshold
+    return phrases.scorer(first_count, last_count, <object>together, len(phrases.counts), phrases.min_count,
+                          phrases.n_words) > threshold
+
+
+cdef class Counts:
+    """The counts of phrases that are not frozen. With no `scorer`, it is gensim's default."""
+
+    cdef dict counts
+    cdef object min_count, n_words, scorer
+
+    def __cinit__(self, dict counts not None, min_count, n_words, scorer):
+        self.counts, self.min_count, self.n_words, self.scorer = counts, min_count, n_words, scorer
+
+
+def join_phrases(list sentence not None, scores, threshold, str delimiter not None, frozenset connectors not None):
+    """From left to right, each two words whose score is above the threshold become one.
+
+    `scores` is a dict of each phrase's, or the `Counts` from which to compute them.
+    """
+    cdef dict frozen = scores if type(scores) is dict else None
+    cdef Counts counted = None if frozen is not None else <Counts?>scores
+    cdef bint is_phrase
     cdef list tokens = [], between = []
     cdef bint has_connectors = len(connectors) > 0
     cdef PyObject* score
@@ -62,8 +91,12 @@ def join_phrases(list sentence not None, dict scores not None, threshold, str de
             continue
         if waiting:
             phrase = joined(delimiter, waiting, between, word)
-            score = PyDict_GetItem(scores, phrase)
-            if score != NULL and <object>score > threshold:
+            if frozen is None:
+                is_phrase = scores_above(counted, waiting, word, phrase, threshold)
+            else:
+                score = PyDict_GetItem(frozen, phrase)
+                is_phrase = score != NULL and <object>score > threshold
+            if is_phrase:
                 tokens.append(phrase)
                 word = None
             else:

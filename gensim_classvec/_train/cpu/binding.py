@@ -27,12 +27,12 @@ def _bind_noise(noise: Noise) -> arrays.Noise:
     return _alias_tables[noise]
 
 
-def bind_table(table: Table, common: Common = NO_COPIES, noise: Noise | None = None) -> arrays.Table:
+def _bind_table(table: Table, common: Common = NO_COPIES, noise: Noise | None = None) -> arrays.Table:
     return arrays.Table(table.rows, table.locks, _bind_noise(noise) if noise else None, common.get(table.name))
 
 
-def bind_ngrams(ngrams: Ngrams, common: Common = NO_COPIES) -> arrays.Subwords:
-    return arrays.Subwords(ngrams.start, ngrams.row, bind_table(ngrams.table, common))
+def _bind_ngrams(ngrams: Ngrams, common: Common) -> arrays.Subwords:
+    return arrays.Subwords(ngrams.start, ngrams.row, _bind_table(ngrams.table, common))
 
 
 def _bind_paths(paths: Paths) -> arrays.Paths:
@@ -42,9 +42,9 @@ def _bind_paths(paths: Paths) -> arrays.Paths:
 
 
 def _bind_classes(classes: ClassRows, common: Common) -> arrays.Classes:
-    shifts = None if classes.shifts is None else bind_table(classes.shifts)
+    shifts = None if classes.shifts is None else _bind_table(classes.shifts)
     return arrays.Classes(
-        classes.start, classes.word, bind_table(classes.table, common), shifts, classes.general is None
+        classes.start, classes.word, _bind_table(classes.table, common), shifts, classes.general is None
     )
 
 
@@ -71,21 +71,21 @@ def bind(
     sampled = [(target.lookup, target.noise) for target in objective.targets if target.paths is None]
     for lookup, noise in [(lookup, None) for lookup in objective.inputs] + sampled:
         if isinstance(lookup, AttributeRows):
-            attributes.append(bind_table(lookup.table, common, noise))
+            attributes.append(_bind_table(lookup.table, common, noise))
         elif isinstance(lookup, TagRows):
-            tags, tags_as_attribute = bind_table(lookup.table, common, noise), lookup.per == "token"
+            tags, tags_as_attribute = _bind_table(lookup.table, common, noise), lookup.per == "token"
         elif noise is not None:
-            outputs = bind_table(lookup.table, common, noise)
+            outputs = _bind_table(lookup.table, common, noise)
     for target in objective.targets:
         if target.paths is not None:
-            nodes, paths = bind_table(target.lookup.table, common), _bind_paths(target.paths)
+            nodes, paths = _bind_table(target.lookup.table, common), _bind_paths(target.paths)
 
     return train.Objective(
         form=instruction_set(),
         hidden=objective.pooling,
-        words=bind_table(general, common),
+        words=_bind_table(general, common),
         words_predict=bool(words or classes),
-        subwords=bind_ngrams(words.ngrams, common) if words and words.ngrams else None,
+        subwords=_bind_ngrams(words.ngrams, common) if words and words.ngrams else None,
         classes=_bind_classes(classes, common) if classes else None,
         attributes=attributes,
         tags=tags,

@@ -1,17 +1,12 @@
 """A user's corpus as the kernel's texts: encoded once where it cannot change, and read again where it can."""
 
-import inspect
-import os
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
-from gensim.models import doc2vec, word2vec
 from scipy import sparse
 
-from ..._fast.phrases import source_of
 from ..._support.files import FilePath
 from ..._support.notices import warn
 from ..._support.numbering import ids_in, renumber, renumber_in_place
@@ -19,16 +14,9 @@ from ..._support.spool import Spool
 from .blocks import BlockReader
 from .census import Census
 from .chunks import Chunk, Schema, read_rows
+from .sources import Watch, cannot_change, check_source, file_of, is_one_shot, second_pass_error
 
 COUNTED_SENTENCES = 20_000  # at a time, so that a corpus on disk stays there
-FILE_READERS = (
-    word2vec.LineSentence,
-    word2vec.PathLineSentences,
-    word2vec.Text8Corpus,
-    word2vec.BrownCorpus,
-    doc2vec.TaggedLineDocument,
-    doc2vec.TaggedBrownCorpus,
-)
 
 
 class Index(NamedTuple):
@@ -134,68 +122,6 @@ class Store:
             spool.close()
 
 
-def check_source(rows: Any, path: Any) -> None:
-    if (rows is None) == (path is None):
-        raise TypeError("pass either a corpus of sentences or corpus_file, and not both")
-    if rows is None and not (isinstance(path, str | os.PathLike) and os.path.isfile(path)):
-        raise TypeError(f"corpus_file must be the path of a file, and {path!r:.200} is not")
-    if isinstance(rows, str | bytes | os.PathLike):
-        raise TypeError(f"the corpus is a {type(rows).__name__}: pass lists of tokens, or a path as corpus_file=")
-    if hasattr(rows, "columns") and hasattr(rows, "dtypes"):
-        raise TypeError("the corpus is a table, which iterates over its headers: pass its column of token lists")
-    if path is None and not isinstance(rows, Iterable):
-        raise TypeError(f"the corpus must be an iterable of sentences, and {rows!r:.40} is not")
-
-
-def is_one_shot(rows: Any) -> bool:
-    """Whether a second pass is sure to be empty. An iterator class written in Python may rewind itself."""
-    return isinstance(rows, Iterator) and not inspect.isfunction(type(rows).__iter__)
-
-
-def second_pass_error(rows: Any) -> TypeError:
-    return TypeError(
-        f"a {type(rows).__name__} can be read only once, and this needs a second pass: "
-        "pass a list, or an object whose __iter__ starts again"
-    )
-
-
-def no_rows_error(rows: Any) -> TypeError:
-    """For a pass that gave nothing."""
-    if is_one_shot(rows):
-        return second_pass_error(rows)
-    return TypeError(
-        f"the corpus is empty: a pass over the {type(rows).__name__} gave no sentence. If an earlier pass gave "
-        "some, its __iter__ does not start again"
-    )
-
-
-def _is_plain(kind: Any) -> bool:
-    """Whether iterating over one gives just what it holds."""
-    method = getattr(kind, "__iter__", None)
-    is_series = kind.__module__.startswith("pandas") and kind.__name__ == "Series"
-    return is_series or any(method is plain.__iter__ for plain in (list, tuple, str, deque, np.ndarray))
-
-
-def cannot_change(rows: Any) -> bool:
-    """Whether every pass is sure to give the same sentences, so long as nobody edits them."""
-    if (source := source_of(rows)) is not None:
-        return cannot_change(source)
-    if not _is_plain(type(rows)):
-        return type(rows) in FILE_READERS or getattr(rows, "repeatable", False) is True
-    kinds = set(map(type, rows))
-    if kinds <= {list, tuple, str, np.ndarray}:
-        return True
-    computed = any(isinstance(getattr(kind, name, None), property) for kind in kinds for name in ("words", "tags"))
-    return not computed and all(map(_is_plain, {type(getattr(row, "words", row)) for row in rows}))
-
-
-def _file_of(rows: Any, schema: Schema) -> FilePath | None:
-    """The file whose lines a plain `LineSentence` gives."""
-    if type(rows) is not word2vec.LineSentence or rows.limit is not None or schema.tags is not None:
-        return None
-    return rows.source if isinstance(rows.source, str | os.PathLike) and os.path.isfile(rows.source) else None
-
-
 class Corpus:
     """The corpus of one call. Close it, to free its temporary files."""
 
@@ -209,9 +135,9 @@ class Corpus:
         self.workers = workers
         self.folder = folder
         self.cache = (path is not None or cannot_change(rows)) if cache is None else cache
-        self._lines = _file_of(rows, schema) if path is None else path  # which all the workers can read
+        self._lines = file_of(rows, schema) if path is None else path  # which all the workers can read
         self._may_be_edited = cache is None and not getattr(rows, "one_shot", False)
-        self._stamp = self._file_stamp()
+        self._watch: Watch | None = None
         self._store = Store(folder)
         self._census: Census | None = None  # whose ids the store holds, until the model's rows are known
         self._encoded: Encoded | None = None
@@ -226,14 +152,17 @@ class Corpus:
         if passes > 1 and is_one_shot(self.rows):
             raise second_pass_error(self.rows)
 
-    def _file_stamp(self) -> tuple[int, int] | None:
-        return None if self.path is None else ((status := os.stat(self.path)).st_size, status.st_mtime_ns)
+    def watch(self) -> None:
+        """Before a user's code runs."""
+        if self.cache and self._may_be_edited:
+            self._watch = Watch(self.rows, self.path)
 
     def forget_if_edited(self) -> None:
-        """After a user's code has run. Only a file can show that it is still the same."""
-        if self._may_be_edited and (self.path is None or self._stamp != self._file_stamp()):
-            self._stamp = self._file_stamp()
+        """After it has run."""
+        if self._watch is not None and not self._watch.is_unchanged():
+            self._watch = None  # first, to free what it holds
             self.close()
+            self.watch()
 
     def _chunks(self, reader: BlockReader) -> Iterator[Chunk]:
         if self._lines is not None:

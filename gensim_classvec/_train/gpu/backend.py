@@ -12,7 +12,7 @@ from ..engine.backend import Epoch, Phase, Stretch, Texts, Tick, Totals, diverge
 from ..engine.corpus import Encoded
 from .launch import launch
 from .passes import Passes
-from .tiling import Load, tiling
+from .tiling import Card, Load, tiling
 from .tokens import Tokens, parts_of
 from .weights import Weights, bytes_for
 
@@ -20,8 +20,7 @@ MOST_TOKENS = 1 << 26  # in a part, whose positions then fit in 32 bits. It trai
 LEAST_TOKENS = 1 << 20  # for which there must be room beside the tables
 BYTES_A_TOKEN = 96  # while a part trains
 MIXED_PARTS = 8  # where a part takes several passes, so that no pass has a whole epoch to itself
-PROGRAMS_A_PROCESSOR = 2  # as many as its registers hold
-INTERPRETED_PROCESSORS, INTERPRETED_BYTES = 132, 2**33  # so that Triton's interpreter takes the steps that an H100 does
+INTERPRETED_CARD, INTERPRETED_BYTES = Card(132, (9, 0)), 2**33  # so the interpreter takes the steps that an H100 does
 LEAST_CAPABILITY = 7, 5
 
 
@@ -47,10 +46,11 @@ def free_bytes(device: torch.device) -> int:
     return torch.cuda.mem_get_info(device)[0] + torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)
 
 
-def _processors(device: torch.device) -> int:
+def card_of(device: torch.device) -> Card:
     if device.type == "cpu":
-        return INTERPRETED_PROCESSORS
-    return torch.cuda.get_device_properties(device).multi_processor_count
+        return INTERPRETED_CARD
+    card = torch.cuda.get_device_properties(device)
+    return Card(card.multi_processor_count, (card.major, card.minor))
 
 
 def _rates(epoch: Epoch, stretch: Stretch, first: int, count: int, shares: np.ndarray) -> np.ndarray:
@@ -67,7 +67,7 @@ class Gpu:
     def __init__(self, texts: Texts, device: str) -> None:
         self.texts, self.device = texts, find_device(device)
         self._random = torch.Generator(self.device)
-        self._most_programs = PROGRAMS_A_PROCESSOR * _processors(self.device)
+        self._card = card_of(self.device)
         self._weights: Weights | None = None
         self._text: Encoded | None = None
         self._parts: list[list[Encoded]] = []
@@ -152,6 +152,6 @@ class Gpu:
                         run_tokens=phase.tokens * len(work.inputs) / len(tokens),
                         repeats=repeats,
                     )
-                    steps = tiling(load, self._most_programs)
+                    steps = tiling(load, self._card)
                     launch(work, objective, self._weights, steps, rates, self._random, sums, phase.want_loss)
         return trained

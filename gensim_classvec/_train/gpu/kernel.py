@@ -211,10 +211,7 @@ def train_tiles(
         if POOLED:
             errors_in = tl.dot(errors.to(tl.float16), tl.trans(credit.to(tl.float16)))
             errors_out = tl.dot(errors.to(tl.float16), tl.trans(pool.to(tl.float16)))
-        if SHIFTS:
-            rows_learning = tl.where(is_word, rows_in, -1)
-        else:
-            rows_learning = rows_in
+        rows_learning = tl.where(is_word, rows_in, -1) if SHIFTS else rows_in
         rate_in = alpha * tl.load(gains + tl.maximum(rows_in, 0))
         rate_out = alpha * tl.load(gains + tl.maximum(rows_out, 0))
         if GUARD:

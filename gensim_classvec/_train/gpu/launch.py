@@ -77,9 +77,9 @@ def _ordered(work: Pass, tiling: Tiling, random: torch.Generator) -> tuple[Pass,
     return work, torch.arange(n_tiles, dtype=torch.int32, device=device)
 
 
-def _chunk(width: int, is_light: bool) -> int:
+def _chunk(width: int, tiling: Tiling, is_light: bool) -> int:
     """Columns at a time. Only the lightest step has the registers for a whole row of the usual size."""
-    if width <= 32:
+    if width <= 32 or max(tiling.inputs, tiling.outputs) > LANES[0]:
         return 32
     return 128 if is_light and 64 < width <= 128 else 64
 
@@ -109,7 +109,7 @@ def launch(
         reaches = torch.randint(
             shortest, work.window + 1, (n_tokens,), generator=random, dtype=torch.int8, device=device
         )
-    is_light = not (pooled or tiling.guard or work.ngrams) and tiling.outputs == LANES[0]
+    is_light = not (pooled or tiling.guard or work.ngrams)
     ngrams = work.ngrams or NgramRows(unused, unused)
     train_tiles[(min(tiling.programs, n_tiles),)](
         weights=weights.rows,
@@ -137,7 +137,7 @@ def launch(
         negative=float(objective.negative),
         fading=1 / work.window if work.window and objective.shrink else 0.0,
         WIDTH=weights.width,
-        CHUNK=_chunk(weights.width, is_light),
+        CHUNK=_chunk(weights.width, tiling, is_light),
         TOKENS=TILE,
         INPUTS=tiling.inputs,
         OUTPUTS=tiling.outputs,

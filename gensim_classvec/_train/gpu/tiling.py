@@ -8,7 +8,13 @@ LEAST_TILE = 8  # in a short run, unless words repeat
 TOKENS_A_SHARE = 140_000  # of a whole run. A short one has no time to average out coarse or stale steps
 REPEATS = 0.5  # in a tile: tokens that are the same word as one just before them, whose updates all push one way
 NOISE, POOLED_NOISE = 16, 32  # rows for a whole tile at gensim's defaults, at the least
+PROGRAMS_A_PROCESSOR = 2  # as many as its registers hold
 POOLED_DAMPING = 0.05  # beside skip-gram's, in which a token makes many predictions
+
+
+class Card(NamedTuple):
+    processors: int
+    capability: tuple[int, int]
 
 
 class Load(NamedTuple):
@@ -38,7 +44,7 @@ def _lanes(needed: int) -> int:
     return next((lanes for lanes in LANES if lanes >= needed), LANES[-1])
 
 
-def tiling(load: Load, most_programs: int) -> Tiling:
+def tiling(load: Load, card: Card) -> Tiling:
     window, shares = load.window, load.run_tokens / TOKENS_A_SHARE
     # How much more than at gensim's defaults a prediction's noise weighs, and all of a token's in skip-gram.
     noise_weight = max(load.alpha / 0.025 * load.negative / 5, 1)
@@ -50,6 +56,8 @@ def tiling(load: Load, most_programs: int) -> Tiling:
     if load.pooled:
         inputs, outputs = _lanes(2 * window + min(tile, TILE * 3 // 4) * (1 + load.tags)), LANES[0]
         tile = min(tile, (inputs - 2 * window) // (1 + load.tags))
+        if inputs > LANES[0] and card.capability < (8, 0):  # whose 64 KB of shared memory would not hold the step
+            outputs, tile = outputs // 2, min(tile, TILE // 4)
         if tile < 1:
             raise ValueError(
                 f"a document has {load.tags} tags, and with window={window} a GPU can pool {inputs - 2 * window - 1}: "
@@ -62,5 +70,5 @@ def tiling(load: Load, most_programs: int) -> Tiling:
         draws = outputs - tile - 2 * window
         damping, guard = max(load.negative / 15, 1), tile < TILE or token_weight > 1 or not load.words_predict
 
-    programs = min(max(int(shares**1.5) // tile, 1), most_programs)
+    programs = min(max(int(shares**1.5) // tile, 1), card.processors * PROGRAMS_A_PROCESSOR)
     return Tiling(tile, draws, inputs, outputs, programs, damping * (window + 1) * (programs - 1) * tile, guard)

@@ -20,6 +20,7 @@ cdef class Window(Apart):
     cdef int64_t window
     cdef float* weight  # of each input: in the pool, or if there is none, in the objective
     cdef float one
+    cdef float noise_weight  # of a prediction, beside that of gensim's five negatives
     cdef float* joined
     cdef float* joined_error
     cdef int* order  # in which a piece's tokens train
@@ -42,6 +43,7 @@ cdef class Window(Apart):
         if t * max(m, n) > 2**28:
             raise ValueError("the window or the number of tags is too large")
 
+        self.noise_weight = max(objective.negative / 5.0, 1)
         self.order = <int*>arena.allocate(PIECE, sizeof(int))
         self.strands = STRANDS if objective.reused and objective.tags is not None and not objective.has_pairs else 1
         self.joined = <float*>arena.allocate(2 * width, sizeof(float))
@@ -106,9 +108,12 @@ cdef class Window(Apart):
 
     cdef inline void step(self, Outputs* out, bint pooled) noexcept nogil:
         cdef Block* b = self.block
+        cdef float load
         if out.n:
             b.o, b.label, b.n, b.w.dense = out.row, out.label, out.n, out.n
-            b.damped = not pooled and self.unmerged > 1 and self.unmerged * b.alpha > DAMPED_FROM
+            # A word that counts several times meets all its noise at once, so then more negatives overshoot sooner.
+            load = self.unmerged * b.alpha * (self.noise_weight if b.m < self.unmerged else 1)
+            b.damped = not pooled and self.unmerged > 1 and load > DAMPED_FROM
             if pooled:
                 b.t, b.pool, b.w.value = 1, self.weight, &self.one
             else:

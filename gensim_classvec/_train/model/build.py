@@ -77,4 +77,10 @@ def add_rows(model: ModelState, parts: Parts, update: bool) -> None:
     """For the words that were chosen, and for all else that their scan found."""
     found: Found | None = model._found
     model._found = None
-    parts.add(found or Census(Schema()).found(), update)
+    try:
+        parts.add(found or Census(Schema()).found(), update)
+    except MemoryError as error:
+        raise MemoryError(
+            f"there is no room for {len(model.wv):,} words at vector_size={model.vector_size} ({error}): lower "
+            "vector_size, or raise min_count"
+        ) from error

@@ -29,6 +29,7 @@ from .parts.words import STRINGS, Words, require_vocabulary
 from .state import DocumentState, ModelState
 
 NOISE_CONTEXTS = 4096
+USUAL_RATES = 0.025, 0.0001
 SHORT = 4096  # tokens. Beside a longer document's training, setting up costs little
 SETTINGS = "window", "negative", "hs", "sample", "sg", "cbow_mean", "shrink_windows", "dm_concat", "objective"
 
@@ -68,12 +69,14 @@ class Schedule(NamedTuple):
     def of(
         cls, model: DocumentState, alpha: float | None, min_alpha: float | None, epochs: int | None, seed: int | None
     ) -> "Schedule":
-        """What is not given is the model's."""
+        """What is not given is the model's, unless a loop around gensim's `train` has taken its rates below zero."""
         require_vocabulary(model)
+        is_spent = min(model.alpha, model.min_alpha) < 0
+        own_alpha, own_min_alpha = USUAL_RATES if is_spent else (model.alpha, model.min_alpha)
         return _checked(
             (model.seed or 0) if seed is None else seed,
-            model.alpha if alpha is None else alpha,
-            model.min_alpha if min_alpha is None else min_alpha,
+            own_alpha if alpha is None else alpha,
+            own_min_alpha if min_alpha is None else min_alpha,
             model.epochs if epochs is None else epochs,
         )
 

@@ -18,7 +18,8 @@ from ..._support.files import FilePath
 from ..._support.notices import logger, progress_bar
 from ..engine import vocabulary
 from ..engine.census import Census, Found
-from ..engine.corpus import Corpus, check_source, is_one_shot
+from ..engine.corpus import Corpus
+from ..engine.sources import check_source, is_one_shot
 from . import (
     build,
     conversion,
@@ -109,6 +110,7 @@ class Model(stock.Word2Vec, metaclass=stock.StandIn):
     def _start(self, rows: Any, path: Any, trim_rule: TrimRule, callbacks: Iterable[Any]) -> None:
         self.workers = thread_count(self.workers)
         self._check_settings()
+        settings.check_rates(alpha=self.alpha, min_alpha=self.min_alpha)
         if self._pretrained is not None:
             self.use_pretrained(self._pretrained)
         if rows is None and path is None:
@@ -314,7 +316,8 @@ class Model(stock.Word2Vec, metaclass=stock.StandIn):
 
     def _load_specials(self, fname: str, mmap: str | None, compress: bool, subname: Callable[..., str]) -> None:
         token, shapes = map(vars(self).get, saving.ONE_SAVE)
-        super()._load_specials(fname, mmap, compress, saving.side_names(subname, token))
+        with persistence.fast_subwords(self.wv):
+            super()._load_specials(fname, mmap, compress, saving.side_names(subname, token))
         persistence.finish_loading(self, shapes or {})
 
     @classmethod

@@ -3,11 +3,16 @@
 import copy
 import os
 import pickle
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import smart_open
+from gensim.models import KeyedVectors
+from gensim.models.fasttext import FastTextKeyedVectors
 
+from ..._fast import originals, subwords
 from ..._support import upgrade
 from . import conversion, saving
 
@@ -39,6 +44,19 @@ def save(
         vars(flat).update({f"av_{at}": av for at, av in enumerate(model.av.values())}, av=dict.fromkeys(model.av))
         flat._shapes = {name: array.shape for name, array in saving.arrays_of(flat).items()}
         saving.save(flat, os.fspath(target), separately, sep_limit, ignore, protocol)
+
+
+@contextmanager
+def fast_subwords(wv: KeyedVectors) -> Iterator[None]:
+    """While gensim loads FastText's vectors, it calls our two loops in place of its own."""
+    steps = subwords.recalc_char_ngram_buckets, subwords.adjust_vectors
+    lent = {step.__name__: partial(step, wv) for step in steps if originals.is_plain(wv, FastTextKeyedVectors)}
+    vars(wv).update(lent)
+    try:
+        yield
+    finally:
+        for name in lent:
+            del vars(wv)[name]
 
 
 def finish_loading(model: Any, shapes: dict[str, tuple[int, ...]]) -> None:

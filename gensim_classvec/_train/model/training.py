@@ -9,9 +9,11 @@ from gensim.models.callbacks import CallbackAny2Vec
 from ..._support.checks import at_least
 from ..._support.cores import thread_count
 from ..engine.backend import Backend, Totals
-from ..engine.corpus import Corpus, Encoded, no_rows_error
+from ..engine.corpus import Corpus, Encoded
+from ..engine.sources import no_rows_error
 from . import devices, overrides
 from .run import Run, may_edit
+from .settings import check_rates
 from .state import ModelState
 
 # When gensim's workers share a file, each lowers the rate by its own share of the words only, so short runs learn more.
@@ -38,7 +40,7 @@ def set_schedule(model: ModelState, options: TrainOptions) -> None:
     """As in gensim, the model keeps the rates and the epochs of its last call."""
     alpha = model.alpha if options.start_alpha is None else options.start_alpha
     min_alpha = model.min_alpha if options.end_alpha is None else options.end_alpha
-    at_least(0, start_alpha=alpha, end_alpha=min_alpha)
+    check_rates(start_alpha=alpha, end_alpha=min_alpha)
     at_least(0, total_examples=options.total_examples or 0, total_words=options.total_words or 0)
     model.alpha, model.min_alpha = alpha, min_alpha
     model._check_training_sanity(
@@ -58,14 +60,14 @@ def _backend(run: Run, corpus: Corpus, options: TrainOptions) -> Backend:
     corpus.require(1 if corpus.cache else model.epochs * len(run.phases or plan.phases))
     if not corpus.is_counted:
         run.parts.admit(corpus)
-    is_watched = any(map(may_edit, options.callbacks))
 
-    if corpus.cache and not is_watched:  # now, so that the first epoch's time is that of training
+    if any(map(may_edit, options.callbacks)):
+        corpus.watch()
+    elif corpus.cache:  # now, so that the first epoch's time is that of training
         corpus.parts(run.parts.index())
 
     def texts() -> Iterator[Encoded]:
-        if is_watched:
-            corpus.forget_if_edited()
+        corpus.forget_if_edited()
         sentences = 0
         for text in corpus.parts(run.parts.index()):
             sentences += text.sentences

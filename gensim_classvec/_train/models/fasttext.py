@@ -6,9 +6,10 @@ from typing import Any
 
 from gensim.models.fasttext import FastTextKeyedVectors
 
+from ..._fast import ngrams
 from ..._support.checks import at_least
 from ..._support.files import FilePath
-from ..model import ngrams, stock
+from ..model import stock
 from ..model.build import TrimRule
 from ..model.model import Additions, Model
 from ..model.parts.attributes import Attributes

@@ -19,8 +19,8 @@ class Word2Vec(Model):
         freeze_words: Freeze the words found in `pretrained`.
         shared_negatives: False draws fresh negatives for every pair, as gensim does.
         cache_corpus: True encodes the corpus once; False reads it every epoch; None encodes once whatever is known
-            not to change: lists, arrays, files, gensim's file readers and our annotators. Where there are
-            callbacks, which may edit the corpus, it is encoded again for each epoch.
+            not to change: lists, arrays, files, gensim's file readers and our annotators. It is encoded
+            again if a callback changes it.
         progress: Show a bar. None: on a terminal or in a notebook.
         cache_dir: The folder for a large encoded corpus; by default the system's temporary folder.
         device: Where it trains: "cpu", "cuda", or one of several GPUs, such as "cuda:1". None is the CPU, unless

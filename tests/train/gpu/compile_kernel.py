@@ -11,7 +11,7 @@ from triton.backends.compiler import GPUTarget
 from triton.runtime.jit import mangle_type
 
 from gensim_classvec import ClassWord2Vec, FastText, TaggedSentence, Word2Vec
-from gensim_classvec._train.gpu import backend, kernel, launch
+from gensim_classvec._train.gpu import backend, kernel, launch, tiling
 
 MODELS = {
     "skip-gram": (Word2Vec, {"sg": 1}),
@@ -29,6 +29,7 @@ class Recorder:
 def shared_memory(generation, model):
     kind, options = MODELS[model]
     backend.find_device, launch.train_tiles = lambda name: torch.device("cpu"), Recorder()
+    backend.card_of = lambda device: tiling.Card(40, divmod(generation, 10))
     kind([TaggedSentence(map(str, range(500)), "a")], min_count=1, sample=0, epochs=1, device="cuda", **options)
     given = launch.train_tiles.arguments
     names = kernel.train_tiles.arg_names

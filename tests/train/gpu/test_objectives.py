@@ -120,12 +120,15 @@ def last_row(noise, count, random):
     return torch.full((count,), noise.first + len(noise.chances) - 1, dtype=torch.int32, device=noise.chances.device)
 
 
+@pytest.mark.parametrize("size", [None, 50, 100, 300] if torch.cuda.is_available() else [None])
 @pytest.mark.parametrize("mode", MODES)
-def test_the_kernel_follows_the_gradient(mode, monkeypatch):
+def test_the_kernel_follows_the_gradient(mode, size, monkeypatch):
+    """A GPU compiles other code for each size, so there each is tried."""
     monkeypatch.setattr(launch, "_draw", last_row)
     monkeypatch.setattr(tiling, "LEAST_TILE", tiling.TILE)
     monkeypatch.setattr(tiling, "REPEATS", 1000)
     (kind, options), rows, rng = MODES[mode], corpus(), np.random.default_rng(1)
+    options = options | ({"vector_size": size} if size else {})
     model = kind(rows, **{"vector_size": 20, "min_count": 2, "sample": 0, "epochs": 1, "workers": 1} | options)
     for weights in weights_of(model).values():
         weights[:] = rng.normal(size=weights.shape) * 0.7 / model.vector_size**0.25

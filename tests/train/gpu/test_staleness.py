@@ -55,6 +55,6 @@ def test_without_damping_they_would_not(crowded, monkeypatch):
     steps = backend.tiling
     monkeypatch.setattr(backend, "tiling", lambda *load: steps(*load)._replace(crowd=0.0))
     try:
-        assert purity("cuda", sg=1, **HARD) < 0.5
+        assert purity("cuda", sg=1) < 0.5
     except FloatingPointError as error:
         assert "diverged" in str(error)

@@ -17,6 +17,7 @@ pytestmark = pytest.mark.slow
         ("skip-gram", "walks", "alpha=0.1, sample=0", True),
         ("skip-gram", "400 words", "negative=25", True),
         ("skip-gram", "3-mers", "one epoch", False),
+        ("skip-gram", "baskets, 24 items", "negative=25, alpha=0.1, sample=0", False),
         ("CBOW", "7,200 tokens", "negative=25", False),
         ("CBOW", "400 words", "alpha=0.1", True),
         ("CBOW", "walks", "negative=25", True),
@@ -31,7 +32,7 @@ pytestmark = pytest.mark.slow
 def test_as_good_as_gensim(model, corpus, setting, long_run, monkeypatch):
     if long_run:  # shares as much as it would in a large corpus
         monkeypatch.setattr(sharing, "TOKENS_A_SHARE", 1)
-    theirs, ours = parity.cell(model, corpus, setting)
+    theirs, ours = parity.cell(model, corpus, setting, seeds=1 if "24 items" in corpus else 5)
     assert ours >= theirs - parity.MARGIN
 
 

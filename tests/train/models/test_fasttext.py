@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gensim_classvec import ClassWord2Vec, EarlyStopping, FastText, Word2Vec
-from gensim_classvec._train.model.ngrams import buckets
+from gensim_classvec._fast.ngrams import buckets
 from gensim_classvec.fasttext import load_facebook_model, save_facebook_model
 
 SMALL = {"vector_size": 12, "workers": 1, "min_count": 1, "sample": 0, "bucket": 300}

@@ -3,18 +3,15 @@
 gensim's own loops over the words would take longer than training does, so they are not used.
 """
 
-from itertools import pairwise
-
 import numpy as np
 from gensim.models import KeyedVectors
 from gensim.models.fasttext import FastTextKeyedVectors
 
+from ...._fast import subwords
 from ...._support.cores import thread_count
 from ...._support.vectors import padded, with_random_rows
-from ...cpu.binding import bind_ngrams, bind_table
 from ...engine import tables
 from ...engine.objective import Ngrams, Objective, WordRows
-from .. import ngrams
 from ..overrides import overridden
 from .words import Words
 
@@ -40,8 +37,7 @@ class Subwords(Words):
         if self._is_overridden("recalc_char_ngram_buckets"):
             wv.recalc_char_ngram_buckets()
         else:
-            start, rows = ngrams.buckets(wv.index_to_key, wv.min_n, wv.max_n, wv.bucket)
-            wv.buckets_word = [rows.view(np.uint32)[lo:hi] for lo, hi in pairwise(start.tolist())]
+            subwords.recalc_char_ngram_buckets(wv)
         self._compose()
 
     def _start_from(self, source: KeyedVectors, first: int) -> np.ndarray:
@@ -65,14 +61,13 @@ class Subwords(Words):
         wv.vectors_vocab, wv.vectors_ngrams = wv.vectors, None
         wv.vectors_vocab_lockf, wv.vectors_ngrams_lockf = np.ones((2, 1), np.float32)
 
-    def _ngram_rows(self, learn: bool) -> Ngrams:
+    def _ngram_rows(self) -> Ngrams:
         wv = self.model.wv
         if wv.buckets_word is None or len(wv.buckets_word) != len(wv):
             raise ValueError("wv.buckets_word does not match the vocabulary: add words with build_vocab(update=True)")
-        locks = tables.locks_of(wv, "wv", "vectors_ngrams") if learn else None
+        locks = tables.locks_of(wv, "wv", "vectors_ngrams")
         table = tables.table("wv.vectors_ngrams", wv.vectors_ngrams, (wv.bucket, self.model.vector_size), locks)
-        start = np.cumsum([0, *map(len, wv.buckets_word)], dtype=np.int64)
-        return Ngrams(table, start, np.concatenate(wv.buckets_word, dtype=np.int32, casting="unsafe"))
+        return Ngrams(table, *subwords.flat_buckets(wv))
 
     def _compose(self) -> None:
         """Bring `wv.vectors`, which queries read, up to date with the rows that train."""
@@ -81,15 +76,14 @@ class Subwords(Words):
         if self._is_overridden("adjust_vectors"):
             wv.adjust_vectors()
         elif wv.bucket and len(wv):
-            words = tables.keyed_table("wv", wv, self.model.vector_size, learn=False, rows=self.ROWS)
-            wv.vectors = ngrams.means(bind_table(words), bind_ngrams(self._ngram_rows(learn=False)))
+            subwords.adjust_vectors(wv)
         else:
             wv.vectors = wv.vectors_vocab
 
     def objectives(self, objectives: list[Objective], learn: bool) -> list[Objective]:
         (general,) = super().objectives(objectives, learn)
         if learn and self.model.wv.bucket:
-            general = general.with_words(WordRows(general.inputs[0].table, self._ngram_rows(learn=True)))
+            general = general.with_words(WordRows(general.inputs[0].table, self._ngram_rows()))
         return [general]
 
     def refresh(self) -> None:

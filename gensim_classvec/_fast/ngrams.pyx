@@ -5,13 +5,19 @@ import numpy as np
 from cpython cimport array
 from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t, uint32_t
 
-from ..kernel.arrays cimport Subwords, Table
-
 import array
 
 
+cdef extern from "prefetch.h" nogil:
+    void prefetch_to_read(const void* address)
+
+
+cdef enum:
+    AHEAD = 8  # rows
+
+
 def buckets(list words not None, int min_n, int max_n, uint32_t count):
-    """The arrays (start, row) of `Subwords`: fastText's FNV-1a of each n-gram of "<word>", modulo `count`."""
+    """The arrays (start, rows): for each word, fastText's FNV-1a of each n-gram of "<word>", modulo `count`."""
     cdef int64_t[::1] start = np.zeros(len(words) + 1, np.int64)
     cdef array.array rows = array.array("i")
     cdef const uint8_t* letters
@@ -39,20 +45,23 @@ def buckets(list words not None, int min_n, int max_n, uint32_t count):
     return np.asarray(start), np.array(rows[:found], np.int32)
 
 
-def means(Table words not None, Subwords subwords not None):
+def means(const float[:, ::1] words, const float[:, ::1] ngrams, const int64_t[::1] start, const int32_t[::1] rows):
     """Each word's vector: the mean of its own row and its n-grams'."""
-    if (words.count, words.size) != (subwords.count, subwords.ngrams.size):
+    fits = len(start) == len(words) + 1 and words.shape[1] == ngrams.shape[1] and start[len(words)] == len(rows)
+    if not fits or np.min(rows, initial=0) < 0 or np.max(rows, initial=-1) >= len(ngrams):
         raise ValueError("the n-grams do not match the vocabulary")
-    cdef float[:, ::1] result = np.array(words.vectors)
-    cdef int64_t word, at, k, size = words.size
+    cdef float[:, ::1] result = np.array(words)
+    cdef int64_t word, at, k, size = words.shape[1], last = len(rows) - 1
     cdef float* row
     cdef const float* part
     cdef float parts
     with nogil:
-        for word in range(words.count):
-            row, parts = &result[word, 0], 1 + subwords.start[word + 1] - subwords.start[word]
-            for at in range(subwords.start[word], subwords.start[word + 1]):
-                part = subwords.ngrams.data + subwords.row[at] * size
+        for word in range(words.shape[0]):
+            row, parts = &result[word, 0], 1 + start[word + 1] - start[word]
+            for at in range(start[word], start[word + 1]):
+                part = &ngrams[rows[at], 0]
+                for k in range(0, size, 16):
+                    prefetch_to_read(&ngrams[rows[min(at + AHEAD, last)], k])
                 for k in range(size):
                     row[k] += part[k]
             for k in range(size):
