@@ -46,7 +46,7 @@ def peak():
 
 def operations(model):
     """The useful arithmetic, if no sentence cut a window: 6 a dimension for an output, and 4 for a pooled input."""
-    from gensim_classvec._train.model.sharing import sharing
+    from gensim_classvec._train.cpu.sharing import TILE_NOISE
 
     kept = model.wv.expandos["count"] * (model.wv.expandos["sample_int"] / 2**32)
     outputs = np.average(list(map(len, model.wv.expandos["code"])), weights=kept) if model.hs else 1 + model.negative
@@ -56,7 +56,7 @@ def operations(model):
     elif documents or model.hs:
         each = 6 * outputs * (1 if documents else window)
     else:
-        each = 6 * (2 * model.window - model.window // 2 + sharing(model).tile_noise)
+        each = 6 * (2 * model.window - model.window // 2 + TILE_NOISE)
     return each * model.vector_size * kept.sum() * model.epochs
 
 

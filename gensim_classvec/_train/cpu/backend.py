@@ -1,6 +1,7 @@
 """An epoch as jobs for the kernel's threads."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -17,25 +18,27 @@ from .common_rows import common_rows
 from .sharing import has_copies, sharing
 
 # Forward jobs are no larger, or threads idle at an epoch's end; the others are small, so that they mix well.
-LONGEST_JOB: dict[Order, int] = {"forward": 10_000, "interleaved": 1000, "shuffled": 256}
-PLACES = 16  # where an interleaved corpus is read
+LONGEST_JOB: dict[Order, int] = {"forward": 10_000, "interleaved": 500, "shuffled": 256}
+PLACES = 1024  # where an interleaved corpus is read
+DOCUMENT_PLACES = 16  # since a document's vector is better if its tokens come close together
+MANY_THREADS = 8  # whose copies of common rows would all follow one topic, if they read a corpus forwards
 CHECKED = 1 << 20  # weights at a time, by one thread
 ROWS_A_TOKEN = 16  # that a table must have before an epoch is too short to check all of it
 
 
-def interleaved(count: int, start: int) -> np.ndarray:
-    """Jobs from PLACES places in turn. That mixes topics, and each place still reads forwards, as a disk likes."""
-    jobs = np.arange(-(-count // PLACES) * PLACES, dtype=np.int64).reshape(PLACES, -1).T.ravel()
+def interleaved(count: int, start: int, places: int = PLACES) -> np.ndarray:
+    """Jobs from so many places in turn. That mixes topics, and each place still reads forwards, as a disk likes."""
+    jobs = np.arange(-(-count // places) * places, dtype=np.int64).reshape(places, -1).T.ravel()
     return (jobs[jobs < count] + start) % count
 
 
-def _job_order(epoch: Epoch, count: int, origin: int) -> np.ndarray | None:
+def _job_order(epoch: Epoch, count: int, origin: int, places: int) -> np.ndarray | None:
     if epoch.order == "forward":
         return None
     rng = np.random.default_rng([epoch.seed, origin])
     if epoch.order == "shuffled":
         return rng.permutation(count).astype(np.int64)
-    return interleaved(count, int(rng.integers(2**62)))
+    return interleaved(count, int(rng.integers(2**62)), places)
 
 
 def check_finite(phase: Phase, workers: int, words: np.ndarray | None = None) -> None:
@@ -62,7 +65,7 @@ class Threads:
     def _bound(self, objective: Objective, text: Encoded) -> train.Objective:
         """The phase's first text shows which rows are common."""
         phase = self.phase
-        common = common_rows(objective, text, self.workers, phase.tokens) if has_copies(phase) else {}
+        common = common_rows(objective, phase, text, self.workers) if has_copies(phase) else {}
         return bind(objective, sharing(objective, phase), phase.want_loss, common)
 
     def epoch(self, epoch: Epoch, tick: Tick) -> Totals:
@@ -83,6 +86,9 @@ class Threads:
     def _tasks(self, epoch: Epoch, stretch: Stretch) -> Iterator[threads.Task]:
         self._words = stretch.text.words
         self._objectives = self._objectives or [self._bound(each, stretch.text) for each in self.phase.objectives]
+        has_tags = len(stretch.text.tags) > 0
+        if epoch.order == "forward" and self.workers >= MANY_THREADS and has_copies(self.phase) and not has_tags:
+            epoch = replace(epoch, order="interleaved")
         job_words = min(epoch.batch_words, LONGEST_JOB[epoch.order])
         count = -(-len(self._words) // job_words)
         work = partial(
@@ -92,7 +98,7 @@ class Threads:
             alpha=epoch.alpha,
             end_alpha=epoch.end_alpha,
             job_words=job_words,
-            order=_job_order(epoch, count, stretch.origin),
+            order=_job_order(epoch, count, stretch.origin, DOCUMENT_PLACES if has_tags else PLACES),
             batch_words=epoch.batch_words,
             start=stretch.start,
             stop=stretch.stop,

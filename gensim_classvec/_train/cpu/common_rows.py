@@ -4,16 +4,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..engine.backend import Phase
 from ..engine.corpus import Encoded
 from ..engine.objective import AttributeRows, ClassRows, Lookup, Objective, TagRows, Target, WordRows
+from .sharing import token_weight
 
 SAMPLED = 1 << 16  # tokens
 MOST_ROWS = 512  # of a table. Copies must stay in a core's own cache
-UNSEEN = 128  # uses of a row, by all the threads together, between two of a thread's exchanges
+UNSEEN = 64  # uses of a row, by all the threads together, between two of a thread's exchanges
 LEAST_USES = 4  # by one thread. With fewer, a copy saves nothing
 LEAST_EXCHANGES = 30  # in a run, or the threads would not learn the row together
 LEAST_PERIOD = 1024  # tokens, since a thread exchanges only between the pieces of its text
-MOST_PERIOD = 1 << 17  # a rarer row is seldom in two threads' hands at once
+MOST_PERIOD = 1 << 14  # at gensim's defaults. Staler copies cost quality, and rarer rows are seldom fought over
 SETTLED = 512  # uses by all the threads, after which each has taken the row where it should go
 
 
@@ -89,12 +91,14 @@ class Sample:
         return {name: uses if target.paths is None else uses.spread(target.paths.start, target.paths.node)}
 
 
-def chosen(uses: Uses, is_tree: bool, threads: int, run_tokens: float) -> CommonRows:
+def chosen(uses: Uses, is_tree: bool, threads: int, run_tokens: float, weight: float = 1) -> CommonRows:
     rows, shares = uses.summed()
     commonest = np.argsort(-shares, kind="stable")[:MOST_ROWS]
     rows, shares = rows[commonest], np.maximum(shares[commonest], 1e-12)
     periods = np.maximum(max(UNSEEN / threads, LEAST_USES) / shares, LEAST_PERIOD)
-    is_common = (periods * threads * LEAST_EXCHANGES <= run_tokens) & (periods <= MOST_PERIOD)
+    is_common = (periods * threads * LEAST_EXCHANGES <= run_tokens) & (
+        periods <= max(MOST_PERIOD / weight, LEAST_PERIOD)
+    )
     # A word is still far from its place after one thread's turn, so what all the threads learn may move it twice.
     has_settled = is_tree | (shares * periods * threads > SETTLED)
     dropped = np.where(has_settled, 1, 1 - 1 / (threads - 1))
@@ -103,16 +107,17 @@ def chosen(uses: Uses, is_tree: bool, threads: int, run_tokens: float) -> Common
     )
 
 
-def common_rows(objective: Objective, text: Encoded, threads: int, run_tokens: float) -> dict[str, CommonRows]:
+def common_rows(objective: Objective, phase: Phase, text: Encoded, threads: int) -> dict[str, CommonRows]:
     """By the name of their table."""
     classes = objective.inputs[0]
     if threads < 2 or isinstance(classes, ClassRows) and classes.general is None:  # such classes seldom meet
         return {}
     sample, common = Sample(objective, text), {}
+    run_tokens, weight = phase.tokens, token_weight(objective, phase)
     for lookup in objective.inputs:
         for name, uses in sample.of_lookup(lookup).items():
-            common[name] = chosen(uses, False, threads, run_tokens)
+            common[name] = chosen(uses, False, threads, run_tokens, weight)
     for target in objective.targets:
         for name, uses in sample.of_target(target).items():
-            common[name] = chosen(uses, target.paths is not None, threads, run_tokens)
+            common[name] = chosen(uses, target.paths is not None, threads, run_tokens, weight)
     return common

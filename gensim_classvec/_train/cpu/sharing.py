@@ -25,6 +25,11 @@ def _can_tile(objective: Objective) -> bool:
     return objective.pooling == "skip-gram" and objective.window > 0 and not has_tree and not has_tags
 
 
+def token_weight(objective: Objective, phase: Phase) -> float:
+    """How much harder a token pushes its rows than at gensim's defaults."""
+    return max(phase.alpha / 0.025 * objective.negative / 5 * (objective.window + 1) / 6, 1)
+
+
 def has_copies(phase: Phase) -> bool:
     """Whether threads may train the commonest rows apart for a while."""
     return phase.shared_negatives and phase.tokens >= MOST_INPUTS * TOKENS_A_SHARE
@@ -37,7 +42,7 @@ def sharing(objective: Objective, phase: Phase) -> Sharing:
     shares = max(int(phase.tokens // TOKENS_A_SHARE), 1)
     negative = objective.negative
     # No noise row may weigh more in a tile than it does at the defaults.
-    noise = round(TILE_NOISE * max(phase.alpha / 0.025 * negative / 5 * (objective.window + 1) / 6, 1))
+    noise = round(TILE_NOISE * token_weight(objective, phase))
     tile = min(TILE, shares)
     # A tile is slower than single steps unless it has several tokens, and fewer noise rows than they would draw.
     tiled = _can_tile(objective) and tile >= 3 and noise <= min(MOST_NOISE, 6 * negative * tile)

@@ -70,7 +70,10 @@ def reach_of(rows: Tensor, rates: Tensor, errors: Tensor) -> Tensor:
 
 @triton.jit
 def shortened(gradient: Tensor, reach: Tensor, column: Tensor, WIDTH: tl.constexpr, CHUNK: tl.constexpr) -> Tensor:
-    """As on the CPU, a change may move its scores by 1 at most. These columns stand for the whole row."""
+    """An input's change may move its scores by 1 at most. These columns stand for the whole row.
+
+    Outputs are left alone: a row is a target in one lane and noise in another, so shortening either would bias it.
+    """
     squares = tl.sum(gradient * gradient, 1) * WIDTH / tl.minimum(WIDTH - column, CHUNK)
     return gradient / tl.maximum(reach * squares, 1.0)[:, None]
 
@@ -193,7 +196,7 @@ def train_tiles(
             pairs = tl.where(near & together, 1 - (gap - 1) * fading, 0.0)
             made = tl.sum(pairs, 0)
 
-        # As in gensim, a row is no noise for a prediction of itself. Within a window of prose that is too rare to matter.
+        # As in gensim, a row is no noise for a prediction of itself. In a window of prose that hardly matters.
         if POOLED or OWN:
             spared = tl.where(rows_out[:, None] == own_target[None, :], made[None, :], 0.0)
         elif GUARD:
@@ -215,7 +218,7 @@ def train_tiles(
         rate_in = alpha * tl.load(gains + tl.maximum(rows_in, 0))
         rate_out = alpha * tl.load(gains + tl.maximum(rows_out, 0))
         if GUARD:
-            reach_in, reach_out = reach_of(rows_in, rate_in, tl.trans(errors_in)), reach_of(rows_out, rate_out, errors)
+            reach = reach_of(rows_in, rate_in, tl.trans(errors_in))
         errors_in, errors_out = errors_in.to(tl.float16), errors_out.to(tl.float16)
 
         for column in range(0, WIDTH, CHUNK):
@@ -223,13 +226,10 @@ def train_tiles(
             if WIDTH > CHUNK:
                 x = gather_inputs(weights, rows_in, ngram_rows, first, count, share, columns, WIDTH, NGRAMS)
                 o = gather(weights, rows_out, columns, WIDTH).to(tl.float16)
-            to_outputs = tl.dot(errors_out, x)
-            if GUARD:
-                to_outputs = shortened(to_outputs, reach_out, column, WIDTH, CHUNK)
-            scatter(weights, rows_out, columns, to_outputs * rate_out[:, None], WIDTH)
+            scatter(weights, rows_out, columns, tl.dot(errors_out, x) * rate_out[:, None], WIDTH)
             to_inputs = tl.trans(tl.dot(tl.trans(o), errors_in))
             if GUARD:
-                to_inputs = shortened(to_inputs, reach_in, column, WIDTH, CHUNK)
+                to_inputs = shortened(to_inputs, reach, column, WIDTH, CHUNK)
             scatter(weights, rows_learning, columns, to_inputs * rate_in[:, None], WIDTH)
             if NGRAMS:
                 k, most = 0, tl.max(count)

@@ -68,7 +68,7 @@ def tiling(load: Load, card: Card) -> Tiling:
     else:
         inputs, outputs = TILE, _lanes(tile + 2 * window + round(NOISE * token_weight * tile / TILE))
         draws = outputs - tile - 2 * window
-        damping, guard = max(load.negative / 15, 1), tile < TILE or token_weight > 1 or not load.words_predict
+        damping, guard = max(load.negative / 5, 1), tile < TILE or token_weight > 1 or not load.words_predict
 
     programs = min(max(int(shares**1.5) // tile, 1), card.processors * PROGRAMS_A_PROCESSOR)
     return Tiling(tile, draws, inputs, outputs, programs, damping * (window + 1) * (programs - 1) * tile, guard)

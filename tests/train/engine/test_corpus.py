@@ -21,6 +21,7 @@ from gensim_classvec._support import spool
 from gensim_classvec._train.cpu.backend import interleaved
 from gensim_classvec._train.engine import blocks, chunks
 from gensim_classvec._train.engine.chunks import Schema, read_rows
+from gensim_classvec._train.engine.corpus import Corpus
 
 SMALL = {"vector_size": 8, "workers": 1, "epochs": 2}
 
@@ -262,3 +263,48 @@ def test_all_the_workers_count_as_gensim_does(tmp_path, monkeypatch, workers, so
     stock.build_vocab(rows)
     assert ours.wv.index_to_key == stock.wv.index_to_key and ours.corpus_count == 500
     np.testing.assert_array_equal(ours.wv.expandos["count"], stock.wv.expandos["count"])
+
+
+class Idle(CallbackAny2Vec):
+    def on_epoch_end(self, model):
+        pass
+
+
+def with_phrases(rows):
+    return gensim.models.Phrases(rows, threshold=0.01)[rows]
+
+
+@pytest.mark.parametrize(
+    "wrap, edit",
+    [
+        (list, lambda rows: rows[7].__setitem__(3, "oven" if rows[7][3] != "oven" else "salt")),
+        (list, lambda rows: rows.reverse()),
+        (list, lambda rows: rows[0].append(rows[1].pop(0))),
+        (lambda rows: [TaggedSentence(row, "a") for row in rows], lambda rows: rows[0].labels.append("b")),
+        (with_phrases, lambda corpus: setattr(corpus.obj, "threshold", 1e9)),
+        (with_phrases, lambda corpus: corpus.obj.vocab.__setitem__("water", 10**6)),
+    ],
+)
+def test_a_corpus_is_encoded_again_only_if_a_callback_has_changed_it(sentences, wrap, edit, monkeypatch):
+    readings, read = [], Corpus._chunks
+    monkeypatch.setattr(Corpus, "_chunks", lambda *arguments: readings.append(1) or read(*arguments))
+    corpus = wrap(sentences)
+    Word2Vec(corpus, callbacks=[Idle()], **SMALL | {"epochs": 3})
+    assert len(readings) == 1
+
+    class Edit(Idle):
+        def on_epoch_end(self, model):
+            if len(readings) == 2:
+                edit(corpus)
+
+    Word2Vec(corpus, callbacks=[Edit()], **SMALL | {"epochs": 3})
+    assert len(readings) == 3
+
+
+def test_an_empty_file_is_an_update_of_nothing(sentences, tmp_path):
+    (tmp_path / "today").write_text("")
+    with pytest.warns(UserWarning, match="nothing was trained"):
+        assert Word2Vec(sentences, **SMALL).train(LineSentence(tmp_path / "today"), total_examples=0, epochs=1) == (
+            0,
+            0,
+        )

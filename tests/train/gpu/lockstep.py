@@ -45,7 +45,7 @@ class Lockstep:
         k.totals[0] += pairs.sum()
         for lanes, shares, change in (inputs, to_inputs, to_inputs @ rows), (outputs, errors.mT, errors.mT @ hidden):
             rate = alpha * k.gains[lanes] * (lanes >= 0)
-            if k.GUARD:
+            if k.GUARD and lanes is inputs:
                 repeats = (lanes[:, :, None] == lanes[:, None]).sum(2)
                 moved = rate * repeats * change.square().sum(2) / shares.abs().sum(2).clamp(min=1e-20)
                 rate = rate / moved.clamp(min=1)

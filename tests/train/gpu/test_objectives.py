@@ -131,7 +131,7 @@ def test_the_kernel_follows_the_gradient(mode, size, monkeypatch):
     options = options | ({"vector_size": size} if size else {})
     model = kind(rows, **{"vector_size": 20, "min_count": 2, "sample": 0, "epochs": 1, "workers": 1} | options)
     for weights in weights_of(model).values():
-        weights[:] = rng.normal(size=weights.shape) * 0.7 / model.vector_size**0.25
+        weights[:] = rng.normal(size=weights.shape) * (0.7 if model.cbow_mean else 0.2) / model.vector_size**0.25
     model.wv.vectors_lockf = model.wv.vectors_vocab_lockf = np.r_[1, 0, 0.5, np.ones(len(model.wv) - 3)]
     model.wv.vectors_ngrams_lockf = np.arange(30) % 3 / 2
     wanted = Gradient(model).of(rows)
