@@ -4,7 +4,7 @@ import numpy as np
 
 def weighted_sum(
     keys: Sequence[object],
-    weights: np.ndarray | None,
+    weights: np.ndarray,
     index: dict[Hashable, int],
     vectors: np.ndarray,
     norms: np.ndarray | None,

@@ -18,21 +18,25 @@ def _is_usual(kv: KeyedVectors) -> bool:
     return is_plain and kv.vectors.dtype == np.float32 and kv.vectors.flags.c_contiguous
 
 
-def _sum(kv: KeyedVectors, keys: Any, weights: Any, normalize: bool, skip: bool) -> tuple[np.ndarray, float] | None:
+def _mean(kv: KeyedVectors, keys: Any, weights: Any, normalize: bool, skip: bool) -> np.ndarray | None:
+    """None for anything unusual, which is gensim's to answer or to refuse."""
     if type(keys) not in (list, tuple) or not keys or not _is_usual(kv):
         return None
-    if weights is not None:
-        weights = np.array(weights) if type(weights) is list else weights
-        if type(weights) is not np.ndarray or weights.dtype != np.float64 or weights.shape != (len(keys),):
-            return None
-        weights = np.ascontiguousarray(weights)
+    if weights is None or type(weights) is list:
+        weights = np.ones(len(keys), np.float32) if weights is None else np.array(weights, np.float32)
+    if type(weights) is not np.ndarray or weights.dtype.char not in "fd" or weights.shape != (len(keys),):
+        return None
     if normalize:
         kv.fill_norms()
         if kv.norms.dtype != np.float32:
             return None
     is_fasttext = type(kv) is not KeyedVectors  # which makes a vector for any word
     norms = kv.norms if normalize else None
-    return weighted_sum(keys, weights, kv.key_to_index, kv.vectors, norms, skip and not is_fasttext)
+    found = weighted_sum(keys, weights.copy(), kv.key_to_index, kv.vectors, norms, skip and not is_fasttext)
+    if found is None:
+        return None
+    total, weight = found
+    return total / weights.dtype.type(weight) if weight > 0 else total
 
 
 def get_mean_vector(
@@ -44,10 +48,7 @@ def get_mean_vector(
     ignore_missing: bool = True,
 ) -> np.ndarray:
     """`kv.get_mean_vector`."""
-    found = _sum(kv, keys, weights, pre_normalize, ignore_missing)
-    if found is None:
+    mean = _mean(kv, keys, weights, pre_normalize, ignore_missing)
+    if mean is None:
         return originals.get_mean_vector(kv, keys, weights, pre_normalize, post_normalize, ignore_missing)
-    mean, total_weight = found
-    if total_weight > 0:
-        mean = mean / np.float64(total_weight)
     return matutils.unitvec(mean).astype(np.float32) if post_normalize else mean

@@ -29,7 +29,14 @@ def both(call):
 @pytest.mark.parametrize("keys", [["salt", "rain", "salt"], ("oven", "unknown", "the"), ["a", "b", "c"], [0, 1, 2], []])
 @pytest.mark.parametrize(
     "options",
-    [{}, {"pre_normalize": False}, {"post_normalize": True}, {"ignore_missing": False}, {"weights": [0.3, -2.0, 1.0]}],
+    [
+        {},
+        {"pre_normalize": False},
+        {"post_normalize": True},
+        {"ignore_missing": False},
+        {"weights": [0.3, -2.0, 1.0]},
+        {"weights": np.array([0.3, -2.0, 1.0])},
+    ],
 )
 def test_a_mean_vector_is_gensims_to_the_bit(sentences, kind, keys, options):
     wv = kind(sentences, vector_size=12, epochs=1, **{"bucket": 50} if kind is FastText else {}).wv
@@ -38,7 +45,7 @@ def test_a_mean_vector_is_gensims_to_the_bit(sentences, kind, keys, options):
 
 
 @pytest.mark.parametrize(
-    "options", [{"threshold": 0.2}, {"threshold": -1.0, "scoring": "npmi"}, {"threshold": 0.1, "min_count": 30}]
+    "options", [{"threshold": 0.2}, {"threshold": -1.0, "scoring": "npmi"}, {"threshold": 0.1, "min_count": 15}]
 )
 def test_phrases_that_are_not_frozen_join_as_in_gensim(sentences, options):
     phrases = Phrases(sentences, connector_words=frozenset(["the", "and"]), **options)

@@ -15,7 +15,7 @@ UNSEEN = 64  # uses of a row, by all the threads together, between two of a thre
 LEAST_USES = 4  # by one thread. With fewer, a copy saves nothing
 LEAST_EXCHANGES = 30  # in a run, or the threads would not learn the row together
 LEAST_PERIOD = 1024  # tokens, since a thread exchanges only between the pieces of its text
-MOST_PERIOD = 1 << 14  # at gensim's defaults. Staler copies cost quality, and rarer rows are seldom fought over
+MOST_PERIOD = 1 << 14  # at gensim's defaults. Staler copies cost quality
 SETTLED = 512  # uses by all the threads, after which each has taken the row where it should go
 
 

@@ -48,7 +48,7 @@ cdef class Copies(Apart):
                 copy = self.copies + self.count
                 copy.shared, copy.period, copy.dropped = table.data + row * self.size, table.periods[i], table.dropped[i]
                 copy.local, copy.old = local + self.count * width, old + self.count * width
-                copy.waited = below(copy.period, mix(<uintptr_t>copy))  # so that the threads take turns
+                copy.waited = below(copy.period // 2, mix(<uintptr_t>copy))  # so that the threads take turns
                 memcpy(copy.local, copy.shared, self.size * sizeof(float))
                 memcpy(copy.old, copy.local, self.size * sizeof(float))
                 self.count += 1

@@ -202,13 +202,18 @@ def test_the_form_can_be_asked_for_and_overridden(monkeypatch):
         instruction_set()
 
 
-def zipf_training(hidden, threads, alpha, words_by_worker):
-    """The tables before and after workers have taken their texts in turn, all with copies made at the start."""
+def zipf_training(hidden, threads, alpha, words_by_worker, is_once=False):
+    """The tables before and after workers have taken their texts in turn, all with copies made at the start.
+
+    With `is_once`, each exchanges its copies only at its end.
+    """
     rng, count = np.random.default_rng(0), 2000
     chances = 1 / np.arange(20, count + 20)
     tables = rng.normal(0, 0.1, (2, count, 300)).astype(np.float32)
     first = tables.copy()
     common = chosen(Uses(np.arange(count), chances / chances.sum()), False, threads, 1e9) if threads > 1 else None
+    if is_once:
+        common = common and common._replace(periods=np.full_like(common.periods, 8192))
     goal = Objective(
         form=instruction_set(),
         hidden=hidden,
@@ -250,5 +255,5 @@ def test_copies_of_common_words_lose_nobodys_changes_and_keep_locks(hidden, thre
 def test_a_change_that_all_the_copies_make_counts_twice_at_most(hidden):
     once, twice = (zipf_training(hidden, 2, 1e-3, [1] * workers) for workers in (1, 2))
     assert np.linalg.norm(twice) / np.linalg.norm(once) == pytest.approx(2, abs=0.15)
-    summed, by_all = (zipf_training(hidden, threads, 1e-3, [1] * 3)[:, :5] for threads in (1, 3))
+    summed, by_all = (zipf_training(hidden, threads, 1e-3, [1] * 3, is_once=True)[:, :5] for threads in (1, 3))
     assert 0.6 < np.linalg.norm(by_all) / np.linalg.norm(summed) < 0.9
