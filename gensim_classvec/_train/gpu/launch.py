@@ -1,5 +1,6 @@
 """One pass as a launch of the kernel. All that is random is drawn here, so a step is a plain function of its rows."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -14,6 +15,7 @@ from .weights import Weights
 
 MOST_NOISE = 1 << 23  # rows that are drawn for a pass. A longer pass goes through them again
 COUNTED = 1 << 18  # tokens, from which each row's share of a pass is estimated
+MEETINGS = 32  # of two documents in a tile, in one epoch
 MARGIN = 64  # tokens: a tile and the widest window
 
 
@@ -57,24 +59,26 @@ def _with_margins(column: torch.Tensor) -> torch.Tensor:
     return torch.nn.functional.pad(column, (MARGIN, MARGIN), value=-1)
 
 
-def _in_turn(count: int, strands: int, device: torch.device) -> torch.Tensor:
-    """The numbers below `count`, from so many places in turn, each of which goes forwards."""
-    length = triton.cdiv(count, strands)
-    numbers = torch.arange(strands * length, dtype=torch.int32, device=device).view(strands, length).T.flatten()
-    return numbers[numbers < count]
+def _in_turn(count: int, strands: int, random: torch.Generator) -> torch.Tensor:
+    """The numbers below `count`, from so many places that each go forwards. At every turn they come in a new order."""
+    turns = torch.arange(count, device=random.device) % triton.cdiv(count, strands)
+    return (turns + torch.rand(count, generator=random, dtype=torch.float64, device=random.device)).argsort().int()
 
 
 def _ordered(work: Pass, tiling: Tiling, random: torch.Generator) -> tuple[Pass, torch.Tensor]:
     """The pass, and the order of its tiles. Shuffled tiles give words better vectors, but documents worse ones."""
-    device, n_tiles = work.inputs.device, triton.cdiv(len(work.inputs), tiling.tile)
+    n_tokens = len(work.inputs)
+    n_tiles = triton.cdiv(n_tokens, tiling.tile)
     if not work.in_order:
-        return work, torch.randperm(n_tiles, generator=random, dtype=torch.int32, device=device)
+        return work, torch.randperm(n_tiles, generator=random, dtype=torch.int32, device=random.device)
     if work.window:
-        return work, _in_turn(n_tiles, tiling.programs, device)
+        return work, _in_turn(n_tiles, tiling.programs, random)
     # A tile's tokens are of different documents, since one that met the same noise at each would be pushed far off.
-    order = _in_turn(len(work.inputs), tiling.programs * tiling.tile, device)
+    # Two that often shared a tile would grow alike, so the longer they are, the more of them are under way.
+    length = n_tokens / len(work.sentences.unique_consecutive())
+    order = _in_turn(n_tokens, tiling.programs * tiling.tile * math.ceil(length / MEETINGS), random)
     work = work._replace(inputs=work.inputs[order], targets=work.targets[order], sentences=work.sentences[order])
-    return work, torch.arange(n_tiles, dtype=torch.int32, device=device)
+    return work, torch.arange(n_tiles, dtype=torch.int32, device=random.device)
 
 
 def _chunk(width: int, tiling: Tiling, is_light: bool) -> int:
