@@ -1,7 +1,7 @@
 """`ClassVecClassifier`: a scikit-learn text classifier on class-specific embeddings."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from numbers import Integral
 from typing import Any
 
@@ -18,11 +18,13 @@ with needs("classifier", ', or "gensim-classvec[keras]" to train the default rec
     from sklearn.base import BaseEstimator, ClassifierMixin
     from sklearn.utils.validation import check_is_fitted, check_random_state
 
-    from ._classify import file, fitting, framework, learning, scores, suggestions
+    from ._classify import file, fitting, learning, scores, suggestions
     from ._classify.doubts import doubted
+    from ._classify.duplicates import text_hashes
     from ._classify.ensemble import Ensemble
     from ._classify.explain import explained
-    from ._classify.features.texts import Reading
+    from ._classify.features.texts import Reading, words_in
+    from ._classify.pool import margins
     from ._classify.targets import checked_weights
 
 
@@ -32,11 +34,13 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
     Args:
         recipe: "blend" is a CNN over general and class-specific vectors with class evidence, blended with a linear
             model on n-grams. "paper" is Kuang and Davison's recipe alone: a tuned tower for each class's table.
-            "fast" has no network, and needs no TensorFlow. A recipe refuses an option that it cannot use.
+            "fast" has no network. With few labels, neither that nor the blend needs TensorFlow. A recipe
+            refuses an option that it cannot use.
         polarity: For each class, a word, a phrase or a list of them, from which `fit` guesses labels. One class may
             have none, and then takes the texts that fit no other. It finds topics, and not sentiment.
+        n_classes: Find so many classes, with no labels and no words. Each is named by its most typical words.
         warm_start: A second `fit` on much the same text keeps the word vectors, so it is quick.
-        encoder: A pretrained sentence encoder, which joins the blend: a name on Hugging Face's hub or a folder;
+        encoder: A pretrained sentence encoder, which reads each text too: a name on Hugging Face's hub or a folder;
             or any object whose `encode` turns a list of strings into vectors.
         method: `ClassWord2Vec`'s method.
         vector_size: The embeddings' dimensions. `pretrained` brings its own.
@@ -66,6 +70,7 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
         *,
         recipe: str = "blend",
         polarity: Mapping[Any, Any] | None = None,
+        n_classes: int | None = None,
         warm_start: bool = False,
         encoder: Any = None,
         method: str = "joint",
@@ -104,7 +109,7 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
         self.max_length = max_length
         self.lowercase, self.class_weight = lowercase, class_weight
         self.encoder, self.random_state, self.progress = encoder, random_state, progress
-        self.polarity, self.warm_start = polarity, warm_start
+        self.polarity, self.n_classes, self.warm_start = polarity, n_classes, warm_start
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -125,32 +130,33 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
         unlabelled: Iterable[Any] = (),
         groups: Iterable[Any] | None = None,
         validation: tuple[Iterable[Any], Iterable[Any]] | None = None,
+        purposes: Iterable[str | None] | None = None,
     ) -> "ClassVecClassifier":
         """Fit every stage.
 
         Args:
             X: Strings, or lists of tokens.
             y: A string, number or boolean for each text; or a list or set of them; or a 0/1 matrix. A text whose
-                label is None or NaN counts as unlabelled. With `polarity`, there need be no labels at all.
+                label is None, NaN or blank counts as unlabelled. With `polarity` or `n_classes`, none needs a label.
             sample_weight: A weight for each text.
             unlabelled: More texts. The fewer the labels, the more these help.
             groups: A value for each text, such as its author or its article. The texts of a group are held out
                 together, as copies and near copies of a text always are.
             validation: Your own (texts, labels) to hold out, in place of a share of `X`. Their labels train nothing.
+            purposes: For each text, None, "teach" or "check". A row to teach was chosen for being hard, so it makes up
+                no score. A row to check was drawn at random, so it scores the model and trains nothing. The texts that
+                this classifier's own `worth_labelling` and `worth_checking` gave are marked already.
         """
         fitting.check_params(self, ClassVecClassifier())
         reading = Reading(self.lowercase)
         seed = int(check_random_state(self.random_state).randint(2**30))
-        data = fitting.read(
-            self, reading, fitting.FitArguments(X, y, sample_weight, unlabelled, groups, validation), seed
-        )
-        if self.recipe != "fast":  # before any long work
-            framework.start_keras()
-        earlier = self._fitted.vectors if self.warm_start and self.__sklearn_is_fitted__() else None
-        training = fitting.training_set(self, data, seed, earlier)
-        tokens_given = all(text.raw is None for text in training.texts.rows)
-        warm = earlier is not None and training.vectors is earlier
-        self._fitted = learning.learn(training, reading._replace(tokens_given=tokens_given), warm)
+        earlier = self._fitted if self.__sklearn_is_fitted__() else None
+        arguments = fitting.FitArguments(X, y, sample_weight, unlabelled, groups, validation, purposes)
+        data = fitting.read(self, reading, arguments, earlier.history if earlier else None, seed)
+        vectors = earlier.vectors if earlier and self.warm_start else None
+        training = fitting.training_set(self, ClassVecClassifier(), data, seed, vectors)
+        tokens_given = all(text.raw is None for text in training.texts.rows or training.unlabelled)
+        self._fitted = learning.learn(training, reading._replace(tokens_given=tokens_given))
         return self
 
     @property
@@ -172,7 +178,7 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
     def embeddings_(self) -> ClassWord2Vec:
         """Class tables over all the text, from given and guessed labels. Training them on changes no prediction."""
         if self._model.embeddings is None:
-            raise AttributeError("recipe='fast' learns no embeddings")
+            raise AttributeError("with many labels, recipe='fast' learns no embeddings: use the default recipe")
         return self._model.embeddings
 
     @property
@@ -180,8 +186,22 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
         """The `keras.Model`, built on request. Predicting does not use it."""
         member: Any = self._model.members.get("network") or self._model.members.get("paper")
         if member is None:
-            raise AttributeError("recipe='fast' has no network, and neither has a warm start on few labels")
+            raise AttributeError("there is no network with recipe='fast', or with few labels and unlabelled text")
         return member.keras_model
+
+    def __dir__(self) -> list[str]:
+        """scikit-learn reads every listed attribute to show an estimator, and `network_` would start TensorFlow."""
+        return [name for name in object.__dir__(self) if name != "network_" and hasattr(self, name)]
+
+    @property
+    def polarity_(self) -> dict[Any, list[str]]:
+        """The words of each class that `polarity` named or `n_classes` found. Edit them, and pass them as `polarity`."""
+        return {label: list(words) for label, words in self._model.class_words.items()}
+
+    @property
+    def calibrated_(self) -> bool:
+        """Whether any label has shown how often it is right. If not, its probabilities only rank the texts."""
+        return self._model.is_calibrated
 
     @property
     def text_columns_(self) -> list[str]:
@@ -195,12 +215,29 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
     @property
     def validation_(self) -> dict[str, np.ndarray]:
         """The held-out rows' `targets`, `predicted` and `probabilities`, rows x classes, from before they taught."""
-        return self._model.validation
+        return {name: values for name, values in self._model.validation.items() if name != "calibrated"}
+
+    def _probabilities(self, X: Iterable[Any], shown: bool = True) -> Iterator[np.ndarray]:
+        """A batch at a time, so that memory does not grow with texts x classes."""
+        model = self._model
+        if shown and not model.is_calibrated:
+            warn(
+                "no label has calibrated this classifier, so its probabilities only rank the texts: label the rows "
+                "that `worth_checking` draws, and fit again"
+            )
+        return (model.blend.probabilities(logits) for _, logits in model.batches(model.reading.checked(X)))
+
+    def _chosen(self, X: Iterable[Any]) -> np.ndarray:
+        return np.concatenate([self._model.labels.decide(batch) for batch in self._probabilities(X, shown=False)])
 
     def predict_proba(self, X: Iterable[Any]) -> np.ndarray:
         """Calibrated probabilities, texts x classes. With several labels a text, each class's is its own."""
+        return np.concatenate(list(self._probabilities(X)))
+
+    def margins(self, X: Iterable[Any]) -> np.ndarray:
+        """How far each text's best class is ahead of the next. It ranks the texts, and is no probability."""
         model = self._model
-        return model.blend.probabilities(model.logits(model.reading.read(X)))
+        return np.concatenate([margins(logits) for _, logits in model.batches(model.reading.checked(X))])
 
     def predict_log_proba(self, X: Iterable[Any]) -> np.ndarray:
         """The logarithm of `predict_proba`."""
@@ -212,14 +249,18 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
         With several labels a text, those that reach `min_probability`, or else the cut that `fit` chose.
         """
         labels = self._model.labels
-        return labels.as_given(labels.decide(self.predict_proba(X), min_probability))
+        batches = self._probabilities(X, shown=min_probability is not None)
+        parts = [labels.as_given(labels.decide(batch, min_probability)) for batch in batches]
+        return [row for part in parts for row in part] if labels.form == "sets" else np.concatenate(parts)
 
     def top_labels(self, X: Iterable[Any], topn: int = 3) -> list[list[tuple[Any, float]]]:
         """For each text, its likeliest labels with their probabilities."""
         at_least(1, Integral, topn=topn)
         classes = self._model.labels.classes
         return [
-            [(classes[at], float(p[at])) for at in np.argsort(-p, kind="stable")[:topn]] for p in self.predict_proba(X)
+            [(classes[at], float(p[at])) for at in np.argsort(-p, kind="stable")[:topn]]
+            for batch in self._probabilities(X)
+            for p in batch
         ]
 
     def worth_labelling(self, X: Iterable[Any], topn: int = 20) -> list[int]:
@@ -230,41 +271,86 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
         at_least(1, Integral, topn=topn)
         return suggestions.worth_labelling(self._model, self._model.reading.read(X), topn)
 
+    def worth_checking(self, X: Iterable[Any], count: int = 200) -> list[int]:
+        """The positions of a random sample of the texts that it did not learn from. Their labels serve `shares`."""
+        at_least(1, Integral, count=count)
+        seed = int(check_random_state(self.random_state).randint(2**30))
+        return suggestions.worth_checking(self._model, self._model.reading.read(X), count, seed)
+
+    def describe(self, X: Iterable[Any]) -> Any:
+        """A DataFrame with each class's `label`, the `count` of texts that get it, and typical `words` and `texts`.
+
+        The counts are biased wherever the classifier errs. `shares` gives figures to publish.
+        """
+        with needs("cli"):
+            from ._classify.analysis import described
+        return described(self._model, X)
+
+    def shares(self, X: Iterable[Any], labels: Iterable[Any] | None = None, by: Iterable[Any] | None = None) -> Any:
+        """Each class's share of the texts, with a 95% interval that holds however biased the classifier is.
+
+        Args:
+            X: The whole corpus.
+            labels: None for each text, but for a random sample that people labelled, as from `worth_checking`. A text
+                that trained the model, or that `worth_labelling` chose, is no part of the sample.
+            by: A value for each text, such as its month. Each value then gets its own shares.
+
+        Returns:
+            A DataFrame with `label`, `share`, `low`, `high`, the number of `checked` rows, and `by` if it was given.
+        """
+        with needs("cli"):
+            from ._classify.analysis import class_shares
+        return class_shares(self._model, X, labels, by)
+
     def score(self, X: Iterable[Any], y: Iterable[Any], sample_weight: Any = None) -> float:
         """The share of labelled texts whose labels are predicted exactly."""
         labels = self._model.labels
-        _, labelled, truth, predicted = labels.compared(y, labels.decide(self.predict_proba(X)))
+        _, labelled, truth, predicted = labels.compared(y, self._chosen(X))
         weights = checked_weights(sample_weight, len(truth), "sample_weight") * labelled
         return float(np.average((truth == predicted).all(axis=1), weights=weights))
 
     def validation_scores(self) -> dict[str, Any] | None:
         """As `evaluate`, for the rows that `fit` held out. It is None if no given label could be held out."""
-        return scores.validation_summary(self._model.labels.classes, self.validation_)
+        return scores.validation_summary(self._model.labels.classes, self._model.validation)
 
     def evaluate(self, X: Iterable[Any], y: Iterable[Any]) -> dict[str, Any]:
         """Accuracy, F1, each class's scores, and accuracy against coverage, on the labelled texts, as plain values.
 
         Labels match classes as they would in a file, so "1" matches 1. Those that match none count as errors.
+        Texts that trained the model, or that `worth_labelling` chose, are left out. Each score has a 95% interval.
         """
-        labels = self._model.labels
-        probabilities = self.predict_proba(X)
+        model, labels, texts = self._model, self._model.labels, self._model.reading.read(X)
+        probabilities = model.blend.probabilities(model.logits(texts))
         new, labelled, truth, predicted = labels.compared(y, labels.decide(probabilities))
         if not labelled.any():
             raise ValueError("no text has a label")
+        is_spent = labelled & model.history.is_no_sample(text_hashes(words_in(texts)))
+        if is_spent.sum() == labelled.sum():
+            raise ValueError("each labelled text trained the model or was chosen for being hard: label some others")
+        if is_spent.any():
+            warn(
+                f"{is_spent.sum()} of {labelled.sum()} labelled texts are left out, as they trained the model or were "
+                "chosen for being hard"
+            )
+        labelled &= ~is_spent
         if new:
             warn(f"the model has no class {', '.join(map(repr, new[:5]))}, so those rows count as errors")
         result = scores.summary(list(map(str, labels.classes + new)), truth[labelled], predicted[labelled])
         right = (truth == predicted).all(axis=1)[labelled]
         confidence = probabilities.max(axis=1)[labelled]
-        return result if labels.several else result | {"coverage": scores.coverage(right, confidence)}
+        return (
+            result
+            if labels.several or not model.is_calibrated
+            else result | {"coverage": scores.coverage(right, confidence)}
+        )
 
     def decisions(self, X: Iterable[Any], min_probability: float | None = None) -> list[list[tuple[Any, float]]]:
         """For each text, the labels that `predict` chooses, with their probabilities."""
         labels = self._model.labels
-        probabilities = self.predict_proba(X)
         return [
             [(labels.classes[at], float(p[at])) for at in np.flatnonzero(row)]
-            for p, row in zip(probabilities, labels.decide(probabilities, min_probability), strict=True)
+            for batch in self._probabilities(X)
+            for p, row in zip(batch, labels.decide(batch, min_probability), strict=True)
         ]
 
     def explain(self, text: str | Iterable[Any], topn: int = 10, label: Any = None) -> list[tuple[str, float]]:

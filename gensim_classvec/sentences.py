@@ -15,7 +15,7 @@ from ._support.checks import at_least
 from ._support.files import FilePath, replacing
 from ._support.numbering import ids_in
 from ._support.upgrade import SEQUENCE_ENCODER
-from ._support.values import as_list, present
+from ._support.values import as_list, labels_in, present
 
 PADDING, UNKNOWN = 0, 1
 
@@ -26,7 +26,7 @@ class TaggedSentence:
 
     Args:
         words: The tokens.
-        label: Its class: any hashable value, kept as given. None and NaN mean unlabelled.
+        label: Its class: any hashable value, kept as given. None, NaN and a blank string mean unlabelled.
         attributes: By name, one value a word (list, tuple, array) or one value for the sentence. None is missing.
         labels: Several classes, in place of `label`.
         tags: The names of a `Doc2Vec` document.
@@ -50,7 +50,7 @@ class TaggedSentence:
         if not isinstance(label, Hashable):
             raise TypeError(f"a label must be hashable, and a {type(label).__name__} is not; use labels= for several")
         self.words = list(words) if isinstance(words, Iterator) else words
-        self.labels = present([label] if labels is None else labels)
+        self.labels = labels_in([label] if labels is None else labels)
         self.attributes = dict(attributes or {})
         self.tags = None if tags is None else present(tags)
 
@@ -61,7 +61,7 @@ class TaggedSentence:
 
     @label.setter
     def label(self, label: Hashable) -> None:
-        self.labels = present([label])
+        self.labels = labels_in([label])
 
     def __iter__(self) -> Iterator[Any]:
         return iter(self.words)
@@ -84,7 +84,7 @@ def words_of(row: Any, number: int, *, letters: bool = False) -> list[Any]:
 
 def labels_of(row: Any) -> list[Any]:
     """A TaggedSentence's labels, or a gensim TaggedDocument's tags."""
-    return row.labels if isinstance(row, TaggedSentence) else present(getattr(row, "tags", None))
+    return row.labels if isinstance(row, TaggedSentence) else labels_in(getattr(row, "tags", None))
 
 
 class SequenceEncoder:

@@ -31,15 +31,9 @@ class Blend(NamedTuple):
         weights: np.ndarray,
         several: bool,
         trust: ArrayLike = 1,
-        spreads: ArrayLike = 1,
     ) -> tuple["Blend", float]:
-        """The likeliest blend, and its mean loss. `trust` scales each model's prior weight.
-
-        The priors are for scores in units of `spreads`, which puts models of unlike scales on one footing.
-        """
+        """The likeliest blend, and its mean loss. `trust` scales each model's prior weight."""
         n = len(scores)
-        units = np.ones(len(scores)) * np.asarray(spreads)
-        scores = scores / units[:, None, None]
         prior = np.r_[np.full(n, 0.7) * trust if n > 1 else 1, np.zeros(targets.shape[1])]
         precision = np.r_[np.full(n, WEIGHT_SPREAD), np.full(targets.shape[1], BIAS_SPREAD)] ** -2
 
@@ -52,4 +46,4 @@ class Blend(NamedTuple):
             return weights @ each.sum(axis=1) + precision @ (x - prior) ** 2 / 2, gradient
 
         best = minimize(loss, prior, jac=True, bounds=[(0.01, None)] * n + [(None, None)] * targets.shape[1])
-        return cls(best.x[:n] / units, best.x[n:], several), float(best.fun / max(weights.sum(), 1))
+        return cls(best.x[:n], best.x[n:], several), float(best.fun / max(weights.sum(), 1))

@@ -12,12 +12,14 @@ from .._support.vectors import keyed
 from .._train.model.pretrained import load_vectors
 from ..class_word2vec import ClassWord2Vec
 from ..sentences import TaggedSentence
+from .features.private import trim_rule
+from .settings import Settings
 
 DEFAULTS = {"sg": 1, "epochs": 10, "workers": 1, "compute_loss": True, "device": "cpu"}  # so one seed has one result
 MOST_PRETRAINED_WORDS = 100_000
 
 
-def options_of(params: Any, seed: int) -> dict[str, Any]:
+def options_of(params: Settings, seed: int) -> dict[str, Any]:
     """A classifier's arguments for `ClassWord2Vec`."""
     return {"method": params.method, "seed": seed, "progress": params.progress} | dict(params.embedding_options or {})
 
@@ -42,7 +44,7 @@ def learn(
         pretrained = load_vectors(pretrained)
         defaults |= {"vector_size": pretrained.vector_size, "pretrained": pretrained, "freeze_words": True}
     with wordless_classes_allowed():
-        model = ClassWord2Vec(rows, **defaults | options)
+        model = ClassWord2Vec(rows, **defaults | {"trim_rule": trim_rule} | options)
     extra = KeyedVectors(model.vector_size)
     if pretrained is not None:
         words = [

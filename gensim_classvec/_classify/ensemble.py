@@ -1,5 +1,6 @@
 """A fitted classifier: named members, and the blend of their scores."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -7,10 +8,11 @@ import numpy as np
 
 from ..class_word2vec import ClassWord2Vec
 from .blend import Blend
-from .duplicates import text_hashes
-from .features.texts import Reading, Texts, Tokenized, words_in
+from .features.texts import Reading, Texts, Tokenized
+from .history import History
 from .members.member import Member
 from .recipes import MEMBERS
+from .settings import Settings
 from .targets import Labels
 from .training_set import TrainingSet
 from .word_vectors import WordVectors
@@ -27,31 +29,49 @@ class Ensemble:
     members: dict[str, Member]
     blend: Blend
     validation: dict[str, np.ndarray]  # the held-out rows' targets and probabilities
-    labelled_hashes: np.ndarray  # of the texts that had labels, which are not worth labelling again
+    history: History
     vectors: WordVectors | None  # for a warm start
+    class_words: dict[Any, list[str]]  # those that were given, or that name the classes that were found
 
     @classmethod
     def of(
-        cls, training: TrainingSet, reading: Reading, fitted: dict[str, tuple[Member, np.ndarray]], spreads: Any = 1
+        cls,
+        training: TrainingSet,
+        reading: Reading,
+        members: dict[str, Member],
+        blend: Blend,
+        held: np.ndarray,
+        probabilities: np.ndarray,
+        class_words: dict[Any, list[str]],
     ) -> "Ensemble":
-        """Blend members, each of which comes with its scores of the validated rows. For `spreads`, see `Blend.fit`."""
-        labels, validated = training.labels, training.validated
-        members = {name: member for name, (member, _) in fitted.items()}
-        scores = np.array([held_scores for _, held_scores in fitted.values()])
-        targets = training.targets[validated]
-        trust = [member.trust(training) for member in members.values()]
-        blend = Blend.fit(scores, targets, training.weights[validated], labels.several, trust, spreads)[0]
-        blend.bias[~training.targets[training.weights > 0].any(axis=0)] = NEVER
-        probabilities = blend.probabilities(blend.logits(scores))
-        labels = labels.with_cut(targets, probabilities)
-        scored = ~training.rows.guessed[validated] & training.honest
+        """`probabilities` are those of the `held` rows, from before their labels taught anything."""
+        targets, rows = training.targets[held], training.rows
+        labels = training.labels.with_cut(targets, probabilities)
+        scored = ~rows.hard[held] & training.honest
         validation = {
             "targets": targets[scored] > 0,
             "probabilities": probabilities[scored],
             "predicted": labels.decide(probabilities[scored]),
+            "calibrated": np.array(held.any()),
         }
-        hashes = np.unique(text_hashes(words_in(training.rows.chosen(~training.rows.guessed).texts)))
-        return cls(labels, reading, None, members, blend, validation, hashes, training.vectors)
+        return cls(labels, reading, None, members, blend, validation, training.history, training.vectors, class_words)
+
+    @classmethod
+    def blended(
+        cls, training: TrainingSet, reading: Reading, fitted: dict[str, tuple[Member, np.ndarray]]
+    ) -> "Ensemble":
+        """Of members that each come with their scores of the validated rows."""
+        held, members = training.validated, {name: member for name, (member, _) in fitted.items()}
+        scores = np.array([held_scores for _, held_scores in fitted.values()])
+        trust = [member.trust(training) for member in members.values()]
+        blend = Blend.fit(scores, training.targets[held], training.weights[held], training.labels.several, trust)[0]
+        blend.bias[~training.targets[training.weights > 0].any(axis=0)] = NEVER
+        return cls.of(training, reading, members, blend, held, blend.probabilities(blend.logits(scores)), {})
+
+    @property
+    def is_calibrated(self) -> bool:
+        """Whether any label has shown how often it is right."""
+        return bool(self.validation["calibrated"])
 
     def without(self, name: str) -> "Ensemble":
         members = {other: member for other, member in self.members.items() if other != name}
@@ -65,6 +85,12 @@ class Ensemble:
             parts.append(self.blend.logits(np.array([member.scores(batch) for member in self.members.values()])))
         return np.concatenate(parts)
 
+    def batches(self, rows: list[Any]) -> Iterator[tuple[list[Tokenized], np.ndarray]]:
+        """Texts that `reading` has checked, a few at a time, with their logits. There is always one batch or more."""
+        for at in range(0, max(len(rows), 1), BATCH_TEXTS):
+            batch = list(map(self.reading.tokenized, rows[at : at + BATCH_TEXTS]))
+            yield batch, self.logits(batch)
+
     def state(self) -> dict[str, Any]:
         """Arrays and plain values, which both a pickle and the file hold."""
         return vars(self) | {
@@ -72,11 +98,12 @@ class Ensemble:
             "reading": self.reading._asdict(),
             "members": {name: member.state() for name, member in self.members.items()},
             "blend": {"weights": self.blend.weights, "bias": self.blend.bias},
+            "history": vars(self.history),
             "vectors": self.vectors and self.vectors.state(),
         }
 
     @classmethod
-    def restore(cls, state: dict[str, Any], params: Any, supplied: bool = False) -> "Ensemble":
+    def restore(cls, state: dict[str, Any], params: Settings, supplied: bool = False) -> "Ensemble":
         labels = Labels(**state["labels"])
         members = {name: MEMBERS[name](labels, **fields) for name, fields in state["members"].items()}
         for member in members.values():
@@ -85,6 +112,7 @@ class Ensemble:
             "labels": labels,
             "reading": Reading(**state["reading"]),
             "members": members,
+            "history": History(**state["history"]),
             "blend": Blend(**state["blend"], several=labels.several),
             "vectors": state["vectors"] and WordVectors.restore(state["vectors"]),
         }

@@ -1,5 +1,6 @@
 """The arguments of `fit`, checked, as a `TrainingSet`."""
 
+import difflib
 from itertools import compress
 from numbers import Integral
 from typing import Any, NamedTuple
@@ -8,17 +9,20 @@ import numpy as np
 
 from .._support.checks import at_least, one_of
 from .._support.notices import warn
-from .._support.values import as_list, is_several
+from .._support.values import as_list, is_no_label, is_several
 from .._tables.matching import Matcher
-from . import polarity, seeds
+from . import polarity, pool
 from .duplicates import duplicate_groups, text_hashes
 from .features.texts import Reading, Tokenized, words_in
-from .recipes import RECIPES
+from .history import CHECK, TEACH, History
+from .recipes import EMBEDDING_OPTIONS, RECIPES
+from .settings import Settings
 from .targets import GivenLabels, Labels, checked_weights, plain_label, read_labels
-from .training_set import Rows, TrainingSet
+from .training_set import Rows, TrainingSet, are_few
 from .word_vectors import WordVectors
 
 FEWEST_UNLABELLED = 100  # texts, from which to learn what texts are about
+FEWEST_HOLDERS = 100  # texts with a class's word that the pool should have, if the corpus has so many
 
 
 class FitArguments(NamedTuple):
@@ -30,6 +34,7 @@ class FitArguments(NamedTuple):
     unlabelled: Any
     groups: Any
     validation: Any
+    purposes: Any
 
 
 class FitData(NamedTuple):
@@ -39,16 +44,25 @@ class FitData(NamedTuple):
     rows: Rows
     unlabelled: list[Tokenized]
     phrases: dict[Any, list[polarity.Phrase]]
-    holders: dict[Any, set[int]]  # see `polarity.holders`: places among the unlabelled texts
+    holders: list[list[int]]  # for each class with words, the unlabelled texts that hold one
+    history: History
 
 
-def check_params(params: Any, defaults: Any) -> None:
+def check_params(params: Settings, defaults: Settings) -> None:
     one_of(tuple(RECIPES), recipe=params.recipe)
     sizes = {name: getattr(params, name) for name in ("epochs", "patience", "batch_size", "max_length", "filters")}
     at_least(1, Integral, **sizes, widths=min(params.widths, default=0))
     if not 0 <= params.validation_fraction < 1:
         raise ValueError(f"validation_fraction must be from 0 to below 1, not {params.validation_fraction}")
-    for name in RECIPES[params.recipe].unused:
+    if params.n_classes is not None:
+        at_least(2, Integral, n_classes=params.n_classes)
+        if params.polarity is not None:
+            raise ValueError("n_classes finds the classes, and polarity names them: give only one of the two")
+    _refuse_changed(params, defaults, RECIPES[params.recipe].unused)
+
+
+def _refuse_changed(params: Settings, defaults: Settings, names: tuple[str, ...]) -> None:
+    for name in names:
         given, default = getattr(params, name), getattr(defaults, name)
         changed = given is not None if default is None else not np.array_equal(given, default)
         if changed:
@@ -73,22 +87,29 @@ def _validation(reading: Reading, validation: Any, labels: Labels) -> tuple[list
     return list(compress(texts, known)), rows
 
 
-def _phrases(params: Any, reading: Reading, given: GivenLabels) -> dict[Any, list[polarity.Phrase]]:
+def _phrases(params: Settings, reading: Reading, given: GivenLabels) -> dict[Any, list[polarity.Phrase]]:
     """The words of each class in `polarity`, under the name that the labels have for it."""
     if params.polarity is None:
         return {}
-    phrases = polarity.checked(params.polarity, reading)
+    phrases = polarity.checked(params.polarity, reading, bool(given.distinct()))
     if given.form != "single":
         raise ValueError("polarity guesses one class for each text, so it cannot go with several labels a text")
     classes = given.distinct()
     match = Matcher(classes)
     folded = {str(label).casefold(): label for label in classes}
+    spelt = {str(label).casefold() for label in classes if label in phrases}
     named = {}
     for label, its_phrases in phrases.items():
         place = match(plain_label(label))
-        if place is None and str(label).casefold() in folded:
-            raise ValueError(f"polarity names {label!r}, but the labels spell it {folded[str(label).casefold()]!r}")
+        near = difflib.get_close_matches(str(label).strip().casefold(), folded.keys() - spelt, 1, 0.8)
+        if place is None and near:
+            raise ValueError(f"polarity names {label!r}, but the labels spell it {folded[near[0]]!r}")
         named[plain_label(label) if place is None else classes[place]] = its_phrases
+    if len(classes) > 1 and sum(map(bool, named.values())) > 1 and named.keys().isdisjoint(classes):
+        raise ValueError(
+            f"polarity names {list(named)}, and none of those is among the labels, {classes[:10]}: name the classes "
+            "as the labels do"
+        )
     if len(wordless := [label for label, its_phrases in named.items() if not its_phrases]) > 1:
         raise ValueError(f"only one class can take what fits no other, but {wordless} have no words")
     return named
@@ -101,26 +122,59 @@ def _labelled_rows(
     rows: list[Any],
     weights: np.ndarray,
     arguments: FitArguments,
-) -> Rows:
-    """The training rows, and after them the user's validation rows that are no copies of those."""
+) -> tuple[Rows, History]:
+    """The labelled rows, with the user's validation rows last. A row that is to score must be no copy of another."""
     count, validation = len(texts), arguments.validation
     more, their_rows = ([], []) if validation is None else _validation(reading, validation, labels)
-    group = duplicate_groups(words_in(texts + more), arguments.groups)
-    kept = np.r_[np.ones(count, bool), ~np.isin(group[count:], group[:count])]
+    texts, rows, purposes = texts + more, rows + their_rows, arguments.purposes + [None] * len(more)
+    validating = np.array([purpose == CHECK or at >= count for at, purpose in enumerate(purposes)], bool)
+    group = duplicate_groups(words_in(texts), arguments.groups)
+    kept = ~validating | ~np.isin(group, group[~validating])
     if validation is not None and not kept[count:].any():
         raise ValueError("the validation rows have no labelled text that is not a copy of a training text")
     if not kept.all():
-        warn(f"{(~kept).sum()} of {len(more)} validation rows are copies of training texts, so they are left out")
+        warn(
+            f"{(~kept).sum()} of {validating.sum()} validation rows are copies of training texts, so they are left out"
+        )
     weights = np.r_[weights, np.full(len(more), weights.mean() if count else 1)]
-    validating = np.arange(len(kept)) >= count
-    every = Rows(texts + more, labels.matrix(rows + their_rows), weights, group, validating, np.zeros_like(validating))
-    return every.chosen(kept)
+    match = Matcher(labels.classes)  # a checked row may be of a class that the model lacks, and is then an error
+    targets = labels.matrix([[labels.classes[at] for at in map(match, row) if at is not None] for row in rows])
+    hard = np.array([purpose == TEACH for purpose in purposes], bool)
+    history = History.of(text_hashes(words_in(texts[:count])), rows[:count], purposes[:count], ~validating[:count])
+    return Rows(texts, targets, weights, group, validating, hard).chosen(kept), history
 
 
-def read(params: Any, reading: Reading, arguments: FitArguments, seed: int) -> FitData:
+def _purposes(given: Any, texts: list[Tokenized], rows: list[Any], earlier: History | None) -> list[str | None]:
+    """As the user marked each text, or else as the classifier remembers choosing it."""
+    purposes = [None] * len(texts) if given is None else [None if is_no_label(own) else own for own in as_list(given)]
+    if len(purposes) != len(texts) or not set(purposes) <= {None, TEACH, CHECK}:
+        raise ValueError(f"purposes must give each of the {len(texts)} texts None, {TEACH!r} or {CHECK!r}")
+    if earlier is not None and len(earlier.to_teach) + len(earlier.to_check):
+        places = [at for at, row in enumerate(rows) if row is not None]
+        remembered = earlier.purposes(text_hashes([texts[at].words for at in places]))
+        for at, purpose in zip(places, remembered, strict=True):
+            purposes[at] = purposes[at] or purpose
+    return purposes
+
+
+def _classes(params: Settings, given: GivenLabels, phrases: dict[Any, list[polarity.Phrase]]) -> Labels:
+    if params.n_classes is None:
+        if not phrases and not given.distinct() and not given.width:
+            raise ValueError(
+                "fit needs labels as y, or a word for each class, as in ClassVecClassifier(polarity={...}), or the "
+                "number of classes to find, as in ClassVecClassifier(n_classes=8)"
+            )
+        return Labels.of(given, list(phrases))  # a class stays though it weighs nothing
+    if given.distinct():
+        raise ValueError(
+            "n_classes finds classes without labels. To go on from those with labels, pass the first model's "
+            "`polarity_` as polarity, in place of n_classes"
+        )
+    return Labels(list(range(params.n_classes)), "single")  # they are named once they are found
+
+
+def read(params: Settings, reading: Reading, arguments: FitArguments, earlier: History | None, seed: int) -> FitData:
     """All that can be checked before anything trains."""
-    if arguments.y is None and params.polarity is None:
-        raise ValueError("fit needs labels as y, or a word for each class: ClassVecClassifier(polarity={...})")
     texts = reading.read_to_keep(arguments.X, params.progress)
     given = read_labels([None] * len(texts) if arguments.y is None else arguments.y)
     given.check_one_for_each(texts)
@@ -128,8 +182,12 @@ def read(params: Any, reading: Reading, arguments: FitArguments, seed: int) -> F
     groups = arguments.groups
     if groups is not None and (not is_several(groups) or len(groups := as_list(groups)) != len(texts)):
         raise ValueError(f"groups must give each of the {len(texts)} texts a value")
-    phrases = _phrases(params, reading, given)
-    labels = Labels.of(given, list(phrases))  # a class stays though it weighs nothing
+    purposes = _purposes(arguments.purposes, texts, given.rows, earlier)
+    teaching = given._replace(
+        rows=[None if own == CHECK else row for row, own in zip(given.rows, purposes, strict=True)]
+    )
+    phrases = _phrases(params, reading, teaching)
+    labels = _classes(params, teaching, phrases)
 
     has_label = np.array([row is not None for row in given.rows])
     if 0 < (missing := (~has_label).sum()) < has_label.sum():  # a few gaps may be a mistake, and most cannot be
@@ -138,51 +196,53 @@ def read(params: Any, reading: Reading, arguments: FitArguments, seed: int) -> F
     unlabelled += reading.read_to_keep(arguments.unlabelled, params.progress)
     used = has_label & (weights > 0)
     texts = list(compress(texts, used))
-    rows = list(compress(given.rows, used))
-    if not phrases and not any(text.words for text in texts):
+    if not phrases and not params.n_classes and not any(text.words for text in texts):
         raise ValueError("the labelled texts hold no words")
-    arguments = arguments._replace(groups=groups and list(compress(groups, used)))
-    labelled = _labelled_rows(reading, labels, texts, rows, weights[used], arguments)
+    arguments = arguments._replace(groups=groups and list(compress(groups, used)), purposes=[*compress(purposes, used)])
+    labelled, history = _labelled_rows(reading, labels, texts, [*compress(given.rows, used)], weights[used], arguments)
+    if earlier is not None:  # a text that was asked about may get its label in a later round
+        history.to_teach = np.union1d(history.to_teach, earlier.to_teach)
+        history.to_check = np.setdiff1d(np.union1d(history.to_check, earlier.to_check), history.taught)
 
     if params.recipe != "paper":  # a copy of a labelled text must not be given another label
         is_new = ~np.isin(text_hashes(words_in(unlabelled)), text_hashes(words_in(labelled.texts)))
         order = np.random.default_rng(seed).permutation(np.flatnonzero(is_new))
         unlabelled = [unlabelled[at] for at in order if unlabelled[at].words]
-    holders = polarity.holders(phrases, unlabelled + labelled.texts) if phrases else {}
-    holders = {label: {at for at in places if at < len(unlabelled)} for label, places in holders.items()}
-    return FitData(labels, labelled, unlabelled, phrases, {label: rows for label, rows in holders.items() if rows})
+    if params.n_classes and len({tuple(text.words) for text in pool.sample(unlabelled)}) < 2 * params.n_classes:
+        raise ValueError(f"there are too few different texts in which to find {params.n_classes} classes")
+    holders = polarity.holders(phrases, unlabelled + labelled.texts) if any(phrases.values()) else []
+    holders = [[at for at in places if at < len(unlabelled)] for places in holders]
+    return FitData(labels, labelled, unlabelled, phrases, holders, history)
 
 
-def _clues(data: FitData, rest: Any) -> dict[Any, seeds.Clues]:
-    """For each class of which a text is known, but for the one that takes the rest."""
-    rows, clues = data.rows, {}
-    for at, label in enumerate(data.labels.classes):
-        examples = list(compress(rows.texts, (rows.targets[:, at] > 0) & ~rows.validating))
-        if label != rest and (examples or label in data.holders):
-            clues[label] = seeds.Clues(data.phrases.get(label, []), data.holders.get(label, set()), examples)
-    return clues
+def _pool(params: Settings, data: FitData, vectors: WordVectors | None) -> pool.Pool:
+    if vectors is None or vectors.topics is None:
+        return pool.Pool([], 0)
+    if not data.phrases and not params.n_classes:
+        return pool.related(data.rows.texts, data.unlabelled, vectors.topics)
+    texts = pool.sample(data.unlabelled)  # the labelled texts need not show every class
+    more = sorted({at for places in data.holders for at in places[:FEWEST_HOLDERS] if at >= len(texts)})
+    return pool.Pool(texts + [data.unlabelled[at] for at in more])
 
 
-def _with_seeds(data: FitData, vectors: WordVectors | None, seed: int) -> Rows:
-    """The labelled rows, and those that the polarity words pick out."""
-    labels, rows = data.labels, data.rows
-    if data.holders and vectors and vectors.topics:
-        rest = next((label for label, phrases in data.phrases.items() if not phrases), None)
-        found = seeds.seeds(_clues(data, rest), rest, data.unlabelled, vectors.topics, np.random.default_rng(seed))
-        texts = [data.unlabelled[at] for places in found.values() for at in places]
-        classes = np.repeat([labels.classes.index(label) for label in found], list(map(len, found.values())))
-        rows = rows.with_guesses(texts, classes, seeds.WEIGHT)
-    for label in compress(labels.classes, ~rows.targets[~rows.validating].any(axis=0)):
-        if label in data.phrases:
-            raise ValueError(f"no unlabelled text fits the class {label!r}: give it other words, or some labels")
-    return rows
-
-
-def training_set(params: Any, data: FitData, seed: int, earlier: WordVectors | None) -> TrainingSet:
+def training_set(
+    params: Settings, defaults: Settings, data: FitData, seed: int, earlier: WordVectors | None
+) -> TrainingSet:
     """Learn what needs no label, or keep it from an `earlier` fit."""
-    rows, unlabelled, vectors = data.rows, data.unlabelled, None
-    with_topics = bool(data.holders) or len(unlabelled) >= max((~rows.validating).sum(), FEWEST_UNLABELLED)
+    rows, unlabelled, classes, vectors = data.rows, data.unlabelled, data.labels.classes, None
+    n_taught, has_labels = (~rows.validating).sum(), rows.targets[~rows.validating].any(axis=0)
+    holders = dict(zip((label for label, own in data.phrases.items() if own), data.holders, strict=True))
+    for label in (label for label in compress(classes, ~has_labels) if label in data.phrases):
+        if not holders.get(label, unlabelled):
+            raise ValueError(f"no unlabelled text fits the class {label!r}: give it other words, or some labels")
+    needs_guesses = bool(params.n_classes) or bool(data.phrases) and not has_labels.all()
+    with_topics = needs_guesses or len(unlabelled) >= max(n_taught, FEWEST_UNLABELLED)
+    is_few = needs_guesses or with_topics and are_few(n_taught, len(classes))
+    with_tables = params.recipe == "blend" or is_few
+    if params.recipe == "fast" and not with_tables:
+        _refuse_changed(params, defaults, EMBEDDING_OPTIONS)
     if params.recipe != "paper" and (unlabelled or params.warm_start):
-        vectors = WordVectors.learn(params, words_in(unlabelled + rows.texts), with_topics, seed, earlier)
-    words = {label: [token for phrase in data.phrases[label] for token in phrase.tokens] for label in data.phrases}
-    return TrainingSet(params, data.labels, _with_seeds(data, vectors, seed), unlabelled, vectors, words, seed)
+        texts = words_in(unlabelled + rows.texts)
+        vectors = WordVectors.learn(params, texts, with_topics, with_tables, seed, earlier)
+    pooled = _pool(params, data, vectors)
+    return TrainingSet(params, data.labels, rows, unlabelled, pooled, vectors, data.phrases, data.history, seed)

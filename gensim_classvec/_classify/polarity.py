@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from .._support.values import present
+from .._support.values import is_no_label, present
 from .features.texts import Reading, Tokenized, words_in
 
 
@@ -21,12 +21,18 @@ class Phrase(NamedTuple):
         return self.written.casefold() in folded or any(folded[at : at + len(tokens)] == tokens for at in starts)
 
 
-def checked(polarity: Any, reading: Reading) -> dict[Any, list[Phrase]]:
+def checked(polarity: Any, reading: Reading, has_labels: bool) -> dict[Any, list[Phrase]]:
     """For each class, its words and phrases."""
     if not isinstance(polarity, Mapping):
         raise TypeError(f"polarity maps classes to words, as in {{'sport': 'football'}}; it is {polarity!r:.60}")
     phrases: dict[Any, list[Phrase]] = {}
     owners: dict[str, Any] = {}
+    spellings: dict[str, Any] = {}
+    for label in polarity:
+        if is_no_label(label):
+            raise ValueError(f"polarity has the key {label!r}, which means no label: give the class a name")
+        if (twin := spellings.setdefault(str(label).strip().casefold(), label)) != label:
+            raise ValueError(f"polarity has both {twin!r} and {label!r}: spell one class one way")
     for label, given in polarity.items():
         phrases[label] = []
         for written in present(given):
@@ -36,7 +42,9 @@ def checked(polarity: Any, reading: Reading) -> dict[Any, list[Phrase]]:
                 raise ValueError(f"polarity gives {written!r} to two classes, so it cannot tell them apart")
             if tokens := reading.tokenized(written).words:
                 phrases[label].append(Phrase(written.strip(), tuple(tokens)))
-    if not any(phrases.values()):
+            elif written.strip():
+                raise ValueError(f"polarity gives {label!r} the word {written!r}, in which the tokeniser finds no word")
+    if not any(phrases.values()) and not has_labels:
         raise ValueError("polarity gives no class a word")
     return phrases
 
@@ -45,25 +53,26 @@ def _near_spellings(phrase: Phrase, uses: Counter[str]) -> str:
     known = {word.casefold() for word in uses}
     lacking = [token.casefold() for token in phrase.tokens if token.casefold() not in known]
     if not lacking:
-        return "Its words occur, but never in that order"
+        return "Its words occur, but never in that order. To give several words, put each in a string of its own"
     near = difflib.get_close_matches(lacking[0], known, 5)
     return f"Did you mean {', '.join(map(repr, near))}?" if near else "Choose a word that the texts use"
 
 
-def holders(phrases: dict[Any, list[Phrase]], texts: list[Tokenized]) -> dict[Any, set[int]]:
-    """For each class that has words, the texts that hold one, in any case."""
-    uses = Counter(itertools.chain.from_iterable(words_in(texts)))
+def texts_with(phrases: list[Phrase], texts: list[Tokenized]) -> list[int]:
+    """The places of the texts that hold one of the phrases, in any case."""
+    starts = {start.casefold() for phrase in phrases for start in (phrase.written, phrase.tokens[0])}
+    forms = {word for word in set(itertools.chain.from_iterable(words_in(texts))) if word.casefold() in starts}
+    likely = (at for at, text in enumerate(texts) if not forms.isdisjoint(text.words))
+    return [at for at in likely if any(own.is_in([word.casefold() for word in texts[at].words]) for own in phrases)]
+
+
+def holders(phrases: dict[Any, list[Phrase]], texts: list[Tokenized]) -> list[list[int]]:
+    """For each class that has words, the texts that hold one. Each word must be in some text."""
     every = [phrase for of_class in phrases.values() for phrase in of_class]
-    starts = {start.casefold() for phrase in every for start in (phrase.written, phrase.tokens[0])}
-    forms = {word for word in uses if word.casefold() in starts}
-    found: dict[Phrase, set[int]] = {phrase: set() for phrase in every}
-    for at, text in enumerate(texts):
-        if not forms.isdisjoint(text.words):
-            folded = [word.casefold() for word in text.words]
-            for phrase in every:
-                if phrase.is_in(folded):
-                    found[phrase].add(at)
+    places = texts_with(every, texts)
+    holding = [texts[at] for at in places]
     for phrase in every:
-        if not found[phrase]:
+        if not texts_with([phrase], holding):
+            uses = Counter(itertools.chain.from_iterable(words_in(texts)))
             raise ValueError(f"no text holds the polarity word {phrase.written!r}. {_near_spellings(phrase, uses)}")
-    return {label: set().union(*(found[phrase] for phrase in phrases[label])) for label in phrases if phrases[label]}
+    return [[places[at] for at in texts_with(own, holding)] for own in phrases.values() if own]

@@ -1,6 +1,6 @@
 """Each recipe's members, and the options that it has no use for."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from .members.encoder import Encoder
 from .members.linear import Linear
@@ -8,6 +8,7 @@ from .members.member import Member
 from .members.network import Network
 from .members.paper import Paper
 from .members.topics import Topics
+from .settings import Settings
 
 # By the names under which they are saved.
 MEMBERS: dict[str, type[Member]] = {
@@ -15,7 +16,7 @@ MEMBERS: dict[str, type[Member]] = {
     "linear": Linear,
     "network": Network,
     "paper": Paper,
-    "taught linear": Linear,  # from guessed labels too
+    "taught linear": Linear,  # in files of version 4
     "topics": Topics,
 }
 EMBEDDING_OPTIONS = "method", "vector_size", "pretrained", "embedding_options"
@@ -29,12 +30,13 @@ class ClassifierRecipe(NamedTuple):
 
 RECIPES = {
     "blend": ClassifierRecipe(("encoder", "linear", "network", "topics"), ()),
-    "paper": ClassifierRecipe(("encoder", "paper"), ("class_tables", "polarity", "warm_start")),
-    "fast": ClassifierRecipe(("encoder", "linear", "topics"), (*EMBEDDING_OPTIONS, *NETWORK_OPTIONS, "linear")),
+    "paper": ClassifierRecipe(("encoder", "paper"), ("class_tables", "polarity", "n_classes", "warm_start")),
+    "fast": ClassifierRecipe(("encoder", "linear", "topics"), (*NETWORK_OPTIONS, "linear")),
 }
 
 
-def member_names(params: Any, has_topics: bool) -> list[str]:
+def member_names(params: Settings, has_topics: bool, has_few_labels: bool) -> list[str]:
     """The recipe's members, less those that were turned off or have nothing to read."""
     absent = {"encoder": params.encoder is None, "linear": not params.linear, "topics": not has_topics}
+    absent["network"] = has_few_labels and params.linear  # it would add little, and need TensorFlow
     return [name for name in RECIPES[params.recipe].members if not absent.get(name)]

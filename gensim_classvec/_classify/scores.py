@@ -1,29 +1,57 @@
-"""How well predictions match labels. Both are boolean matrices of texts x classes."""
+"""How well predictions match labels, with 95% intervals. Both are boolean matrices of texts x classes."""
 
 from typing import Any
 
 import numpy as np
 
+Z = 1.96
+
+
+def wilson(hits: float, count: float) -> list[float]:
+    """The interval of a share."""
+    if not count:
+        return [0.0, 1.0]
+    centre, half = hits + Z**2 / 2, Z * np.sqrt(hits * (count - hits) / count + Z**2 / 4)
+    return [max(float((centre - half) / (count + Z**2)), 0.0), min(float((centre + half) / (count + Z**2)), 1.0)]
+
+
+def _share(name: str, hits: float, count: float) -> dict[str, Any]:
+    return {name: float(hits / max(count, 1)), f"{name}_interval": wilson(hits, count)}
+
+
+def _f1(name: str, right: float, marked: float) -> dict[str, Any]:
+    """`marked` counts the labels and the predictions. F1 rises with the share of their union that is in both."""
+    interval = [2 * share / (1 + share) for share in wilson(right, marked - right)]
+    return {name: float(2 * right / max(marked, 1)), f"{name}_interval": interval}
+
+
+def _macro_f1(targets: np.ndarray, predicted: np.ndarray) -> dict[str, Any]:
+    """The interval is Wilson's for as many rows as would give the variance that the delta method finds."""
+    marked = targets.sum(axis=0) + predicted.sum(axis=0)
+    each = 2 * (targets & predicted).sum(axis=0) / np.maximum(marked, 1)
+    weights = (marked > 0) / np.maximum(marked, 1) / max((marked > 0).sum(), 1)
+    influence = (targets & predicted) @ (2 * weights) - targets @ (each * weights) - predicted @ (each * weights)
+    f1, variance = float(each[marked > 0].mean()) if marked.any() else 0.0, float((influence**2).sum())
+    rows = min(f1 * (1 - f1) / variance, len(targets)) if variance > 1e-12 else len(targets)
+    return {"macro_f1": f1, "macro_f1_interval": wilson(f1 * rows, rows)}
+
 
 def summary(classes: list[Any], targets: np.ndarray, predicted: np.ndarray) -> dict[str, Any]:
     """Accuracy and F1 as plain values; and, where each text has one label, the confusion matrix, true by predicted."""
-    right = (targets & predicted).sum(axis=0)
-    support = targets.sum(axis=0)
-    chosen = predicted.sum(axis=0)
-    f1 = 2 * right / np.maximum(support + chosen, 1)
+    right, support, chosen = (targets & predicted).sum(axis=0), targets.sum(axis=0), predicted.sum(axis=0)
     result = {
         "rows": len(targets),
-        "accuracy": float((targets == predicted).all(axis=1).mean()),
-        "macro_f1": float(f1[support + chosen > 0].mean()) if (support + chosen).any() else 0.0,
-        "micro_f1": float(2 * right.sum() / max(support.sum() + chosen.sum(), 1)),
+        **_share("accuracy", (targets == predicted).all(axis=1).sum(), len(targets)),
+        **_macro_f1(targets, predicted),
+        **_f1("micro_f1", right.sum(), support.sum() + chosen.sum()),
         "majority": float(np.unique(targets, axis=0, return_counts=True)[1].max() / len(targets)),
         "classes": [
             {
                 "label": label,
                 "rows": int(support[at]),
-                "precision": float(right[at] / max(chosen[at], 1)),
-                "recall": float(right[at] / max(support[at], 1)),
-                "f1": float(f1[at]),
+                **_share("precision", right[at], chosen[at]),
+                **_share("recall", right[at], support[at]),
+                **_f1("f1", right[at], support[at] + chosen[at]),
             }
             for at, label in enumerate(classes)
         ],
@@ -33,11 +61,11 @@ def summary(classes: list[Any], targets: np.ndarray, predicted: np.ndarray) -> d
     return result
 
 
-def coverage(right: np.ndarray, confidence: np.ndarray) -> list[dict[str, float]]:
+def coverage(right: np.ndarray, confidence: np.ndarray) -> list[dict[str, Any]]:
     """For some values of `min_probability`, the share of texts that get an answer, and the accuracy on those."""
     answered = {least: confidence >= least for least in (0.0, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)}
     return [
-        {"min_probability": least, "coverage": float(rows.mean()), "accuracy": float(right[rows].mean())}
+        {"min_probability": least, "coverage": float(rows.mean()), **_share("accuracy", right[rows].sum(), rows.sum())}
         for least, rows in answered.items()
         if rows.any()
     ]

@@ -1,107 +1,111 @@
-"""From the texts that hold a class's words to some that are surely of the class."""
+"""A first guess with no labels: from each class's words, or from the number of classes alone.
 
-import itertools
-from dataclasses import dataclass
-from typing import Any
+Both give every text of the pool a score for each class, and the surest texts become the seeds of self-training.
+"""
+
+import warnings
+from collections import Counter
+from collections.abc import Hashable
 
 import numpy as np
 from scipy import sparse
-from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import cross_val_predict
+from sklearn.cluster import KMeans
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
+from sklearn.utils.extmath import randomized_svd
 
+from .._classes.polarity import typical_words
 from .._support.vectors import unit
-from . import guesses
 from .features.texts import Tokenized, words_in
-from .features.topics import TopicSpace
-from .polarity import Phrase
+from .polarity import Phrase, texts_with
+from .space import TextSpace
 
-WEIGHT = 0.3  # of a seed, beside a text whose label was given
-MOST_SEEDS = 50  # of each class. Self-training finds the others
-MOST_HOLDERS = 1000  # of each class, that are sought beyond the pool
-SURE_SHARE = 0.5
-SHORTEST_STEM = 5  # letters. "Flooding" and "#yycflood" hold "flood", but "party" does not hold "art"
-COST, FOLDS = 0.1, 5
-WORDS_WEIGH = 2  # a text's own words, beside its topic vector
-TYPICAL_SHARE = 0.75  # of a word's holders. The others may use it in passing
-MOST_ADDED = 0.9  # of the texts without the word, so that some are left for the rest
+IN_PASSING = 0.25  # of the texts that hold a class's word
+LSA_SIZE, LSA_SHARE = 300, 0.36  # of a vector's squared length, when classes are sought
+NEIGHBOURS, STARTS = 15, 20
+NAMING_WORDS, CLASS_WORDS = 3, 8
 
 
-@dataclass
-class Clues:
-    """What is known of one class."""
-
-    phrases: list[Phrase]
-    holders: set[int]  # the places of the unlabelled texts that hold one of those
-    examples: list[Tokenized]  # its labelled texts
-
-    @property
-    def words(self) -> list[str]:
-        return [token for phrase in self.phrases for token in phrase.tokens]
+def _without(text: Tokenized, phrases: list[Phrase]) -> Tokenized:
+    """With no form of the words left in it."""
+    stems = [token.casefold() for phrase in phrases for token in phrase.tokens]
+    kept = [at for at, word in enumerate(text.words) if not any(stem in word.casefold() for stem in stems)]
+    return Tokenized([text.words[at] for at in kept], [text.written[at] for at in kept])
 
 
-def _nearest(clues: list[Clues], holds: np.ndarray, texts: list[list[str]], space: TopicSpace) -> np.ndarray:
-    """Texts x classes: whether a text is clearly nearest to the centroid of the class's holders, examples and words."""
-    x = space.vectors(texts)
-    alone = holds & (holds.sum(axis=1, keepdims=True) == 1)
-    alone |= holds & ~alone.any(axis=0)  # a word that never comes without another class's
-    examples = np.array([space.vectors(words_in(known.examples)).sum(axis=0) for known in clues])
-    centroids = unit(alone.T @ x + examples) + space.vectors([known.words for known in clues])
-    cosines = x @ unit(centroids).T
-    sure = guesses.surest(cosines, SURE_SHARE)
-    nearest = np.zeros_like(holds)
-    nearest[sure, cosines[sure].argmax(axis=1)] = True
-    return np.where(nearest.any(axis=0), nearest, alone)
+class WordScores:
+    """A text's score for a class is its cosine with the centre of the class's words and of the texts that hold them."""
+
+    def __init__(self, phrases: list[list[Phrase] | None], pool: list[Tokenized], space: TextSpace) -> None:
+        """`phrases` has a list for each class that `polarity` names. An empty one takes what fits no other."""
+        self.space, self.rest = space, phrases.index([]) if [] in phrases else None
+        self.holds = np.zeros((len(pool), len(phrases)), bool)
+        self.centres = np.zeros((len(phrases), space.pool.shape[1]), np.float32)
+        self.least = np.zeros(len(phrases))  # the cosine of a text of the class that only just belongs
+        for at, own in enumerate(phrases):
+            self.holds[texts_with(own or [], pool), at] = True
+        alone = self.holds & (self.holds.sum(axis=1, keepdims=True) == 1)
+        alone |= self.holds & ~alone.any(axis=0)  # a word that never comes without another class's
+        for at, own in enumerate(phrases):
+            if own:
+                words = [token for phrase in own for token in phrase.tokens]
+                named = unit(space.vectors([Tokenized(words, words)])[0])
+                self.centres[at] = unit(unit(alone[:, at] @ space.pool) + named)
+            if own and self.rest is not None and alone[:, at].any():
+                holders = [_without(pool[row], own) for row in np.flatnonzero(alone[:, at])[:200]]
+                self.least[at] = np.quantile(space.vectors(holders) @ self.centres[at], IN_PASSING)
+
+    def scores(self, vectors: np.ndarray, classes: np.ndarray) -> np.ndarray:
+        """Texts x classes. A class with no words has the centre of its labelled texts, whose vectors are given."""
+        centres, least = self.centres.copy(), self.least.copy()
+        for at in np.unique(classes):
+            own = vectors[classes == at]
+            if not centres[at].any() and at != self.rest:
+                centres[at] = unit(own.sum(axis=0))
+                least[at] = np.quantile((own * unit(own.sum(axis=0) - own)).sum(axis=1), IN_PASSING)
+        cosines = self.space.pool @ centres.T
+        if self.rest is None:
+            return cosines
+        scores = np.where(centres.any(axis=1), cosines - least + self.holds, -1)
+        scores[:, self.rest] = 0
+        return scores
 
 
-def _like_holders(known: Clues, holds: np.ndarray, texts: list[list[str]], space: TopicSpace) -> np.ndarray:
-    """Which texts hold a class's word, or read like those that do once the word is taken out.
-
-    If a part of the class holds the word, the texts that score as its typical holders do tell how large the class is.
-    """
-    words = {word.casefold() for word in known.words}
-    stems = [phrase.written.casefold() for phrase in known.phrases if len(phrase.written) >= SHORTEST_STEM]
-    texts = texts + words_in(known.examples)
-    tokens = set(itertools.chain.from_iterable(texts))
-    longer = {token for token in tokens if any(stem in token.casefold() for stem in stems)}
-    forms = longer | {token for token in tokens if token.casefold() in words}
-    count = len(holds)
-    holds = np.r_[holds, np.ones(len(known.examples), bool)] | [not longer.isdisjoint(text) for text in texts]
-    folds = min(FOLDS, holds.sum(), (~holds).sum())
-    if folds < 2:
-        return holds[:count]
-
-    masked = [[token for token in text if token not in forms] for text in texts]
-    if not any(masked):
-        return holds[:count]
-    by_word = TfidfVectorizer(analyzer=list, sublinear_tf=True).fit_transform(masked)
-    x = sparse.hstack([space.vectors(masked), WORDS_WEIGH * by_word], format="csr")
-    model = LogisticRegression(C=COST, class_weight="balanced", max_iter=1000)
-    scores = cross_val_predict(model, x, holds, cv=folds, method="decision_function")
-    size = (scores > np.quantile(scores[holds], 1 - TYPICAL_SHARE)).sum() / TYPICAL_SHARE
-    others = np.flatnonzero(~holds)
-    lacking = int(np.clip(size - holds.sum(), 0, MOST_ADDED * len(others)))
-    holds[others[np.argsort(-scores[others], kind="stable")[:lacking]]] = True
-    return holds[:count]
+def _smoothed(vectors: np.ndarray) -> np.ndarray:
+    """Half a text's own vector, and half the mean of its nearest texts'."""
+    count, means = min(NEIGHBOURS, len(vectors) - 1), []
+    for block in np.array_split(vectors, len(vectors) // 1000 + 1):
+        nearest = np.argpartition(-block @ vectors.T, count, axis=1)[:, :count]
+        means.append(vectors[nearest].mean(axis=1))
+    return unit(vectors + np.concatenate(means))
 
 
-def seeds(
-    clues: dict[Any, Clues], rest: Any, unlabelled: list[Tokenized], space: TopicSpace, rng: np.random.Generator
-) -> dict[Any, np.ndarray]:
-    """For each class, the places of some unlabelled texts. `rest` is the class that takes what fits none, or None."""
-    first_holders = (sorted(known.holders)[:MOST_HOLDERS] for known in clues.values())
-    places = np.union1d(np.arange(len(guesses.pool(unlabelled))), list(itertools.chain.from_iterable(first_holders)))
-    texts = [unlabelled[at].words for at in places]
-    holds = np.array([[at in known.holders for known in clues.values()] for at in places])
-    if rest is None:
-        nearest = _nearest(list(clues.values()), holds, texts, space)
-        return {label: rng.permutation(places[nearest[:, at]])[:MOST_SEEDS] for at, label in enumerate(clues)}
+def cluster_scores(pool: list[Tokenized], space: TextSpace, n_classes: int, seed: int) -> np.ndarray:
+    """Each text's cosine with the centres of k-means. LSA adds the words themselves, which tell close topics apart."""
+    by_word = TfidfVectorizer(analyzer=list, sublinear_tf=True, dtype=np.float32).fit_transform(words_in(pool))
+    left, strengths, _ = randomized_svd(by_word, LSA_SIZE, n_iter=2, random_state=seed)
+    lsa = unit(left * strengths)
+    vectors = _smoothed(np.hstack([(1 - LSA_SHARE) ** 0.5 * space.pool, LSA_SHARE**0.5 * unit(lsa - lsa.mean(axis=0))]))
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)  # too few distinct texts, which the caller reports
+        centres = KMeans(n_classes, n_init=STARTS, random_state=seed).fit(vectors).cluster_centers_
+    return vectors @ unit(centres).T
 
-    # The rest has no centre for self-training to find, so every text is placed here.
-    claimed = np.transpose(
-        [_like_holders(known, holds[:, at], texts, space) for at, known in enumerate(clues.values())]
-    )
-    claimed = np.where(holds.any(axis=1, keepdims=True), holds, claimed)
-    claims = claimed.sum(axis=1)
-    found = {label: places[claimed[:, at] & (claims == 1)] for at, label in enumerate(clues)}
-    return found | {rest: places[claims == 0]}
+
+def class_words(texts: list[Tokenized], classes: np.ndarray, n_classes: int) -> list[list[str]]:
+    """Each class's most typical words, by the texts that hold them. No word is given to two classes."""
+    counter = CountVectorizer(analyzer=lambda words: [word for word in words if word.isalpha()] or [""], binary=True)
+    holds = counter.fit_transform(words_in(texts))
+    members = sparse.csr_matrix((np.ones(len(texts)), (classes, np.arange(len(texts)))), (n_classes, len(texts)))
+    counts, words = (members @ holds).tocsr(), counter.get_feature_names_out()
+    totals, taken = np.asarray(counts.sum(axis=0)).ravel(), Counter[Hashable]()
+    found = []
+    for at in range(n_classes):
+        ranked = words[typical_words(counts, totals, at, CLASS_WORDS * n_classes)]
+        found.append([word for word in ranked if word and word.casefold() not in taken][:CLASS_WORDS])
+        taken.update(word.casefold() for word in found[-1])
+    return found
+
+
+def class_names(words: list[list[str]]) -> list[str]:
+    return ["_".join(own[:NAMING_WORDS]) or f"class_{at + 1}" for at, own in enumerate(words)]

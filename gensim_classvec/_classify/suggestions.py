@@ -1,4 +1,4 @@
-"""Which texts to label next: unsure ones, of as many kinds as possible."""
+"""Which texts to label next: to teach, unsure ones of as many kinds as possible; and to check, a random sample."""
 
 import warnings
 
@@ -9,18 +9,21 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from .._text.tokenizer import is_punctuation
-from . import guesses
 from .duplicates import duplicate_groups, text_hashes
-from .ensemble import Ensemble
+from .ensemble import BATCH_TEXTS, Ensemble
 from .features.texts import Tokenized, words_in
+from .pool import margins
 
 UNSURE_SHARE = 0.2
 MOST_CLUSTERED = 5000
 
 
 def _margins(model: Ensemble, texts: list[Tokenized]) -> np.ndarray:
-    logits = model.logits(texts)
-    return np.abs(logits - logit(model.labels.cut)).min(axis=1) if model.labels.several else guesses.margins(logits)
+    found = []
+    for at in range(0, len(texts), BATCH_TEXTS):
+        logits = model.logits(texts[at : at + BATCH_TEXTS])
+        found.append(np.abs(logits - logit(model.labels.cut)).min(axis=1) if model.labels.several else margins(logits))
+    return np.concatenate(found)
 
 
 def _distinct(texts: list[list[str]], places: np.ndarray) -> np.ndarray:
@@ -29,12 +32,27 @@ def _distinct(texts: list[list[str]], places: np.ndarray) -> np.ndarray:
     return places[np.sort(first)]
 
 
+def worth_checking(model: Ensemble, texts: list[Tokenized], count: int, seed: int) -> list[int]:
+    """A random sample of the texts that have no label yet and were not chosen for being hard."""
+    history, hashes = model.history, text_hashes(words_in(texts))
+    places = np.flatnonzero(~history.is_no_sample(hashes) & ~np.isin(hashes, history.labelled))
+    chosen = np.random.default_rng([seed, len(history.labelled)]).permutation(places)[:count]
+    history.to_check = np.union1d(history.to_check, hashes[chosen])
+    return chosen.tolist()
+
+
 def worth_labelling(model: Ensemble, texts: list[Tokenized], count: int) -> list[int]:
+    chosen = _unsure_and_varied(model, texts, count)
+    model.history.to_teach = np.union1d(model.history.to_teach, text_hashes([texts[at].words for at in chosen]))
+    return chosen
+
+
+def _unsure_and_varied(model: Ensemble, texts: list[Tokenized], count: int) -> list[int]:
     """The text nearest the centre of each cluster of unsure texts, the least sure first."""
-    words = words_in(texts)
+    words, history = words_in(texts), model.history
     hashes = text_hashes(words)
     places = np.sort(np.unique(hashes, return_index=True)[1])
-    places = places[~np.isin(hashes[places], model.labelled_hashes)]
+    places = places[~np.isin(hashes[places], np.r_[history.taught, history.labelled, history.to_check])]
     places = places[[not all(map(is_punctuation, words[at])) for at in places]]
     if not len(places):
         return []

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from .._support.values import as_list, is_missing, is_several, present
+from .._support.values import as_list, is_no_label, is_several, labels_in, present
 from .._tables.matching import Matcher, check_distinct
 
 MOST_CLASSES = 10_000
@@ -45,7 +45,7 @@ def read_labels(y: Any, sets: bool = False) -> GivenLabels:
 
     With `sets`, rows such as [0, 1] hold the labels 0 and 1, though they look like a matrix.
     """
-    if not is_several(y):
+    if not is_several(y) or isinstance(y, Mapping):
         raise TypeError(f"y must hold a label for each text, and {y!r:.40} does not")
     y = y.toarray() if sparse.issparse(y) else y
     is_table = getattr(y, "ndim", 1) == 2
@@ -53,9 +53,11 @@ def read_labels(y: Any, sets: bool = False) -> GivenLabels:
     if is_table and y.shape[1] == 1:
         rows = [row[0] for row in rows]
     if not any(map(is_several, rows)):
-        return GivenLabels([None if is_missing(label) else [plain_label(label)] for label in rows], "single")
+        return GivenLabels([None if is_no_label(label) else [plain_label(label)] for label in rows], "single")
 
-    found = [list(map(plain_label, present(row))) if is_several(row) or not is_missing(row) else None for row in rows]
+    found = [
+        list(map(plain_label, labels_in(row))) if is_several(row) or not is_no_label(row) else None for row in rows
+    ]
     given = [row for row, labels in zip(rows, found, strict=True) if labels is not None]
     widths = {len(row) if isinstance(row, list | np.ndarray) else 0 for row in given}
     values = {value for labels in found for value in labels or ()}
@@ -81,6 +83,18 @@ def _ones(row: Any, at: int) -> list[int] | None:
     return [column for column, value in enumerate(known) if value == 1]
 
 
+def _refuse_minus_one(given: GivenLabels) -> None:
+    """scikit-learn marks unlabelled rows with -1, and a rating may be -1 too. Only the first fills most rows."""
+    others = set(given.distinct()) - {-1}
+    is_coded = (
+        given.form == "single" and len(others) > 1 and all(type(label) is not str and label >= 0 for label in others)
+    )
+    if is_coded and given.rows.count([-1]) > (0.8 if others == {0, 1} else 0.5) * len(given.rows):
+        raise ValueError(
+            "most labels are -1: give an unlabelled text None, or if -1 is a class, pass the labels as strings"
+        )
+
+
 class Labels(NamedTuple):
     """The classes, and the form in which they came: "single", "sets" or "indicator"."""
 
@@ -93,6 +107,7 @@ class Labels(NamedTuple):
     def of(cls, given: GivenLabels, more: Sequence[Any] = ()) -> "Labels":
         """`more` are classes that may have no row."""
         found = given.distinct()
+        _refuse_minus_one(given)
         check_distinct(found, len(given.rows) - given.rows.count(None), refuse=True)
         classes = sorted({*found, *range(given.width), *more}, key=lambda label: (isinstance(label, str), label))
         if len(classes) < 2:

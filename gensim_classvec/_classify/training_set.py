@@ -11,14 +11,23 @@ from gensim.models import KeyedVectors
 from .._support.notices import warn
 from ..class_word2vec import ClassWord2Vec
 from ..sentences import TaggedSentence
-from . import embeddings, guesses
+from . import embeddings
 from .features.texts import Texts, Tokenized
+from .history import History
+from .polarity import Phrase
+from .pool import Pool
+from .settings import Settings
 from .splits import folds, held_out
 from .targets import Labels
 from .word_vectors import WordVectors
 
 FEWEST_HELD, FOLDS = 10, 5
-FEW_ROWS, FEW_A_CLASS = 1000, 50  # with more labels than both, guessed ones add nothing
+FEW_ROWS, FEW_A_CLASS = 1000, 50  # with more labels than both, pseudo-labels add nothing
+HALF_TRUSTED = 10_000  # tokens, from which topic vectors were learned
+
+
+def are_few(labelled: int, classes: int) -> bool:
+    return labelled <= max(FEW_ROWS, FEW_A_CLASS * classes)
 
 
 class Rows(NamedTuple):
@@ -29,23 +38,11 @@ class Rows(NamedTuple):
     weights: np.ndarray
     group: np.ndarray  # numbered from 0. The rows of one group stay on one side of a split
     validating: np.ndarray  # the user's own validation rows
-    guessed: np.ndarray  # rows whose labels the user did not give
+    hard: np.ndarray  # rows that were chosen for being hard, so that they teach but make up no score
 
     def chosen(self, mask: np.ndarray) -> "Rows":
         rows = Rows(list(itertools.compress(self.texts, mask)), *(values[mask] for values in self[1:]))
         return rows._replace(group=np.unique(rows.group, return_inverse=True)[1])
-
-    def with_guesses(self, texts: list[Tokenized], classes: np.ndarray, weight: float) -> "Rows":
-        """These rows and more. `weight` is a share of the mean weight of those that were given."""
-        count, given = len(texts), self.weights[~self.guessed]
-        return Rows(
-            self.texts + texts,
-            np.vstack([self.targets, classes[:, None] == np.arange(self.targets.shape[1])], dtype=np.float32),
-            np.r_[self.weights, np.full(count, weight * (given.mean() if len(given) else 1))],
-            np.r_[self.group, self.group.max(initial=-1) + 1 + np.arange(count)],
-            np.r_[self.validating, np.zeros(count, bool)],
-            np.r_[self.guessed, np.ones(count, bool)],
-        )
 
 
 class TrainingSet:
@@ -57,43 +54,64 @@ class TrainingSet:
 
     def __init__(
         self,
-        params: Any,
+        params: Settings,
         labels: Labels,
         rows: Rows,
         unlabelled: list[Tokenized],
+        pool: Pool,
         vectors: WordVectors | None,
-        polarity: dict[Any, list[str]],
+        phrases: dict[Any, list[Phrase]],
+        history: History,
         seed: int,
-        validate: bool = True,
     ) -> None:
-        self.params, self.labels, self.rows, self.unlabelled = params, labels, rows, unlabelled
-        self.vectors, self.polarity, self.seed = vectors, polarity, seed
+        self.params, self.labels, self.rows, self.unlabelled, self.pool = params, labels, rows, unlabelled, pool
+        self.vectors, self.phrases, self.history, self.seed = vectors, phrases, history, seed
         self.texts = Texts(rows.texts, len(labels.classes))
         self.targets = rows.targets
         self.rng = np.random.default_rng(seed)
-        self.counted = rows.weights / rows.weights.mean()
-        weights = rows.weights * labels.weights(rows.targets, params.class_weight, rows.weights * ~rows.validating)
-        self.weights = (weights / weights.mean()).astype(np.float32)
+        weights = rows.weights
+        if len(weights):
+            self.counted = weights / weights.mean()
+            weights = weights * labels.weights(rows.targets, params.class_weight, weights * ~rows.validating)
+            weights = (
+                weights / weights.mean() * (labels.several | rows.targets.any(axis=1))
+            )  # a new class weighs nothing
+        self.weights = weights.astype(np.float32)
         self.group, self.trainable, self.honest = rows.group, ~rows.validating, True
         self.held = rows.validating
         self.folds = [rows.validating] if rows.validating.any() else []
-        if validate and params.validation_fraction and not rows.validating.any():
+        if params.validation_fraction and len(weights) and not rows.validating.any():
             self._split()
         self.validated = np.any([np.zeros_like(self.held), *self.folds], axis=0)
 
-    @cached_property
-    def guessable(self) -> guesses.Guessable:
-        if self.vectors is None or self.vectors.topics is None:
-            return guesses.Guessable([], 0)
-        if self.polarity:  # the labelled texts then need not show every class
-            return guesses.Guessable(self.unlabelled, 1)
-        return guesses.guessable(self.rows.texts, self.unlabelled, self.vectors.topics)
+    @property
+    def has_few_labels(self) -> bool:
+        """And much text without any."""
+        has_topics = self.vectors is not None and self.vectors.topics is not None
+        return has_topics and not self.labels.several and are_few(self.trainable.sum(), len(self.labels.classes))
 
     @property
     def self_trains(self) -> bool:
-        """Whether labels are so few that the members learn from guessed ones too."""
-        few = (self.trainable & ~self.rows.guessed).sum() <= max(FEW_ROWS, FEW_A_CLASS * len(self.labels.classes))
-        return few and bool(self.guessable.texts) and not self.labels.several
+        """Where labels are few, or where a class has only its words."""
+        lacks_labels = bool(self.phrases) and not self.targets[self.trainable].any(axis=0).all()
+        return bool(self.pool.texts) and (self.has_few_labels or lacks_labels)
+
+    @property
+    def topic_trust(self) -> float:
+        """Vectors from a little text, or from text on another subject, are poor, and a few labels may not show it."""
+        assert self.vectors is not None
+        is_helped = self.self_trains and self.params.encoder is not None
+        return 1 if is_helped else self.pool.relatedness * self.vectors.tokens / (self.vectors.tokens + HALF_TRUSTED)
+
+    def trainable_folds(self) -> list[np.ndarray]:
+        """Folds for cross-validation, whether or not the user has given validation rows."""
+        if not self.rows.validating.any() or not self.trainable.any():
+            return self.folds if self.trainable.any() else []
+        rows, masks = self.rows.chosen(self.trainable), []
+        for fold in folds(rows.targets, rows.group, FOLDS, np.random.default_rng(self.seed)):
+            masks.append(np.zeros_like(self.trainable))
+            masks[-1][self.trainable] = fold
+        return masks
 
     def _split(self) -> None:
         distinct = self.group.max() + 1
@@ -132,7 +150,7 @@ class TrainingSet:
         """The class tables, without the labels of the `hidden` rows; and the pretrained words that they lack."""
         params, rows = self.params, self.tagged(hidden)
         if self.vectors is not None:  # the general vectors have already read the unlabelled texts
-            return self.vectors.class_tables(params, rows, self.polarity), self.vectors.extra_words
+            return self.vectors.class_tables(params, rows, {}), self.vectors.extra_words
         rows += [TaggedSentence(text.words) for text in self.unlabelled]
         options = embeddings.options_of(params, self.seed)
         return embeddings.learn(rows, params.vector_size, params.pretrained, **options)

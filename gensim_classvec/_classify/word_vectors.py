@@ -15,13 +15,14 @@ from ..class_word2vec import ClassWord2Vec
 from ..sentences import TaggedSentence
 from . import embeddings
 from .features.topics import TopicSpace
+from .settings import Settings
 
 TOKENS_TRAINED = 5_000_000  # by the general vectors over all their epochs, and again by the class tables
 FEWEST_EPOCHS = 2
 KNOWN_SHARE = 0.95  # of the uses of repeated words. With less, the text is another, and a warm start begins anew
 
 
-def _settings(params: Any) -> str:
+def _settings(params: Settings) -> str:
     """The arguments on which the vectors depend."""
     pretrained = params.pretrained
     source = os.fspath(pretrained) if isinstance(pretrained, str | os.PathLike) else type(pretrained).__name__
@@ -39,22 +40,28 @@ class WordVectors:
 
     @classmethod
     def learn(
-        cls, params: Any, texts: list[list[str]], with_topics: bool, seed: int, earlier: "WordVectors | None"
+        cls,
+        params: Settings,
+        texts: list[list[str]],
+        with_topics: bool,
+        with_tables: bool,
+        seed: int,
+        earlier: "WordVectors | None",
     ) -> "WordVectors":
         """`earlier` is returned if it can serve."""
         uses = Counter(itertools.chain.from_iterable(texts))
-        if earlier and earlier._serve(params, uses, with_topics):
+        if earlier and earlier._serve(params, uses, with_topics) and (earlier.general or not with_tables):
             return earlier
         topics = TopicSpace.learn(texts, uses, seed, params.progress) if with_topics else None
         general = extra_words = None
-        if params.recipe == "blend":
+        if with_tables:
             epochs = int(np.clip(TOKENS_TRAINED // uses.total(), FEWEST_EPOCHS, embeddings.DEFAULTS["epochs"]))
             options = {"epochs": epochs} | embeddings.options_of(params, seed) | {"method": "shift", "polarity": None}
             rows = [TaggedSentence(words, "all") for words in texts]
             general, extra_words = embeddings.learn(rows, params.vector_size, params.pretrained, **options)
         return cls(_settings(params), uses.total(), topics, general, extra_words)
 
-    def _serve(self, params: Any, uses: Counter[str], with_topics: bool) -> bool:
+    def _serve(self, params: Settings, uses: Counter[str], with_topics: bool) -> bool:
         if self.settings != _settings(params) or uses.total() > 2 * self.tokens:
             return False
         if self.topics is not None:
@@ -66,7 +73,9 @@ class WordVectors:
         repeated = {word: count for word, count in uses.items() if count > 1} or uses
         return sum(count for word, count in repeated.items() if word in known) >= KNOWN_SHARE * sum(repeated.values())
 
-    def class_tables(self, params: Any, rows: list[TaggedSentence], polarity: dict[Any, list[str]]) -> ClassWord2Vec:
+    def class_tables(
+        self, params: Settings, rows: list[TaggedSentence], polarity: dict[Any, list[str]]
+    ) -> ClassWord2Vec:
         """A table for each label of these rows, from a copy of the general vectors."""
         assert self.general is not None
         model = copy.deepcopy(self.general)

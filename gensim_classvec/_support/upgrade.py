@@ -113,6 +113,16 @@ def _classifier_4(state: State) -> State:
     return state | {"fitted": fitted}
 
 
+def _classifier_5(state: State) -> State:
+    """Version 5 has a history of labels, each class's words, and whether it is calibrated."""
+    if "fitted" not in state:
+        return state
+    fitted = dict(state["fitted"])
+    fitted["history"], fitted["class_words"] = {"taught": fitted.pop("labelled_hashes")}, {}
+    fitted["validation"] = fitted["validation"] | {"calibrated": np.array(len(fitted["validation"]["targets"]) > 0)}
+    return state | {"fitted": fitted}
+
+
 def _manifest_2(state: State) -> State:
     """Version 2 names each class's file of counts, and of words where the format keeps those apart."""
     words = {"words": "metadata.tsv"} if state["format"] == "projector" else {}
@@ -120,6 +130,6 @@ def _manifest_2(state: State) -> State:
 
 
 MODEL = Format(_model_2, _model_3)
-CLASSIFIER = Format(_classifier_2, _classifier_3, _classifier_4)
+CLASSIFIER = Format(_classifier_2, _classifier_3, _classifier_4, _classifier_5)
 SEQUENCE_ENCODER = Format()
 MANIFEST = Format(_manifest_2)

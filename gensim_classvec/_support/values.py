@@ -12,6 +12,11 @@ def is_missing(value: Any) -> bool:
         return True
 
 
+def is_no_label(value: Any) -> bool:
+    """The one rule, for files, the classifier, contrast and the models: a missing value, or a blank string."""
+    return not value.strip() if isinstance(value, str) else is_missing(value)
+
+
 def is_several(value: Any) -> bool:
     """Whether this is a collection of values, where one value could stand too."""
     return isinstance(value, Iterable) and not isinstance(value, str | bytes) and getattr(value, "ndim", 1) > 0
@@ -27,3 +32,8 @@ def as_list(values: Any) -> list[Any]:
 def present(values: Any) -> list[Any]:
     """One value or several, as a list without the missing ones."""
     return [value for value in (as_list(values) if is_several(values) else [values]) if not is_missing(value)]
+
+
+def labels_in(values: Any) -> list[Any]:
+    """One label or several, as a list of those that are labels."""
+    return [value for value in present(values) if not is_no_label(value)]

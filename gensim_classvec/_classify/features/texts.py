@@ -60,11 +60,11 @@ class Reading(NamedTuple):
 
     def read(self, texts: Any) -> list[Tokenized]:
         """Strings are tokenised; lists of tokens are taken as they are."""
-        return list(map(self.tokenized, self._checked(texts)))
+        return list(map(self.tokenized, self.checked(texts)))
 
     def read_to_keep(self, texts: Any, progress: bool | None) -> list[Tokenized]:
         """As `read`, for a corpus: it shows progress, and holds each distinct token once."""
-        rows, result = self._checked(texts), []
+        rows, result = self.checked(texts), []
         with progress_bar(progress if rows else False, "reading", iterable=rows, unit=" texts") as bar:
             for text in map(self.tokenized, bar):
                 words = list(map(sys.intern, text.words))
@@ -80,7 +80,7 @@ class Reading(NamedTuple):
         words = list(map(str, text))
         return Tokenized(words, words)
 
-    def _checked(self, texts: Any) -> list[Any]:
+    def checked(self, texts: Any) -> list[Any]:
         """Each text, as a string or a list."""
         if sparse.issparse(texts):
             raise TypeError("the texts are a sparse matrix: pass strings or lists of tokens, with no vectoriser")
@@ -88,6 +88,10 @@ class Reading(NamedTuple):
             if texts.shape[1] != 1:
                 raise ValueError(f"the texts are a table of {texts.shape[1]} columns: pass the one that holds the text")
             texts = np.asarray(texts)[:, 0]
+        if isinstance(texts, Mapping):
+            raise TypeError(
+                "the texts are a dict, which iterates over its keys: pass a list, such as list(texts.values())"
+            )
         if not is_several(texts):
             raise TypeError(f"pass a list of texts, not one {type(texts).__name__}")
         if getattr(texts, "ndim", 1) == 2 and texts.shape[1] == 1:

@@ -11,6 +11,7 @@ from scipy import sparse
 from ..._support.numbering import ids_in
 from ..._support.vectors import keyed, unit
 from ...word2vec import Word2Vec
+from .private import trim_rule
 
 SIZE, WINDOW = 200, 20  # so wide a window finds what a word is about, and not its part of speech
 TOKENS_TRAINED = 15_000_000  # over all epochs: a small text is read many times
@@ -44,14 +45,16 @@ class TopicSpace(NamedTuple):
             max_final_vocab=MOST_WORDS,
             sample=1e-4 if tokens > LARGE else 1e-3,
             epochs=int(np.clip(TOKENS_TRAINED // tokens, FEWEST_EPOCHS, MOST_EPOCHS)),
+            trim_rule=trim_rule,
+            device="cpu",
             workers=1,  # one seed, one result
             seed=seed,
             progress=progress,
         )
         # With the output rows added, words that occur together are close, and not only those in the same company.
         rows = model.wv.vectors + model.syn1neg
-        holders = _counts(texts, model.wv.key_to_index).getnnz(axis=0)
-        idf = np.log((1 + len(texts)) / (1 + holders)) + 1
+        frequency = _counts(texts, model.wv.key_to_index).getnnz(axis=0)
+        idf = np.log((1 + len(texts)) / (1 + frequency)) + 1
         words = keyed(model.wv.index_to_key, unit(rows - rows.mean(axis=0)) * idf[:, None].astype(np.float32))
         uncentred = cls(words, np.zeros(SIZE, np.float32))
         return cls(words, uncentred.vectors(texts[:CENTRED_ON]).mean(axis=0))

@@ -1,7 +1,6 @@
 """Logistic regression on the vectors of a pretrained sentence encoder."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -9,6 +8,8 @@ from ..._text.encoder import SentenceEncoder
 from ..._text.hub import Files
 from ..._text.onnx import Recipe
 from ..features.texts import Texts
+from ..settings import Settings
+from ..targets import Labels
 from ..training_set import TrainingSet
 from . import regression
 from .member import Member
@@ -46,11 +47,15 @@ class Encoder(Member):
             return regression.fit(x[known], targets, weights, training.labels.several, COST)
 
         scores = training.cross_validate(lambda held: regression.scores(x[held], fit(~held)))
-        self = cls(training.labels, encoder.name, encoder.revision, encoder(PROBE)[0], fit(training.trainable))
-        self._encoder = encoder
-        return self, scores
+        return cls.of(training.labels, encoder, fit(training.trainable)), scores
 
-    def open(self, params: Any, supplied: bool) -> None:
+    @classmethod
+    def of(cls, labels: Labels, encoder: SentenceEncoder, coefficients: np.ndarray) -> "Encoder":
+        self = cls(labels, encoder.name, encoder.revision, encoder(PROBE)[0], coefficients)
+        self._encoder = encoder
+        return self
+
+    def open(self, params: Settings, supplied: bool) -> None:
         given = self.name if params.encoder is None else params.encoder
         if given is None:
             raise ValueError("this classifier was trained with an encoder object: pass it to load, as encoder=")

@@ -8,9 +8,10 @@ from scipy import sparse
 
 from ..features.evidence import PRIOR
 from ..features.hashes import Columns
-from ..features.ngrams import CHAR_KEYS
+from ..features.ngrams import CHAR_KEYS, Ngrams
 from ..features.texts import Texts
 from ..svm import descend, tfidf
+from ..targets import Labels
 from ..training_set import TrainingSet
 from .member import Member
 
@@ -24,6 +25,21 @@ def _tfidf(keys: np.ndarray, presence: sparse.csr_matrix, idf: np.ndarray) -> sp
     """Characters and words are normalised apart, or the many character n-grams would drown the words."""
     values = tfidf(presence.indices, presence.indptr, idf, int(keys.searchsorted(np.uint64(CHAR_KEYS))))
     return sparse.csr_matrix((values, presence.indices, presence.indptr), presence.shape)
+
+
+def _idf(grams: Ngrams, uses: np.ndarray, count: int) -> np.ndarray:
+    idf = (np.log((1 + count) / (1 + uses)) + 1) * (uses > 0)
+    idf[grams.slots[:, 3][grams.slots[:, 3] >= 0]] /= 2  # a trigram mostly repeats its bigrams
+    return idf.astype(np.float32)
+
+
+def plain_tfidf(texts: Texts) -> sparse.csr_matrix:
+    """With no label. An n-gram that only one text has is left out, and characters weigh more than words."""
+    grams, presence = texts.ngrams()
+    uses = presence.getnnz(axis=0)
+    features = _tfidf(grams.keys, presence, _idf(grams, uses * (uses > 1), presence.shape[0]))
+    features = features @ sparse.diags(np.where(grams.keys < CHAR_KEYS, np.float32(0.8**0.5), np.float32(0.2**0.5)))
+    return features.tocsr()
 
 
 def _variance(keys: np.ndarray, presence: sparse.csr_matrix, uses: np.ndarray, inside: np.ndarray) -> np.ndarray:
@@ -67,37 +83,52 @@ class Linear(Member):
     @classmethod
     def fit(cls, training: TrainingSet) -> tuple["Linear", np.ndarray]:
         presence = training.texts.ngrams()[1]
-        scores = training.cross_validate(lambda held: cls._fit(training, ~held)._scores(presence[held]))
-        return cls._fit(training, training.trainable), scores
+
+        def fit(known: np.ndarray) -> Linear:
+            targets, weights = training.targets[known], training.weights[known]
+            return cls.with_vectors(training.labels, training.texts, np.flatnonzero(known), targets, weights)[0]
+
+        scores = training.cross_validate(lambda held: fit(~held).scores_of(presence[held]))
+        return fit(training.trainable), scores
 
     @classmethod
-    def _fit(cls, training: TrainingSet, known: np.ndarray) -> "Linear":
-        grams, presence = training.texts.ngrams()
-        presence = presence[known]
-        targets = training.targets[known]
-        weights = training.weights[known]
+    def with_vectors(
+        cls,
+        labels: Labels,
+        texts: Texts,
+        places: np.ndarray,
+        targets: np.ndarray,
+        weights: np.ndarray,
+        vectors: np.ndarray | None = None,
+        vector_variance: float = 1,
+    ) -> tuple["Linear", np.ndarray]:
+        """Learn from the texts at these places. With a vector for each text, it also gives the coefficients of those."""
+        grams, presence = texts.ngrams()
+        presence = presence[places]
         uses = presence.T @ np.ones(len(targets), np.float32)
-        idf = (np.log((1 + len(targets)) / (1 + uses)) + 1) * (uses > 0)
-        idf[grams.slots[:, 3][grams.slots[:, 3] >= 0]] /= 2  # a trigram mostly repeats its bigrams
-        features = _tfidf(grams.keys, presence, idf.astype(np.float32))
-        coefficients = np.zeros((len(idf), targets.shape[1]), np.float32)
+        idf = _idf(grams, uses, len(targets))
+        features, width = _tfidf(grams.keys, presence, idf), 0
+        if vectors is not None:
+            features = sparse.hstack([features, sparse.csr_matrix(vectors[places])], "csr", np.float32)
+            width = vectors.shape[1]
+        coefficients = np.zeros((len(idf) + width, targets.shape[1]), np.float32)
         intercepts = 2 * targets[0] - 1  # which stands for a class that every text has, or none
         mirrored = targets.shape[1] == 2 and (targets.sum(axis=1) == 1).all()
         for at, inside in enumerate(targets.T[: 1 if mirrored else None]):
             if 0 < inside[weights > 0].mean() < 1:
-                variance = _variance(grams.keys, presence, uses, inside)
-                w = svm(features, 2 * inside - 1, COST * weights, variance)
+                variance = np.insert(_variance(grams.keys, presence, uses, inside), -1, [vector_variance] * width)
+                w = svm(features, 2 * inside - 1, (COST * weights).astype(np.float32), variance)
                 coefficients[:, at], intercepts[at] = np.round(w[:-1] / STEP) * STEP + 0, w[-1]  # + 0 leaves no -0
         if mirrored:
             coefficients[:, 1], intercepts[1] = -coefficients[:, 0], -intercepts[0]
-        return cls(training.labels, grams.keys, idf.astype(np.float32), coefficients, intercepts)
+        return cls(labels, grams.keys, idf, coefficients[: len(idf)], intercepts), coefficients[len(idf) :]
 
     @cached_property
     def _columns(self) -> Columns:
         return Columns(self.keys)
 
-    def _scores(self, presence: sparse.csr_matrix) -> np.ndarray:
+    def scores_of(self, presence: sparse.csr_matrix) -> np.ndarray:
         return _tfidf(self.keys, presence, self.idf) @ self.coefficients + self.intercepts
 
     def scores(self, texts: Texts) -> np.ndarray:
-        return self._scores(texts.ngrams(self._columns)[1])
+        return self.scores_of(texts.ngrams(self._columns)[1])

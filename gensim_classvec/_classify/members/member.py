@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..features.texts import Texts
+from ..settings import Settings
 from ..targets import Labels
 from ..training_set import TrainingSet
 
@@ -25,7 +26,7 @@ class Member:
         """From 0 to 1: how far to believe its scores until validated rows say otherwise."""
         return 1
 
-    def open(self, params: Any, supplied: bool) -> None:
+    def open(self, params: Settings, supplied: bool) -> None:
         """After loading, find what the file only names. `supplied` says that the user has just named it."""
 
     def scores(self, texts: Texts) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Which unlabelled texts get a guessed label, and which guesses are sure enough to learn from."""
+"""The unlabelled texts from which a classifier teaches itself."""
 
 import itertools
 from typing import NamedTuple
@@ -9,24 +9,23 @@ from scipy import stats
 from .features.texts import Tokenized, words_in
 from .features.topics import TopicSpace
 
-MOST_TEXTS, MOST_TOKENS = 10_000, 1_000_000  # more guessed labels cost time, and teach no more
-MOST_COMPARED = 50_000  # unlabelled texts
-FEWEST_COMPARED = 4  # labelled ones
+MOST_TEXTS, MOST_TOKENS = 10_000, 1_000_000  # more pseudo-labels cost time, and teach no more
+FEWEST_COMPARED = 4  # labelled texts
 RARE = 0.02  # the share of texts on the subject that may be passed over
-LEAST_LIKENESS = 0.04
+LEAST_RELATED = 0.04
 
 
-def pool(unlabelled: list[Tokenized], most: int = MOST_TEXTS) -> list[Tokenized]:
-    """A random sample, since `fit` has shuffled them."""
-    tokens = np.cumsum([len(text.words) for text in unlabelled[:most]])
-    return unlabelled[: min(most, int(np.searchsorted(tokens, MOST_TOKENS)) + 1)]
+def sample(unlabelled: list[Tokenized]) -> list[Tokenized]:
+    """It is a random one, since `fit` has shuffled them."""
+    tokens = np.cumsum([len(text.words) for text in unlabelled[:MOST_TEXTS]])
+    return unlabelled[: min(MOST_TEXTS, int(np.searchsorted(tokens, MOST_TOKENS)) + 1)]
 
 
-class Guessable(NamedTuple):
-    """The unlabelled texts that could be of the labelled ones' classes. A guess for any other teaches only noise."""
+class Pool(NamedTuple):
+    """Texts that could be of the labelled ones' classes. A pseudo-label for any other teaches only noise."""
 
     texts: list[Tokenized]
-    likeness: float  # 1 if they read like the labelled texts, and nearer 0 if their subject is only a related one
+    relatedness: float = 1  # nearer 0 if their subject is only close to that of the labelled texts
 
 
 def _places(known: np.ndarray, unknown: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -36,23 +35,23 @@ def _places(known: np.ndarray, unknown: np.ndarray) -> tuple[np.ndarray, np.ndar
     return (known * (mean_of_others - origin)).sum(axis=1), unknown @ (known.mean(axis=0) - origin)
 
 
-def _likeness(known: np.ndarray, unknown: np.ndarray) -> float:
+def _relatedness(known: np.ndarray, unknown: np.ndarray) -> float:
     """Of texts from one source, half would lie beyond the labelled texts' median."""
     known_places, places = _places(known, unknown)
     return min(2 * float((places >= np.median(known_places)).mean()), 1)
 
 
-def guessable(labelled: list[Tokenized], unlabelled: list[Tokenized], space: TopicSpace) -> Guessable:
+def related(labelled: list[Tokenized], unlabelled: list[Tokenized], space: TopicSpace) -> Pool:
+    """Only the labelled texts' words count here, and not their labels."""
     if len(labelled) < FEWEST_COMPARED or not unlabelled:
-        return Guessable(unlabelled, 1)
-    unlabelled = unlabelled[:MOST_COMPARED]
-    known = space.vectors(words_in(labelled[:MOST_COMPARED]))
-    unknown = space.vectors(words_in(unlabelled))
-    if _likeness(known, unknown) < LEAST_LIKENESS:
-        return Guessable([], 0)
+        return Pool(sample(unlabelled))
+    unlabelled = unlabelled[: 5 * MOST_TEXTS]
+    known, unknown = (space.vectors(words_in(texts[: 5 * MOST_TEXTS])) for texts in (labelled, unlabelled))
+    if _relatedness(known, unknown) < LEAST_RELATED:
+        return Pool([], 0)
     known_places, places = _places(known, unknown)
     kept = places >= known_places.mean() + stats.t.ppf(RARE, len(known) - 1) * known_places.std(ddof=1)
-    return Guessable(list(itertools.compress(unlabelled, kept)), _likeness(known, unknown[kept]))
+    return Pool(sample(list(itertools.compress(unlabelled, kept))), _relatedness(known, unknown[kept]))
 
 
 def margins(scores: np.ndarray) -> np.ndarray:
