@@ -13,20 +13,27 @@ from scipy.special import softmax
 from .blend import Blend
 from .features.texts import Texts, Tokenized
 from .members import regression
-from .members.linear import Linear, plain_tfidf
+from .members.linear import Linear, plain_features
 from .members.member import Member
 from .pool import Pool, surest
 from .seeds import WordScores
 from .space import TextSpace
 from .training_set import Rows, TrainingSet
 
-ROUNDS, SURE_SHARE = 2, 0.5  # of each guessed class, teaches the next round
-STUDENT_SHARE = 0.7
+ROUNDS, SURE_SHARE = 3, 0.5  # of each guessed class, teaches the next round
+STUDENT_SHARE = 0.9
 GUESSES_WEIGH = 5  # in the loop, together at most so many times as much as the rows that it starts from
 MOST_SEEDS, SEED_WEIGHT = 1000, 0.3  # beside a text whose label was given
-COST, RIDGE = 10, 0.3  # of the models on vectors and on n-grams
+COST, RIDGE = 30, 0.1  # of the models on vectors and on n-grams
 MOST_IN_RIDGE = 5000  # rows, whose cube is its cost
-VECTOR_VARIANCE = 16  # of the student's coefficients on the vector, beside those on n-grams
+KEEP = 1
+VECTOR_VARIANCE = 0.25  # of the student's coefficients on the vector, beside those on n-grams
+
+
+def _standardised(scores: np.ndarray, pool: slice = slice(None)) -> np.ndarray:
+    """In units of their spread over the pool."""
+    scores = scores - scores.mean(axis=1, keepdims=True)
+    return scores / max(float(scores[pool].std()), 1e-6)
 
 
 class Examples(NamedTuple):
@@ -64,12 +71,15 @@ class Teacher:
         sure = surest(scores, share)
         return Examples(len(self.weights) + sure, scores[sure].argmax(axis=1), np.full(len(sure), weight))
 
+    def first_scores(self, given: Examples) -> np.ndarray:
+        """Of the pool. With neither words nor clusters they are zeros, of which none is sure."""
+        if isinstance(self.first_guess, WordScores):
+            return self.first_guess.scores(self.vectors[given.places], given.classes)
+        return np.zeros((len(self.pool.texts), self.n_classes)) if self.first_guess is None else self.first_guess
+
     def seeds(self, given: Examples, for_all: bool) -> Examples:
         """Only the labels that are `given` reach them. Without `for_all`, only the classes that lack a label get any."""
-        scores = self.first_guess
-        if isinstance(scores, WordScores):
-            scores = scores.scores(self.vectors[given.places], given.classes)
-        seeds = self.guessed(np.zeros((0, 2)) if scores is None else scores, SURE_SHARE, SEED_WEIGHT)
+        seeds = self.guessed(self.first_scores(given), SURE_SHARE, SEED_WEIGHT)
         rng, kept = np.random.default_rng(self.seed), []
         for label in np.setdiff1d(seeds.classes, [] if for_all else given.classes):
             own = rng.permutation(np.flatnonzero(seeds.classes == label))
@@ -108,9 +118,8 @@ class Teacher:
         """Models x texts x classes, in units of each model's spread over the pool."""
         given = self.given(known)
         start = given.and_(self.seeds(given, with_seeds))
-        scores = np.array([self._by_vectors(start), self._by_ngrams(start)])
-        scores -= scores.mean(axis=2, keepdims=True)
-        return scores / np.maximum(scores[:, len(self.weights) :].std(axis=(1, 2), keepdims=True), 1e-6)
+        pool = slice(len(self.weights), None)
+        return np.array([_standardised(self._by_vectors(start), pool), _standardised(self._by_ngrams(start), pool)])
 
 
 class Checked(NamedTuple):
@@ -162,12 +171,15 @@ def self_trained(training: TrainingSet, space: TextSpace, first_guess: WordScore
     texts: list[Tokenized] = rows.texts + pool.texts
     vectors = np.vstack([space.vectors(rows.texts), space.pool])
     ngrams = Texts(texts, len(labels.classes))
-    teacher = Teacher(rows, training.weights, pool, vectors, plain_tfidf(ngrams), first_guess, training.seed)
+    teacher = Teacher(rows, training.weights, pool, vectors, plain_features(ngrams), first_guess, training.seed)
 
     # Words must not make labels worse, so the classes that have labels get seeds only where cross-validation agrees.
     choices = [True, False] if isinstance(first_guess, WordScores) and trainable.any() else [first_guess is not None]
     checked = min((_cross_validated(teacher, training, choice) for choice in choices), key=lambda own: own.loss)
     logits = checked.blend.logits(teacher.scores(trainable, checked.with_seeds))[len(rows.texts) :]
+
+    if not checked.held.any():  # no label says how far to trust the teacher, so the first guess keeps a say
+        logits += KEEP * _standardised(teacher.first_scores(teacher.given(trainable)))
 
     # Every fifth text of the pool is kept from the student, to show how sure it is of new texts.
     is_new = np.arange(len(logits)) % 5 == 4

@@ -33,13 +33,10 @@ def _idf(grams: Ngrams, uses: np.ndarray, count: int) -> np.ndarray:
     return idf.astype(np.float32)
 
 
-def plain_tfidf(texts: Texts) -> sparse.csr_matrix:
-    """With no label. An n-gram that only one text has is left out, and characters weigh more than words."""
+def plain_features(texts: Texts) -> sparse.csr_matrix:
+    """For a few labels. With no IDF, since the word that marks a large class is a common one."""
     grams, presence = texts.ngrams()
-    uses = presence.getnnz(axis=0)
-    features = _tfidf(grams.keys, presence, _idf(grams, uses * (uses > 1), presence.shape[0]))
-    features = features @ sparse.diags(np.where(grams.keys < CHAR_KEYS, np.float32(0.8**0.5), np.float32(0.2**0.5)))
-    return features.tocsr()
+    return _tfidf(grams.keys, presence, (presence.getnnz(axis=0) > 1).astype(np.float32)) * np.float32(0.5**0.5)
 
 
 def _variance(keys: np.ndarray, presence: sparse.csr_matrix, uses: np.ndarray, inside: np.ndarray) -> np.ndarray:
