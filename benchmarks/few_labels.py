@@ -6,9 +6,20 @@ import time
 import data
 import harness
 import numpy as np
+from scipy.optimize import linear_sum_assignment
+from sklearn.cluster import KMeans
+from sklearn.decomposition import NMF
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import f1_score
+from sklearn.metrics.cluster import contingency_matrix
+from sklearn.pipeline import make_pipeline
+
+from gensim_classvec import ClassVecClassifier
+from gensim_classvec._classify.scores import wilson
+from gensim_classvec._text.encoder import SentenceEncoder
 
 MINILM = "Xenova/all-MiniLM-L6-v2"
+ENCODERS = {"none": None, "MiniLM": MINILM}
 GROUP_WORDS = """atheism graphics windows pc mac x11 sale car motorcycle baseball hockey encryption electronics medical
 space christian guns israel politics religion"""
 # A word for each class, in the order of the sorted labels. They were written down before any score was seen.
@@ -21,8 +32,6 @@ POLARITY = {
 
 
 def classifier(seed, **options):
-    from gensim_classvec import ClassVecClassifier
-
     return ClassVecClassifier(random_state=seed, **options)
 
 
@@ -49,26 +58,51 @@ def timed_fit(model, *arguments, **options):
     return time.process_time() - began
 
 
-def few(args, name, seed, model):
+def few(args, name, seed, encoder):
     texts, labels, *test = data.labelled(args.data, name, args.validation)
     known, others = drawn(labels, 10, np.random.default_rng(seed))
-    fitted = classifier(seed, recipe="fast" if model == "fast" else "blend")
+    fitted = classifier(seed, encoder=encoder)
     seconds = timed_fit(fitted, at(texts, known), at(labels, known), unlabelled=at(texts, others))
     return *scored(fitted, *test), seconds
 
 
 def show_few(args):
     rows = []
-    for name, model in itertools.product(args.sets, args.models):
-        runs = []
-        for seed in range(args.seeds):
-            if model == "release":
-                runs.append(harness.in_release(args.release, few, args, name, seed, model))
-            else:
-                runs.append(harness.apart(few, args, name, seed, model))
-            harness.note(name, model, seed, np.round(runs[-1], 1))
-        rows.append([name, model, *map(harness.mean_sd, zip(*runs, strict=True))])
-    harness.table(["Set", "Model", "Accuracy", "Macro-F1", "Seconds"], rows)
+    for name, encoder in itertools.product(args.sets, args.encoders):
+        runs = [harness.apart(few, args, name, seed, ENCODERS[encoder]) for seed in range(args.seeds)]
+        harness.note(name, encoder, np.round(runs, 1).tolist())
+        rows.append([name, encoder, *map(harness.mean_sd, zip(*runs, strict=True))])
+    harness.table(["Set", "Encoder", "Accuracy", "Macro-F1", "Seconds"], rows)
+
+
+def matched(labels, found):
+    """Accuracy after the best one-to-one matching of found classes to labels."""
+    counts = contingency_matrix(labels, found)
+    return 100 * counts[linear_sum_assignment(counts, maximize=True)].sum() / len(labels)
+
+
+def found_classes(args, name, seed, encoder):
+    """Ours, and the peer's: NMF on TF-IDF without an encoder, and k-means on the encoder's vectors with one."""
+    texts, labels, test_texts, test_labels = data.labelled(args.data, name, args.validation)
+    count = len(set(labels))
+    ours = classifier(seed, n_classes=count, encoder=encoder).fit(texts).predict(test_texts)
+    if encoder is None:
+        tfidf = TfidfVectorizer(stop_words="english", min_df=2, sublinear_tf=True)
+        peer = make_pipeline(tfidf, NMF(count, random_state=seed)).fit(texts).transform(test_texts).argmax(axis=1)
+    else:
+        encode = SentenceEncoder(encoder)
+        sample = at(texts, np.random.default_rng(seed).permutation(len(texts))[:10_000])  # as many as ours encodes
+        peer = KMeans(count, n_init=10, random_state=seed).fit(encode(sample)).predict(encode(test_texts))
+    return matched(test_labels, ours), matched(test_labels, peer)
+
+
+def show_found(args):
+    rows = []
+    for name, encoder in itertools.product(args.sets, args.encoders):
+        runs = [harness.apart(found_classes, args, name, seed, ENCODERS[encoder]) for seed in range(args.seeds)]
+        harness.note(name, encoder, np.round(runs, 1).tolist())
+        rows.append([name, encoder, *map(harness.mean_sd, zip(*runs, strict=True))])
+    harness.table(["Set", "Encoder", "n_classes", "NMF, or the encoder with k-means"], rows)
 
 
 def uneven(labels, rows):
@@ -113,27 +147,52 @@ def show_harm(args):
     harness.table(["Case", "With the unlabelled text", "Without", "Gain"], rows)
 
 
-def from_words(args, name, seed, model):
+def from_words(args, name, seed):
+    """Ours, and a rule: the first class whose word the text holds, or else the one with no word, or the first."""
     texts, labels, test_texts, test_labels = data.labelled(args.data, name, args.validation)
     polarity = dict(zip(sorted(set(labels)), POLARITY[name], strict=True))
-    if model == "rule":  # the first class whose word the text holds; otherwise the one with no word, or the first
-        rest = next((label for label, word in polarity.items() if not word), labels[0])
-        holds = [[label for label, word in polarity.items() if word and word in text.lower()] for text in test_texts]
-        predicted = [found[0] if found else rest for found in holds]
-        return 100 * f1_score(test_labels, predicted, average="micro")
-    fitted = classifier(seed, polarity=polarity, recipe="fast" if model == "fast" else "blend").fit(texts)
-    return scored(fitted, test_texts, test_labels)[0]
+    rest = next((label for label, word in polarity.items() if not word), labels[0])
+    holds = [[label for label, word in polarity.items() if word and word in text.lower()] for text in test_texts]
+    by_rule = f1_score(test_labels, [found[0] if found else rest for found in holds], average="micro")
+    return scored(classifier(seed, polarity=polarity).fit(texts), test_texts, test_labels)[0], 100 * by_rule
 
 
 def show_polarity(args):
     rows = []
     for name in (name for name in args.sets if name in POLARITY):
-        rows.append([name, f"{from_words(args, name, 0, 'rule'):.1f}"])
-        for model in ("default", "fast"):
-            runs = [harness.apart(from_words, args, name, seed, model) for seed in range(args.seeds)]
-            harness.note(name, model, np.round(runs, 1))
-            rows[-1].append(harness.mean_sd(runs))
-    harness.table(["Set", "The text holds the word", "Default", "Fast"], rows)
+        runs = [harness.apart(from_words, args, name, seed) for seed in range(args.seeds)]
+        harness.note(name, np.round(runs, 1).tolist())
+        rows.append([name, *map(harness.mean_sd, zip(*runs, strict=True))])
+    harness.table(["Set", "One word a class", "The text holds the word"], rows)
+
+
+def shares(args, name, seed, draws=200, checked=200):
+    """In percent, how often the intervals cover, in all and for the rarest class; and how much narrower they are."""
+    texts, labels, *_ = data.labelled(args.data, name, args.validation)
+    rng = np.random.default_rng(seed)
+    known, others = drawn(labels, 10, rng)
+    rows = rng.permutation(uneven(labels, others))[:3000]
+    corpus, truth = at(texts, rows), np.array(at(labels, rows))
+    model = classifier(seed).fit(at(texts, known), at(labels, known), unlabelled=corpus)
+    true_shares = (truth[:, None] == model.classes_).mean(axis=0)
+    covered, narrower = [], []
+    for _ in range(draws):
+        sample = rng.permutation(len(rows)) < checked
+        table = model.shares(corpus, np.where(sample, truth.astype(object), None))
+        covered.append((table["low"] <= true_shares) & (true_shares <= table["high"]))
+        # Wilson's interval, with the same allowance for a finite corpus.
+        low, high = np.transpose([wilson((truth[sample] == label).sum(), checked) for label in model.classes_])
+        alone = (high - low).sum() * np.sqrt(1 - checked / len(rows))
+        narrower.append(alone / (table["high"] - table["low"]).sum())
+    return 100 * np.mean(covered), 100 * np.mean(covered, axis=0)[true_shares.argmin()], np.mean(narrower)
+
+
+def show_shares(args):
+    rows = []
+    for name in args.sets:
+        overall, rarest, narrower = np.mean([harness.apart(shares, args, name, seed) for seed in range(args.seeds)], 0)
+        rows.append([name, f"{overall:.1f}", f"{rarest:.1f}", f"{narrower:.2f}"])
+    harness.table(["Set", "Coverage", "Of the rarest class", "Times narrower"], rows)
 
 
 def rounds(args, name, seed):
@@ -186,7 +245,15 @@ def show_million(args):
     harness.table(["Accuracy", "Peak MB", "Seconds"], [harness.apart(million, args)])
 
 
-PARTS = {"few": show_few, "harm": show_harm, "polarity": show_polarity, "rounds": show_rounds, "million": show_million}
+PARTS = {
+    "few": show_few,
+    "harm": show_harm,
+    "polarity": show_polarity,
+    "found": show_found,
+    "shares": show_shares,
+    "rounds": show_rounds,
+    "million": show_million,
+}
 
 
 def main():
@@ -196,11 +263,10 @@ def main():
         seeds=5,
         parts=list(PARTS),
         sets=["20NG", "AG", "Banking77", "Sandy", "SemEval"],
-        models=["default", "fast", "release"],
+        encoders=list(ENCODERS),
         cases=[*cases, "GoEmotions", "AG/encoder"],
         recipe="blend",
         validation=False,
-        release="build/release",
     )
     for part in args.parts:
         PARTS[part](args)

@@ -195,7 +195,7 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
 
     @property
     def polarity_(self) -> dict[Any, list[str]]:
-        """The words of each class that `polarity` named or `n_classes` found. Edit them, and pass them as `polarity`."""
+        """The words of each class that `polarity` named or `n_classes` found. They can be passed as `polarity`."""
         return {label: list(words) for label, words in self._model.class_words.items()}
 
     @property

@@ -52,7 +52,10 @@ def load_with_scores(path: FilePath) -> tuple[Any, dict[str, Any] | None]:
         saved = file.read(path)
         if fitted := saved.get("fitted"):
             if fitted["embeddings"] is None:
-                raise ValueError(f"{os.fspath(path)} has no embeddings: its recipe, 'fast', learns none")
+                raise ValueError(
+                    f"{os.fspath(path)} has no embeddings: with many labels, its recipe, 'fast', learns none. "
+                    "Train without --recipe fast, or with --embeddings-only"
+                )
             return fitted["embeddings"], scores.validation_summary(fitted["labels"]["classes"], fitted["validation"])
         return saved["embeddings"], None
     with open(os.path.expanduser(path), "rb") as start:

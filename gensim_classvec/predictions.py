@@ -4,6 +4,7 @@ import os
 from collections.abc import Collection, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
+from ._classify.history import CHECK, TEACH
 from ._support.files import FilePath
 from ._support.notices import needs, warn
 from .readers import labels_in, read_batches, texts_in
@@ -14,6 +15,7 @@ with needs("cli"):
 
     from ._tables import columns, writing
     from ._tables.columns import Column
+    from ._tables.labelled import PURPOSE
 
 if TYPE_CHECKING:
     from .classifier import ClassVecClassifier
@@ -47,6 +49,8 @@ def predict_file(
 ) -> None:
     """Write a row for each row of a file, with `predicted` and `probability`. Memory does not grow with the file.
 
+    A classifier that no label has calibrated writes its `margin` in place of a probability.
+
     Args:
         classifier: A fitted one.
         path: As for `readers.read_table`, whose `options` it takes.
@@ -59,7 +63,13 @@ def predict_file(
     """
     classes, several = classifier.classes_, classifier.multilabel_ or top_labels is not None
     as_text = classes.dtype == object  # classes of several types
-    kinds = {"predicted": pa.string() if as_text else pa.array(classes).type, "probability": pa.float64()}
+    figure = "probability" if classifier.calibrated_ or classifier.multilabel_ else "margin"
+    if figure == "margin" and (min_probability is not None or top_labels is not None):
+        raise ValueError(
+            "no label has calibrated this model, so it has no probabilities: label the rows that `classvec suggest "
+            "--check 100` draws, and train again with --from and --labels"
+        )
+    kinds = {"predicted": pa.string() if as_text else pa.array(classes).type, figure: pa.float64()}
     types: dict[str, Any] = {}
 
     def batches() -> Iterator[pd.DataFrame]:
@@ -67,7 +77,10 @@ def predict_file(
             texts = texts_in(table, columns.of_text(text, classifier.text_columns_, table.columns))
             if not types:
                 types.update({_free_name(n, table.columns): pa.list_(k) if several else k for n, k in kinds.items()})
-            if top_labels is None:
+            if figure == "margin":
+                pairs = zip(classifier.predict(texts).tolist(), classifier.margins(texts).tolist(), strict=True)
+                decisions = [[pair] for pair in pairs]
+            elif top_labels is None:
                 decisions = classifier.decisions(texts, min_probability)
             else:
                 ranked = classifier.top_labels(texts, top_labels)
@@ -81,12 +94,25 @@ def predict_file(
     writing.write(batches(), os.fspath(output), as_json, escape_formulas, types)
 
 
+def _refuse_labelled(output: FilePath, label: Sequence[Column]) -> None:
+    if os.fspath(output) == "-" or not os.path.isfile(output) or not os.path.getsize(output):
+        return
+    try:
+        table = pd.concat(read_batches(output))
+        is_blank = PURPOSE in table.columns and not any(labels_in(table, label, exact_labels=True))
+    except ValueError:  # then it is not as it was written
+        is_blank = False
+    if not is_blank:
+        raise ValueError(f"{os.fspath(output)} may hold labels that someone typed: name a new file with -o")
+
+
 def suggest_file(
     classifier: "ClassVecClassifier",
     path: FilePath,
     output: FilePath = "-",
     *,
     topn: int = 20,
+    check: int = 0,
     text: Column | Sequence[Column] = None,
     label: Sequence[Column] = (),
     label_separator: str | None = None,
@@ -96,23 +122,28 @@ def suggest_file(
     escape_formulas: bool = True,
     **options: Any,
 ) -> None:
-    """Write the `topn` rows of a file that `worth_labelling` chooses, from those that have no label.
+    """Write `topn` rows to teach from and `check` rows to check, from those of a file that have no label.
 
-    Each keeps its cells, and gains its `row` in the file, from 1, and an empty `label` if there is no such column.
+    Each keeps its cells, and gains its `row` in the file, from 1, its `purpose`, and an empty `label` if there is no
+    such column. An `output` in which someone has typed a label is never replaced.
     The arguments are those of `predict_file` and `readers.read_labelled`.
     """
     writing.check_format(os.fspath(output))
+    _refuse_labelled(output, label)
     table = pd.concat(read_batches(path, expect=_expected(classifier, text), **options), ignore_index=True)
     has_labels = bool(label) or columns.has_usual(list(table.columns), "label")
     if has_labels:
         cells = table.map(lambda cell: "" if isinstance(cell, str) and cell.strip() in missing else cell)
         table = table.loc[[found is None for found in labels_in(cells, label, label_separator, exact_labels)]]
     texts = texts_in(table, columns.of_text(text, classifier.text_columns_, table.columns))
-    chosen = table.iloc[classifier.worth_labelling(texts, topn)].copy()
+    to_check = classifier.worth_checking(texts, check) if check else []  # first, so that hard rows can be among them
+    to_teach = classifier.worth_labelling(texts, topn) if topn else []
+    chosen = table.iloc[to_teach + to_check].copy()
     if chosen.empty:
         raise ValueError(f"{os.fspath(path)} has no text that still needs a label")
     row = _free_name("row", table.columns)
     chosen.insert(0, row, chosen.index + 1)
+    chosen.insert(1, _free_name(PURPOSE, table.columns), [TEACH] * len(to_teach) + [CHECK] * len(to_check))
     if not has_labels:
         chosen["label"] = ""
     writing.write([chosen], os.fspath(output), as_json, escape_formulas, {row: pa.int64()})

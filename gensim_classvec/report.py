@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from typing import Any
 
 from ._contrast.study import Ends, Study
-from ._report.page import model_page, study_page
+from ._report.page import model_page, shares_page, study_page
 from ._support.files import FilePath, replacing
 
-__all__ = ["render", "write_report"]
+__all__ = ["render", "write_report", "write_shares"]
 
 
 def render(
@@ -23,6 +23,14 @@ def render(
 
 def write_report(model: Any, path: FilePath, title: str = "Word meanings by class", axes: Iterable[Ends] = ()) -> None:
     """Write `render`'s page. If this fails, an earlier file stays whole."""
-    text = render(model, title, axes=axes)
+    _write(render(model, title, axes=axes), path)
+
+
+def write_shares(overall: Any, grouped: Any, path: FilePath, by: str = "group") -> None:
+    """Write a page that draws a classifier's `shares`. `grouped` are those by some column named `by`, or None."""
+    _write(shares_page(overall.to_dict("records"), [] if grouped is None else grouped.to_dict("records"), by), path)
+
+
+def _write(text: str, path: FilePath) -> None:
     with replacing(path) as staged:
         staged.write_text(text, "utf-8", "backslashreplace")

@@ -65,8 +65,8 @@ def speeches(rng):
 def users_files(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     rng, tweets = np.random.default_rng(0), labelled_rows(200)
-    for name in ("tweets.csv", "new.csv"):
-        write(name, "text,label", [(" ".join(row), row.label) for row in tweets])
+    write("tweets.csv", "text,label", [(" ".join(row), row.label) for row in tweets])
+    write("new.csv", "text,label", [(" ".join(row.words[1:]), row.label) for row in tweets])
     tickets = [(" ".join(row.words[:3]), " ".join(row.words[3:]), row.label) for row in tweets]
     write("tickets.csv", "subject,body,team", tickets)
     posts = [(" ".join(rng.choice([*POSTS[label], "a", "the"], 8)), label) for label in list(POSTS) * 100]

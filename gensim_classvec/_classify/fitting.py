@@ -15,7 +15,7 @@ from . import polarity, pool
 from .duplicates import duplicate_groups, text_hashes
 from .features.texts import Reading, Tokenized, words_in
 from .history import CHECK, TEACH, History
-from .recipes import EMBEDDING_OPTIONS, RECIPES
+from .recipes import RECIPES
 from .settings import Settings
 from .targets import GivenLabels, Labels, checked_weights, plain_label, read_labels
 from .training_set import Rows, TrainingSet, are_few
@@ -239,8 +239,8 @@ def training_set(
     with_topics = needs_guesses or len(unlabelled) >= max(n_taught, FEWEST_UNLABELLED)
     is_few = needs_guesses or with_topics and are_few(n_taught, len(classes))
     with_tables = params.recipe == "blend" or is_few
-    if params.recipe == "fast" and not with_tables:
-        _refuse_changed(params, defaults, EMBEDDING_OPTIONS)
+    if not is_few:
+        _refuse_changed(params, defaults, RECIPES[params.recipe].unused_with_many_labels)
     if params.recipe != "paper" and (unlabelled or params.warm_start):
         texts = words_in(unlabelled + rows.texts)
         vectors = WordVectors.learn(params, texts, with_topics, with_tables, seed, earlier)

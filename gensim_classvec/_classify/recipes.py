@@ -26,12 +26,13 @@ NETWORK_OPTIONS = "widths", "filters", "epochs", "patience", "batch_size", "max_
 class ClassifierRecipe(NamedTuple):
     members: tuple[str, ...]
     unused: tuple[str, ...]
+    unused_with_many_labels: tuple[str, ...] = ()
 
 
 RECIPES = {
     "blend": ClassifierRecipe(("encoder", "linear", "network", "topics"), ()),
     "paper": ClassifierRecipe(("encoder", "paper"), ("class_tables", "polarity", "n_classes", "warm_start")),
-    "fast": ClassifierRecipe(("encoder", "linear", "topics"), (*NETWORK_OPTIONS, "linear")),
+    "fast": ClassifierRecipe(("encoder", "linear", "topics"), (*NETWORK_OPTIONS, "linear"), EMBEDDING_OPTIONS),
 }
 
 

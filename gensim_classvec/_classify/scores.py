@@ -25,25 +25,29 @@ def _f1(name: str, right: float, marked: float) -> dict[str, Any]:
     return {name: float(2 * right / max(marked, 1)), f"{name}_interval": interval}
 
 
-def _macro_f1(targets: np.ndarray, predicted: np.ndarray) -> dict[str, Any]:
-    """The interval is Wilson's for as many rows as would give the variance that the delta method finds."""
-    marked = targets.sum(axis=0) + predicted.sum(axis=0)
-    each = 2 * (targets & predicted).sum(axis=0) / np.maximum(marked, 1)
-    weights = (marked > 0) / np.maximum(marked, 1) / max((marked > 0).sum(), 1)
-    influence = (targets & predicted) @ (2 * weights) - targets @ (each * weights) - predicted @ (each * weights)
-    f1, variance = float(each[marked > 0].mean()) if marked.any() else 0.0, float((influence**2).sum())
-    rows = min(f1 * (1 - f1) / variance, len(targets)) if variance > 1e-12 else len(targets)
-    return {"macro_f1": f1, "macro_f1_interval": wilson(f1 * rows, rows)}
+def _mean_f1(name: str, right: np.ndarray, marked: np.ndarray) -> dict[str, Any]:
+    """The mean over columns, which count each text's right labels, and its labels and predictions.
+
+    The interval is Wilson's for as many rows as would give the variance that the delta method finds.
+    """
+    total = marked.sum(axis=0)
+    each = 2 * right.sum(axis=0) / np.maximum(total, 1)
+    weights = (total > 0) / np.maximum(total, 1) / max((total > 0).sum(), 1)
+    influence = right @ (2 * weights) - marked @ (each * weights)
+    f1, variance = float(each[total > 0].mean()) if total.any() else 0.0, float((influence**2).sum())
+    rows = min(f1 * (1 - f1) / variance, len(right)) if variance > 1e-12 else len(right)
+    return {name: f1, f"{name}_interval": wilson(f1 * rows, rows)}
 
 
 def summary(classes: list[Any], targets: np.ndarray, predicted: np.ndarray) -> dict[str, Any]:
     """Accuracy and F1 as plain values; and, where each text has one label, the confusion matrix, true by predicted."""
-    right, support, chosen = (targets & predicted).sum(axis=0), targets.sum(axis=0), predicted.sum(axis=0)
+    hits, marks = targets & predicted, targets.astype(np.int8) + predicted
+    right, support, chosen = hits.sum(axis=0), targets.sum(axis=0), predicted.sum(axis=0)
     result = {
         "rows": len(targets),
         **_share("accuracy", (targets == predicted).all(axis=1).sum(), len(targets)),
-        **_macro_f1(targets, predicted),
-        **_f1("micro_f1", right.sum(), support.sum() + chosen.sum()),
+        **_mean_f1("macro_f1", hits, marks),
+        **_mean_f1("micro_f1", hits.sum(axis=1, keepdims=True), marks.sum(axis=1, keepdims=True)),
         "majority": float(np.unique(targets, axis=0, return_counts=True)[1].max() / len(targets)),
         "classes": [
             {

@@ -3,6 +3,7 @@
 Both give every text of the pool a score for each class, and the surest texts become the seeds of self-training.
 """
 
+import itertools
 import warnings
 from collections import Counter
 from collections.abc import Hashable
@@ -21,6 +22,7 @@ from .polarity import Phrase, texts_with
 from .space import TextSpace
 
 IN_PASSING = 0.25  # of the texts that hold a class's word
+SHORTEST_STEM = 5  # letters. "Flooding" and "#yycflood" hold "flood", but "party" does not hold "art"
 LSA_SIZE, LSA_SHARE = 300, 0.36  # of a vector's squared length, when classes are sought
 NEIGHBOURS, STARTS = 15, 20
 NAMING_WORDS, CLASS_WORDS = 3, 8
@@ -33,6 +35,13 @@ def _without(text: Tokenized, phrases: list[Phrase]) -> Tokenized:
     return Tokenized([text.words[at] for at in kept], [text.written[at] for at in kept])
 
 
+def _holders(phrases: list[Phrase], texts: list[Tokenized]) -> list[int]:
+    stems = [phrase.written.casefold() for phrase in phrases if len(phrase.written) >= SHORTEST_STEM]
+    words = set(itertools.chain.from_iterable(words_in(texts))) if stems else set()
+    longer = {word for word in words if any(stem in word.casefold() for stem in stems)}
+    return texts_with(phrases, texts) + [at for at, text in enumerate(texts) if not longer.isdisjoint(text.words)]
+
+
 class WordScores:
     """A text's score for a class is its cosine with the centre of the class's words and of the texts that hold them."""
 
@@ -43,7 +52,7 @@ class WordScores:
         self.centres = np.zeros((len(phrases), space.pool.shape[1]), np.float32)
         self.least = np.zeros(len(phrases))  # the cosine of a text of the class that only just belongs
         for at, own in enumerate(phrases):
-            self.holds[texts_with(own or [], pool), at] = True
+            self.holds[_holders(own or [], pool), at] = True
         alone = self.holds & (self.holds.sum(axis=1, keepdims=True) == 1)
         alone |= self.holds & ~alone.any(axis=0)  # a word that never comes without another class's
         for at, own in enumerate(phrases):

@@ -26,8 +26,7 @@ GUESSES_WEIGH = 5  # in the loop, together at most so many times as much as the 
 MOST_SEEDS, SEED_WEIGHT = 1000, 0.3  # beside a text whose label was given
 COST, RIDGE = 30, 0.1  # of the models on vectors and on n-grams
 MOST_IN_RIDGE = 5000  # rows, whose cube is its cost
-KEEP = 1
-VECTOR_VARIANCE = 0.25  # of the student's coefficients on the vector, beside those on n-grams
+FIRST_GUESS_WEIGHT = 0.5  # beside the teacher, where no label says how far to trust that
 
 
 def _standardised(scores: np.ndarray, pool: slice = slice(None)) -> np.ndarray:
@@ -78,7 +77,7 @@ class Teacher:
         return np.zeros((len(self.pool.texts), self.n_classes)) if self.first_guess is None else self.first_guess
 
     def seeds(self, given: Examples, for_all: bool) -> Examples:
-        """Only the labels that are `given` reach them. Without `for_all`, only the classes that lack a label get any."""
+        """Only the labels that are `given` reach them. Without `for_all`, only classes with no label get any."""
         seeds = self.guessed(self.first_scores(given), SURE_SHARE, SEED_WEIGHT)
         rng, kept = np.random.default_rng(self.seed), []
         for label in np.setdiff1d(seeds.classes, [] if for_all else given.classes):
@@ -178,15 +177,15 @@ def self_trained(training: TrainingSet, space: TextSpace, first_guess: WordScore
     checked = min((_cross_validated(teacher, training, choice) for choice in choices), key=lambda own: own.loss)
     logits = checked.blend.logits(teacher.scores(trainable, checked.with_seeds))[len(rows.texts) :]
 
-    if not checked.held.any():  # no label says how far to trust the teacher, so the first guess keeps a say
-        logits += KEEP * _standardised(teacher.first_scores(teacher.given(trainable)))
+    if not checked.held.any():
+        logits += FIRST_GUESS_WEIGHT * _standardised(teacher.first_scores(teacher.given(trainable)))
 
     # Every fifth text of the pool is kept from the student, to show how sure it is of new texts.
     is_new = np.arange(len(logits)) % 5 == 4
     examples = teacher.guessed(np.where(is_new[:, None], 0, logits), STUDENT_SHARE, pool.relatedness**2)
     examples = teacher.given(trainable).and_(examples)
     targets = (examples.classes[:, None] == np.arange(len(labels.classes))).astype(np.float32)
-    variance = VECTOR_VARIANCE * training.topic_trust
+    variance = space.variances(training.topic_trust)
     linear, of_vectors = Linear.with_vectors(
         labels, ngrams, examples.places, targets, examples.weights, vectors, variance
     )

@@ -10,9 +10,7 @@ import numpy as np
 from scipy import stats
 
 FEWEST_CHECKED = 30  # rows of a group. With fewer, its interval is the exact one of their labels alone
-UNSEEN_ERRORS = (
-    2  # as in Agresti and Coull's interval: a sample that shows no mistake does not prove that there is none
-)
+UNSEEN_ERRORS = 2  # as in Agresti and Coull's interval: a sample may hide mistakes
 MOST_WEIGHT = 3
 
 

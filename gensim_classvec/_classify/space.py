@@ -11,6 +11,7 @@ from .members.topics import Topics
 from .targets import Labels
 
 ENCODER_SHARE = 0.7  # of a vector's squared length
+TOPIC_VARIANCE, ENCODER_VARIANCE = 0.25, 8  # of the student's coefficients on each part, beside those on n-grams
 
 
 class TextSpace:
@@ -34,6 +35,11 @@ class TextSpace:
 
     def vectors(self, texts: list[Tokenized]) -> np.ndarray:
         return self._joined(texts, self._encoded(texts)) if texts else self.pool[:0]
+
+    def variances(self, topic_trust: float) -> np.ndarray:
+        """How large the student's coefficient on each dimension may be."""
+        is_topic = np.arange(self.pool.shape[1]) < len(self.topics.centre)
+        return np.where(is_topic, TOPIC_VARIANCE * topic_trust, ENCODER_VARIANCE)
 
     def members(self, labels: Labels, coefficients: np.ndarray) -> dict[str, Member]:
         """Those whose scores add up to `vectors(texts) @ coefficients`."""

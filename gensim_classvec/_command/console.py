@@ -1,6 +1,7 @@
 """What the command writes: results for people or for scripts, and one line for a mistake."""
 
 import json
+import textwrap
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -27,12 +28,31 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
         click.echo("  ".join(cell.ljust(width) for cell, width in zip(line, widths, strict=True)).rstrip())
 
 
+def _with_interval(scores: dict[str, Any], name: str, form: str = ".3f") -> str:
+    low, high = scores[f"{name}_interval"]
+    return f"{scores[name]:{form}} ({low:{form}} to {high:{form}})"
+
+
 def show_scores(scores: dict[str, Any], rows: str) -> None:
     click.echo(
-        f"Accuracy on {scores['rows']} {rows}: {scores['accuracy']:.1%} (always the commonest class: "
-        f"{scores['majority']:.1%}). Macro F1: {scores['macro_f1']:.3f}\n"
+        f"Accuracy on {scores['rows']} {rows}: {_with_interval(scores, 'accuracy', '.1%')}. Always the commonest "
+        f"class: {scores['majority']:.1%}. Macro F1: {_with_interval(scores, 'macro_f1')}\n"
     )
-    show_table(["class", "rows", "precision", "recall", "F1"], [list(row.values()) for row in scores["classes"]])
+    lines = [
+        [row["label"], row["rows"], *(_with_interval(row, name, ".2f") for name in ("precision", "recall", "f1"))]
+        for row in scores["classes"]
+    ]
+    show_table(["class", "rows", "precision", "recall", "F1"], lines)
     if "coverage" in scores:
         click.echo()
-        show_table(["--min-probability", "coverage", "accuracy"], [list(row.values()) for row in scores["coverage"]])
+        lines = [
+            [row["min_probability"], row["coverage"], _with_interval(row, "accuracy")] for row in scores["coverage"]
+        ]
+        show_table(["--min-probability", "coverage", "accuracy"], lines)
+
+
+def show_classes(described: Any) -> None:
+    for label, count, words, texts in described.itertuples(index=False):
+        click.echo(f"\n{printable(label)}, {count:,} texts: {printable(', '.join(words))}")
+        for text in texts:
+            click.echo(f"    {printable(textwrap.shorten(text, 110, placeholder=' ...'))}")

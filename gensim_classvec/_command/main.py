@@ -18,6 +18,7 @@ from .export import export
 from .mislabelled import mislabelled
 from .predict import predict
 from .report import report
+from .shares import shares
 from .shifts import shifts
 from .suggest import suggest
 from .train import train
@@ -40,7 +41,7 @@ def cli() -> None:
     """
 
 
-for command in (train, predict, suggest, evaluate, mislabelled, compare, contrast, shifts, export, report):
+for command in (train, predict, suggest, shares, evaluate, mislabelled, compare, contrast, shifts, export, report):
     cli.add_command(command)
 
 

@@ -23,6 +23,13 @@ ESCAPE_FORMULAS = click.option(
     default=True,
     help="Put an apostrophe before a cell that a spreadsheet would run. Turn it off for programs.",
 )
+LABELS = click.option(
+    "--labels",
+    multiple=True,
+    type=click.Path(exists=True, dir_okay=False),
+    metavar="FILE",
+    help="Rows that people labelled, as `suggest` wrote them. It may be given several times.",
+)
 COUNT = click.IntRange(min=1)
 
 

@@ -7,15 +7,17 @@ from typing import Any
 import click
 
 from .._tables.matching import DISTINCT
-from .console import show_json, show_scores
-from .options import COUNT, ENCODER, FILE, JSON, Command, check_output, comma_separated, reading
+from .console import show_classes, show_json, show_scores
+from .options import COUNT, ENCODER, FILE, JSON, LABELS, Command, check_output, comma_separated, reading
 
 POLARITY = '"sport=football,league"'
 NO_SCORE = (
-    "There is no held-out score, since too few rows have a label that you gave. "
-    "To measure the model, label some other rows and run `classvec evaluate`."
+    "There is no held-out score, since too few rows that were not chosen for being hard have a label. "
+    "To measure the model, label the rows that `classvec suggest --check 100` draws."
 )
-LABEL_OPTIONS = "label", "label_separator", "exact_labels", "missing"
+FOR_A_CLASSIFIER = {
+    name: name for name in ("recipe", "polarity", "unlabelled", "encoder", "balanced", "group", "validation")
+} | {"n_classes": "classes", "earlier": "from"}
 
 
 def _polarity(context: Any, option: Any, values: tuple[str, ...]) -> dict[str, list[str]] | None:
@@ -40,6 +42,15 @@ def _polarity(context: Any, option: Any, values: tuple[str, ...]) -> dict[str, l
     metavar="CLASS=WORDS",
     help=f"Words that mark a class, as in {POLARITY}. Give it for each class, and FILE needs no labels.",
 )
+@click.option("--classes", "n_classes", type=click.IntRange(min=2), help="Find so many classes, with no labels.")
+@click.option(
+    "--from",
+    "earlier",
+    type=click.Path(exists=True, dir_okay=False),
+    metavar="MODEL",
+    help="Go on from this model, with its words, its options and all the labels that it had.",
+)
+@LABELS
 @click.option("--unlabelled", type=click.Path(exists=True), metavar="FILE", help="More texts. No label is read.")
 @ENCODER
 @click.option("--method", type=click.Choice(["joint", "shift", "split"]), default="joint", show_default=True)
@@ -53,105 +64,64 @@ def _polarity(context: Any, option: Any, values: tuple[str, ...]) -> dict[str, l
 @click.option("--seed", type=click.IntRange(0, 2**30), default=0, show_default=True)
 @reading(labels=True)
 @JSON
-def train(
-    file: str,
-    output: str,
-    embeddings_only: bool,
-    recipe: str,
-    polarity: dict[str, list[str]] | None,
-    unlabelled: str | None,
-    encoder: str | None,
-    method: str,
-    vector_size: int,
-    pretrained: str | None,
-    device: str,
-    balanced: bool,
-    group: str | None,
-    no_group: bool,
-    validation: str | None,
-    seed: int,
-    as_json: bool,
-    **options: Any,
-) -> None:
+@click.pass_context
+def train(context: click.Context, file: str, output: str, as_json: bool, **options: Any) -> None:
     """Fit a classifier and its embeddings to FILE, and print held-out scores.
 
     \b
     Examples:
       classvec train tweets.csv -o model
+      classvec train posts.csv --classes 8 -o model
       classvec train posts.csv --polarity "sport=football,league" --polarity "business=profit" -o model
+      classvec train posts.csv --from model --labels round1.csv -o model
       classvec train tickets.csv --text subject --text body -o model
       classvec train survey.xlsx --text Answer --label Region --embeddings-only -o model
     """
     from .. import embeddings
-    from .._tables import columns
-    from .._tables.labelled import read_rows
-    from ..readers import read_columns, read_labelled
+    from .training import TrainOptions, classifier_for, read_inputs
 
+    given = {name for name in options if context.get_parameter_source(name) is not click.core.ParameterSource.DEFAULT}
+    own = TrainOptions(**{name: options.pop(name) for name in TrainOptions._fields})  # the rest say how to read FILE
     if output == "-":
         raise ValueError("a model is saved to a file: name one with -o")
-    check_output(output, file, validation or "-", unlabelled or "-")
-    if group and no_group:
+    check_output(output, file, own.validation or "-", own.unlabelled or "-", own.pretrained or "-", *own.labels)
+    if own.group and own.no_group:
         raise ValueError("give --group or --no-group, and not both")
-    unused = {
-        "recipe": recipe != "blend",
-        "polarity": polarity,
-        "unlabelled": unlabelled,
-        "encoder": encoder,
-        "balanced": balanced,
-        "group": group,
-        "validation": validation,
-    }
-    if embeddings_only and (names := [name for name, given in unused.items() if given]):
+    if own.embeddings_only and (names := [flag for name, flag in FOR_A_CLASSIFIER.items() if name in given]):
         raise ValueError(f"--{names[0]} is for a classifier, so --embeddings-only cannot use it")
-    embeddings.check_options(method=method, vector_size=vector_size, device=device)
-    find_author = not (no_group or embeddings_only or validation)
+    embeddings.check_options(method=own.method, vector_size=own.vector_size, device=own.device)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", f".*{re.escape(DISTINCT)}")  # training says so itself
-        texts, labels, groups, text_columns = read_rows(
-            file, group or find_author, needs_labels=not polarity, **options
-        )
-        validation_rows = None if validation is None else read_labelled(validation, **options)
-    if not polarity and not any(labels):
-        raise ValueError(f"{file} has no row with a label: label some, or give a word for each class with --polarity")
-    more_texts = []
-    if unlabelled is not None:
-        file_options = {name: value for name, value in options.items() if name not in LABEL_OPTIONS}
-        chosen = [("text", name) for name in columns.each_of(file_options.pop("text"))]
-        more_texts = columns.joined_texts(
-            [cells.tolist() for cells in read_columns(unlabelled, chosen, **file_options)]
-        )
-    model: Any
-    if embeddings_only:
-        model = embeddings.train(
-            texts, labels, vector_size=vector_size, pretrained=pretrained, method=method, seed=seed, device=device
-        )
+        inputs = read_inputs(file, own, options)
+    if own.embeddings_only:
+        sizes = {"vector_size": own.vector_size, "pretrained": own.pretrained}
+        model = embeddings.train(*inputs.rows[:2], method=own.method, seed=own.seed, device=own.device, **sizes)
         embeddings.save(model, output)
-        held_out = None
-    else:
-        from ..classifier import ClassVecClassifier
+        about = {"model": output, "texts": len(inputs.rows.texts), "words": len(model.wv), "labels": model.classes}
+        return show_json(about) if as_json else _show_saved(about)
 
-        classifier = ClassVecClassifier(
-            recipe=recipe,
-            polarity=polarity,
-            encoder=encoder,
-            method=method,
-            vector_size=vector_size,
-            pretrained=pretrained,
-            embedding_options=None if device == "cpu" else {"device": device},
-            random_state=seed,
-            class_weight="balanced" if balanced else None,
-        ).fit(texts, labels, unlabelled=more_texts, groups=groups, validation=validation_rows)
-        classifier.text_columns_ = text_columns if options["text"] else []
-        classifier.save(output)
-        model = getattr(classifier, "embeddings_", None)
-        held_out = classifier.validation_scores()
-    words, classes = (0, classifier.classes_.tolist()) if model is None else (len(model.wv), model.classes)
+    classifier = classifier_for(own, given, inputs)
+    texts, labels, purposes = inputs.rows
+    more = {"unlabelled": inputs.unlabelled, "groups": inputs.groups, "validation": inputs.validation}
+    classifier.fit(texts, labels, purposes=purposes, **more)
+    classifier.text_columns_ = inputs.text_columns
+    classifier._model.history.files = inputs.files
+    classifier.save(output)
+
+    words = len(classifier.embeddings_.wv) if hasattr(classifier, "embeddings_") else 0
+    count, scores = len(texts) + len(inputs.unlabelled), classifier.validation_scores()
+    about = {"model": output, "texts": count, "words": words, "labels": classifier.classes_.tolist()}
+    found = classifier.describe(texts + inputs.unlabelled) if classifier.n_classes else None
     if as_json:
-        about = {"model": output, "texts": len(texts) + len(more_texts), "words": words, "labels": classes}
-        return show_json(about | (held_out or ({} if embeddings_only else {"accuracy": None, "note": NO_SCORE})))
-    vocabulary = f"{words} words, " if words else ""
-    click.echo(f"Saved {output}: {len(texts) + len(more_texts)} texts, {vocabulary}{len(classes)} classes.")
-    if held_out:
-        show_scores(held_out, "held-out rows")
-    elif not embeddings_only:
-        click.echo(NO_SCORE)
+        about |= {} if found is None else {"found": found.to_dict("records")}
+        return show_json(about | (scores or {"accuracy": None, "note": NO_SCORE}))
+    _show_saved(about)
+    if found is not None:
+        show_classes(found)
+        click.echo()
+    return show_scores(scores, "held-out rows") if scores else click.echo(NO_SCORE)
+
+
+def _show_saved(about: dict[str, Any]) -> None:
+    vocabulary = f"{about['words']} words, " if about["words"] else ""
+    click.echo(f"Saved {about['model']}: {about['texts']} texts, {vocabulary}{len(about['labels'])} classes.")

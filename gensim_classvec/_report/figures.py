@@ -84,3 +84,21 @@ def confusion(scores: dict[str, Any] | None) -> Figure:
         yaxis=ticks | {"title": "true", "autorange": "reversed"},
         height=min(260 + 24 * len(names), 900),
     )
+
+
+def shares(rows: list[dict[str, Any]]) -> Figure:
+    """Each class's share with its interval, along the values of `by` if the rows have those."""
+    figure = go.Figure()
+    for at, label in enumerate(dict.fromkeys(row["label"] for row in rows)):
+        own = [row for row in rows if row["label"] == label]
+        above, below = ([sign * (row[end] - row["share"]) for row in own] for sign, end in ((1, "high"), (-1, "low")))
+        figure.add_scatter(
+            x=[label_text(row.get("by", label)) for row in own],
+            y=[row["share"] for row in own],
+            error_y={"array": above, "arrayminus": below, "thickness": 1},
+            name=label_text(label),
+            mode="lines+markers",
+            line={"color": COLOURS[at % len(COLOURS)]},
+        )
+    axes = {"xaxis": {"type": "category"}, "yaxis": {"tickformat": ".0%", "rangemode": "tozero"}}
+    return _finished(figure, height=440, scattermode="group", scattergap=0.7, **axes)

@@ -53,6 +53,11 @@ def study_page(study: Study, title: str, axes: list[Ends]) -> str:
     return _rendered("study", {"found": found, "plots": plots}, **values)
 
 
+def shares_page(overall: list[dict[str, Any]], grouped: list[dict[str, Any]], by: str) -> str:
+    data = {"plots": {"shares": figures.shares(grouped or overall)}}
+    return _rendered("shares", data, title="Each class's share", overall=overall, grouped=grouped, by=by)
+
+
 def model_page(model: Any, title: str, scores: dict[str, Any] | None) -> str:
     if hasattr(model, "predict_proba"):
         scores = scores or model.validation_scores()

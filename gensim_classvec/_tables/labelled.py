@@ -1,5 +1,6 @@
 """A file's texts, with their labels and groups."""
 
+import re
 from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
@@ -9,12 +10,15 @@ from . import columns, groups, labels
 from .columns import Column
 from .opening import columns_of, opened
 
+PURPOSE, PURPOSES = "purpose", {"teach", "check", ""}
+
 
 class LabelledRows(NamedTuple):
     texts: list[Any]
     labels: list[Any]
     groups: list[Any] | None
     text_columns: list[str]
+    purposes: list[str | None]  # in a file that `suggest` wrote: why each row was chosen
 
 
 def labels_from(found: list[tuple[str, list[Any]]], separator: str | None, exact: bool) -> list[Any]:
@@ -52,8 +56,11 @@ def read_rows(
                 chosen.append(("label", author))  # in that role, a column may be empty
         elif group is not None and group is not False:
             chosen.append(("group", group))
-        found = columns_of(table, chosen, missing)
+        marked = [name for name in table.names if re.fullmatch(f"{PURPOSE}(_new)*", str(name))][-1:]
+        found = columns_of(table, [*chosen, *(("label", name) for name in marked)], missing)
 
+    marks = [str(cell).strip().lower() for cell in found.pop()[1]] if marked else []
+    purposes = [mark or None for mark in marks] if marks and set(marks) <= PURPOSES else [None] * len(found[0][1])
     of_text = found[: len(text_names)]
     found = found[len(text_names) :]
     texts = columns.joined_texts([cells for _, cells in of_text])
@@ -75,4 +82,5 @@ def read_rows(
         [row_labels[at] for at in kept],
         row_groups and [row_groups[at] for at in kept],
         [name for name, _ in of_text],
+        [purposes[at] for at in kept],
     )

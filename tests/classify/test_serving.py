@@ -157,12 +157,13 @@ def test_mislabelled_rows_and_the_commands_options(tmp_path, monkeypatch, capsys
     }
     monkeypatch.chdir(tmp_path)
     Path("a.csv").write_text("text,label\n" + "".join(map("{},{}\n".format, TEXTS, labels)))
+    Path("b.csv").write_text("text,label\n" + "".join(map("{} again,{}\n".format, TEXTS, labels)))
     outputs = []
     for line in (
         "mislabelled a.csv --json",
         "train a.csv -o m --recipe fast",
         "predict m a.csv --top 2 --json",
-        "evaluate m a.csv",
+        "evaluate m b.csv",
     ):
         with pytest.raises(SystemExit, match="^(0|None)?$"):
             run(line.split())

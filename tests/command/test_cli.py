@@ -223,12 +223,12 @@ def test_from_words_through_rounds_of_labelling(classvec, posts, tmp_path):
 
     assert classvec(f"suggest {model} {posts} --top 30 -o {asked}") == (0, "", "")
     table = read_table(asked)
-    assert list(table.columns) == ["row", "id", "text", "label"] and len(table) == 30
+    assert list(table.columns) == ["row", "id", "text", "label", "purpose"] and len(table) == 30
     assert table["id"].tolist() == [f"p{row}" for row in table["row"]]
     table["label"] = ["storm" if int(row) % 2 else "recipe" for row in table["row"]]
     table.to_csv(asked, index=False)
     code, out, _ = classvec(f"train {asked} --unlabelled {posts} --recipe fast -o {model}")
-    assert code == 0 and "330 texts" in out and "30 held-out rows" in out
+    assert code == 0 and "330 texts" in out and "no held-out score" in out  # they were chosen for being hard
     again = json.loads(classvec(f"suggest {model} {posts} --top 300 --json")[1])
     assert len(again) > 200 and not {row["id"] for row in again} & set(table["id"])
 
@@ -269,9 +269,10 @@ def test_several_columns_of_text_are_joined_and_remembered(classvec, folder):
     rows = [(" ".join(row.words), "nothing new", row.label) for row in labelled_rows(200)]
     with open("two.csv", "w", newline="") as file:
         csv.writer(file).writerows([("title", "body", "label"), *rows])
+    (folder / "later.csv").write_text((folder / "two.csv").read_text().replace("nothing new", "still nothing new"))
     assert classvec("train two.csv --text title --text body --recipe fast -o two.model")[0] == 0
     assert ClassVecClassifier.load("two.model").text_columns_ == ["title", "body"]
-    assert json.loads(classvec("evaluate two.model two.csv --json")[1])["accuracy"] == 1
+    assert json.loads(classvec("evaluate two.model later.csv --json")[1])["accuracy"] == 1
     predicted = json.loads(classvec("predict two.model two.csv --json")[1])
     assert [row["predicted"] for row in predicted] == [label for _, _, label in rows]
     (folder / "one.csv").write_text("body\nflood\n")

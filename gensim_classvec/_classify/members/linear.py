@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import sparse
 
 from ..features.evidence import PRIOR
@@ -80,13 +81,13 @@ class Linear(Member):
     @classmethod
     def fit(cls, training: TrainingSet) -> tuple["Linear", np.ndarray]:
         presence = training.texts.ngrams()[1]
+        scores = training.cross_validate(lambda held: cls._fit(training, ~held).scores_of(presence[held]))
+        return cls._fit(training, training.trainable), scores
 
-        def fit(known: np.ndarray) -> Linear:
-            targets, weights = training.targets[known], training.weights[known]
-            return cls.with_vectors(training.labels, training.texts, np.flatnonzero(known), targets, weights)[0]
-
-        scores = training.cross_validate(lambda held: fit(~held).scores_of(presence[held]))
-        return fit(training.trainable), scores
+    @classmethod
+    def _fit(cls, training: TrainingSet, known: np.ndarray) -> "Linear":
+        targets, weights = training.targets[known], training.weights[known]
+        return cls.with_vectors(training.labels, training.texts, np.flatnonzero(known), targets, weights)[0]
 
     @classmethod
     def with_vectors(
@@ -97,9 +98,9 @@ class Linear(Member):
         targets: np.ndarray,
         weights: np.ndarray,
         vectors: np.ndarray | None = None,
-        vector_variance: float = 1,
+        vector_variances: ArrayLike = (),
     ) -> tuple["Linear", np.ndarray]:
-        """Learn from the texts at these places. With a vector for each text, it also gives the coefficients of those."""
+        """Learn from the texts at these places. With a vector for each text, it also gives their coefficients."""
         grams, presence = texts.ngrams()
         presence = presence[places]
         uses = presence.T @ np.ones(len(targets), np.float32)
@@ -113,7 +114,7 @@ class Linear(Member):
         mirrored = targets.shape[1] == 2 and (targets.sum(axis=1) == 1).all()
         for at, inside in enumerate(targets.T[: 1 if mirrored else None]):
             if 0 < inside[weights > 0].mean() < 1:
-                variance = np.insert(_variance(grams.keys, presence, uses, inside), -1, [vector_variance] * width)
+                variance = np.insert(_variance(grams.keys, presence, uses, inside), -1, vector_variances)
                 w = svm(features, 2 * inside - 1, (COST * weights).astype(np.float32), variance)
                 coefficients[:, at], intercepts[at] = np.round(w[:-1] / STEP) * STEP + 0, w[-1]  # + 0 leaves no -0
         if mirrored:

@@ -1,0 +1,1 @@
+Plotly.newPlot("plot-shares", data.plots.shares.data, data.plots.shares.layout, CONFIG);
