@@ -10,6 +10,7 @@ nav:
       - classifier.md
       - attributes.md
       - gensim.md
+      - gpu.md
       - contrast.md
       - command.md
       - files.md
@@ -21,6 +22,7 @@ nav:
       - classifier-method.md
       - contrast-method.md
       - engine.md
+      - gpu-method.md
       - distributed-method.md
   - Measurements:
       - classes-measured.md

@@ -1,4 +1,4 @@
-"""distributed.fit beside one process: time, quality, bytes a round, the merge rules, and the planted senses."""
+"""distributed.fit beside one process: time, quality, bytes a round, and the planted senses."""
 
 import tempfile
 from collections import defaultdict
@@ -53,7 +53,7 @@ def row(name, runs):
 
 
 def wikipedia(args, folder):
-    """One process and the smallest cluster take turns, for each seed. The largest tries each rule once."""
+    """One process and the smallest cluster take turns, for each seed."""
     path = data.write_lines(data.wikipedia_sentences(args.data, args.articles or None), folder / "words.txt")
     bag = dask.bag.read_text(path, blocksize=Path(path).stat().st_size // PARTITIONS).map(str.split)
     assert bag.npartitions == PARTITIONS
@@ -68,9 +68,7 @@ def wikipedia(args, folder):
             for seed in range(1, 1 + (args.seeds if smallest else 1)):
                 if smallest:
                     add("1 process, 2 threads", Word2Vec, LineSentence(path), sg=1, workers=2, seed=seed)
-                for rule in args.rules if workers == max(args.workers) else args.rules[:1]:
-                    options = {"merge": rule, "rounds": args.rounds or None}
-                    add(f"{workers} workers, `{rule}`", fit, Word2Vec(sg=1, seed=seed), bag, client, **options)
+                add(f"{workers} workers", fit, Word2Vec(sg=1, seed=seed), bag, client, rounds=args.rounds or None)
     header = ["", "Seconds", "Google", "WordSim-353", "Rounds an epoch", "MB sent", "MB received"]
     harness.table(header, [row(*each) for each in runs.items()])
 
@@ -84,8 +82,7 @@ def planted(args):
         ]
         bag = dask.bag.from_delayed(list(map(dask.delayed, parts)))
         models = {
-            name: fit(ClassWord2Vec(vector_size=50, sg=sg), bag, client, merge=args.rules[0])
-            for name, sg in (("skip-gram", 1), ("CBOW", 0))
+            name: fit(ClassWord2Vec(vector_size=50, sg=sg), bag, client) for name, sg in (("skip-gram", 1), ("CBOW", 0))
         }
     harness.table(
         ["A class a worker", "Class tables", "In `most_shifted(100)`"],
@@ -97,9 +94,7 @@ def planted(args):
 
 
 def main():
-    args = harness.arguments(
-        __doc__, articles=0, workers=[2, 8], rules=["settled", "overlap", "mean", "sum"], rounds=0, no_senses=False
-    )
+    args = harness.arguments(__doc__, articles=0, workers=[2, 8], rounds=0, no_senses=False)
     with tempfile.TemporaryDirectory() as folder:
         wikipedia(args, Path(folder))
     if not args.no_senses:

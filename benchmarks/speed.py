@@ -1,7 +1,8 @@
 """The whole constructor call beside gensim's and fastText's, with memory, quality, and the share of the machine's peak.
 
-The libraries take turns on one input, each in a process of its own. Words are from Wikipedia, and documents are all of
-20 Newsgroups. fastText runs at gensim's settings but its own learning rate, and with subwords only in their modes.
+The libraries take turns, each in a process of its own. We read --source, and gensim reads both a file and lists, of
+which the faster counts. Words are from Wikipedia, and documents are all of 20 Newsgroups.
+fastText runs at gensim's settings but its own learning rate, and with subwords only in their modes.
 """
 
 import statistics
@@ -153,7 +154,10 @@ def main():
             for seed in range(1, 1 + (args.document_seeds if mode in DOCUMENTS else args.seeds)):
                 for library, own in runs.items():
                     start = harness.cleared if library == "fastText" else harness.apart
-                    own.append(start(function, library, args.source, *given, seed=seed, **(MODES | DOCUMENTS)[mode]))
+                    sources = ["file", "list"] if library == "gensim" else [args.source]
+                    options = {"seed": seed, **(MODES | DOCUMENTS)[mode]}
+                    tried = [start(function, library, source, *given, **options) for source in sources]
+                    own.append(min(tried, key=lambda run: run["seconds"]))
                     harness.note(mode, library, own[-1])
             rows.append(row(mode, runs, most))
     print("Cells are ours / gensim's / fastText's.\n")

@@ -18,6 +18,7 @@ ACCURACY = r"Held-out accuracy: (\d+\.\d)%"
 EXAMPLES = {
     "demo": 85,
     "cnn_by_hand": 70,
+    "from_texts_to_shares": 65,
     "many_classes": 50,
     "pretrained_vectors": 65,
     "hurricane_sandy": 90,

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import gensim
 import numpy as np
+import pandas as pd
 import pytest
 from conftest import labelled_rows
 from packaging.requirements import Requirement
@@ -32,7 +33,8 @@ POSTS = {
 OUTCOMES = {
     "README.md": "classifier.predict(['goal']) == ['sport'] and 'energy' in Path('report.html').read_text('utf-8')",
     "docs/classes.md": "'flour' in storm and 'flour' not in used and weights.shape == (len(storm) + 2, 50)",
-    "docs/few-labels.md": "classifier.predict(['goal']) == ['sport'] and len(read_table('to_label.csv')) == 50",
+    "docs/few-labels.md": "classifier.predict(['goal']) == ['sport'] and '2024-02' in Path('shares.html').read_text('utf-8')",
+    "docs/gpu.md": "model.device == 'cuda' and 'water' in model.wv",
     "docs/classifier.md": "served.predict(['flood']) == ['storm']",
     "docs/attributes.md": "authors.index_to_key == ['a12', 'b7'] and vector.any()",
     "docs/gensim.md": "list(map(len, neighbours.values())) == [3, 3]",
@@ -61,6 +63,12 @@ def speeches(rng):
         yield " ".join(words), "RD"[speaker % 2], f"s{speaker}", 1980 + 20 * (speaker // 8), speaker // 8
 
 
+def type_labels(name):
+    table = pd.read_csv(name)
+    table["label"] = [next(label for label in POSTS if set(POSTS[label]) & set(text.split())) for text in table["text"]]
+    table.to_csv(name, index=False)
+
+
 @pytest.fixture
 def users_files(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -70,7 +78,10 @@ def users_files(tmp_path, monkeypatch):
     tickets = [(" ".join(row.words[:3]), " ".join(row.words[3:]), row.label) for row in tweets]
     write("tickets.csv", "subject,body,team", tickets)
     posts = [(" ".join(rng.choice([*POSTS[label], "a", "the"], 8)), label) for label in list(POSTS) * 100]
-    write("posts.csv", "text", [post[:1] for post in posts[30:]])
+    months = ["2024-01", "2024-02"] * 135
+    write("posts.csv", "text,month", [(text, month) for (text, _), month in zip(posts[30:], months, strict=True)])
+    sample = [(text, months[at], label * (at < 100)) for at, (text, label) in enumerate(posts[30:])]
+    write("checked.csv", "text,month,label", sample)
     write("few.csv", "text,label", posts[:30])
     write("speeches.csv", "text,party,speaker,year,era", speeches(rng))
     Path("corpus.txt").write_text("".join(" ".join(row) + "\n" for row in tweets))
@@ -84,6 +95,8 @@ def users_files(tmp_path, monkeypatch):
 @pytest.mark.filterwarnings("default")
 @pytest.mark.parametrize("page", PAGES)
 def test_a_page(page, users_files, capsys):
+    if page == "docs/gpu.md" and not pytest.importorskip("torch").cuda.is_available():
+        pytest.skip("needs a GPU")
     names = {}
     for language, code in blocks(page):
         if language == "python":
@@ -92,6 +105,8 @@ def test_a_page(page, users_files, capsys):
         elif language == "text":  # what the code before it prints
             assert capsys.readouterr().out == code
         for line in re.findall(r"^classvec .*", code, re.MULTILINE):
+            if "--from" in line:
+                type_labels("round1.csv")
             with pytest.raises(SystemExit) as stop:
                 run(shlex.split(line, comments=True)[1:])
             assert not stop.value.code, capsys.readouterr().err

@@ -107,21 +107,27 @@ def test_a_classifier_of_version_2_predicts_as_it_did(name, tmp_path, monkeypatc
 
 
 @pytest.mark.parametrize(
-    "name", ["ClassVecClassifier", *(f"classifier-{x}" for x in ("paper", "fast", "several", "pickled", "encoder"))]
+    "name",
+    [
+        "ClassVecClassifier-3",
+        *(f"classifier-{x}-3" for x in ("paper", "fast", "several", "pickled", "encoder")),
+        *(f"classifier-{x}-4" for x in ("few", "few-fast", "few-pickled", "words")),
+    ],
 )
-def test_a_classifier_of_version_3_predicts_as_it_did(name, tmp_path, monkeypatch):
+def test_a_classifier_of_version_3_or_4_predicts_as_it_did(name, tmp_path, monkeypatch):
     monkeypatch.chdir(RELEASED)
-    classifier = opened(f"{name}-3")
+    classifier = opened(name)
     classifier.save(tmp_path / "again")
     for each in (classifier, ClassVecClassifier.load(tmp_path / "again"), pickle.loads(pickle.dumps(classifier))):
-        np.testing.assert_allclose(each.predict_proba(NEW_2), np.load(f"{name}-3.npy"), atol=1e-5)
-        assert each.validation_scores()["rows"] == 80
+        np.testing.assert_allclose(each.predict_proba(NEW_2), np.load(f"{name}.npy"), atol=1e-5)
+        assert "words" in name or each.validation_scores()["rows"] == 80
 
 
-def test_an_export_of_version_1():
+@pytest.mark.parametrize("version", [1, 2])
+def test_an_export(version):
     model, tables = (
         ClassWord2Vec.load(RELEASED / "ClassWord2Vec-2.model"),
-        embeddings.load_tables(RELEASED / "export-1"),
+        embeddings.load_tables(RELEASED / f"export-{version}"),
     )
     assert list(tables) == model.classes
     for label, table in tables.items():

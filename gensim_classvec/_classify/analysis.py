@@ -73,7 +73,8 @@ def class_shares(model: Ensemble, texts: Iterable[Any], labels: Any, by: Any) ->
     match = Matcher(classes)  # a class that the model lacks has a share too
 
     def ticked(own: list[Any]) -> np.ndarray:
-        return np.isin(np.arange(len(classes)), [match(label) for label in own])
+        places = set(map(match, own))
+        return np.array([place in places for place in range(len(classes))])
 
     known, chances = np.zeros((2, len(values) + 1, len(classes)))  # the last row is for texts in no group
     n_known, n_others = np.zeros((2, len(values) + 1), int)
@@ -102,9 +103,9 @@ def class_shares(model: Ensemble, texts: Iterable[Any], labels: Any, by: Any) ->
     of_group, sampled, truth = map(np.array, zip(*sample, strict=True))
     weights = shares.weights_for(sampled, truth)
     usual_error, tables = (truth - weights * sampled).mean(axis=0), []
-    for at, value in enumerate(values):
-        own = of_group == at
-        group = shares.Group(known[at], n_known[at], chances[at], n_others[at], sampled[own], truth[own])
+    for place, value in enumerate(values):
+        own = of_group == place
+        group = shares.Group(known[place], n_known[place], chances[place], n_others[place], sampled[own], truth[own])
         share, low, high = shares.estimate(group, weights, usual_error)
         table = pd.DataFrame({"label": classes, "share": share, "low": low, "high": high, "checked": own.sum()})
         tables.append(table if by is None else table.assign(by=[value] * len(table))[["by", *table.columns]])

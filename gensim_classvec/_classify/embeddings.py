@@ -15,7 +15,13 @@ from ..sentences import TaggedSentence
 from .features.private import trim_rule
 from .settings import Settings
 
-DEFAULTS = {"sg": 1, "epochs": 10, "workers": 1, "compute_loss": True, "device": "cpu"}  # so one seed has one result
+DEFAULTS: dict[str, Any] = {
+    "sg": 1,
+    "epochs": 10,
+    "workers": 1,
+    "compute_loss": True,
+    "device": "cpu",
+}  # so one seed has one result
 MOST_PRETRAINED_WORDS = 100_000
 
 
@@ -43,8 +49,9 @@ def learn(
     if pretrained is not None:
         pretrained = load_vectors(pretrained)
         defaults |= {"vector_size": pretrained.vector_size, "pretrained": pretrained, "freeze_words": True}
+    defaults["trim_rule"] = trim_rule
     with wordless_classes_allowed():
-        model = ClassWord2Vec(rows, **defaults | {"trim_rule": trim_rule} | options)
+        model = ClassWord2Vec(rows, **defaults | options)
     extra = KeyedVectors(model.vector_size)
     if pretrained is not None:
         words = [

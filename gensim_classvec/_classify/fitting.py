@@ -146,7 +146,8 @@ def _labelled_rows(
 
 def _purposes(given: Any, texts: list[Tokenized], rows: list[Any], earlier: History | None) -> list[str | None]:
     """As the user marked each text, or else as the classifier remembers choosing it."""
-    purposes = [None] * len(texts) if given is None else [None if is_no_label(own) else own for own in as_list(given)]
+    marks = [None] * len(texts) if given is None else as_list(given)
+    purposes: list[str | None] = [None if is_no_label(own) else own for own in marks]
     if len(purposes) != len(texts) or not set(purposes) <= {None, TEACH, CHECK}:
         raise ValueError(f"purposes must give each of the {len(texts)} texts None, {TEACH!r} or {CHECK!r}")
     if earlier is not None and len(earlier.to_teach) + len(earlier.to_check):

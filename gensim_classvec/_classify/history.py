@@ -31,8 +31,10 @@ class History:
         sets: dict[tuple[Any, ...], int] = {}
         places = np.array([sets.setdefault(tuple(own), len(sets)) for own in labels], np.int32)
         labelled, first = np.unique(hashes, return_index=True)
-        chosen = (np.unique(hashes[[purpose == wanted for purpose in purposes]]) for wanted in (TEACH, CHECK))
-        return cls(np.unique(hashes[teach]), *chosen, labelled, places[first], list(map(list, sets)))  # type: ignore[call-arg]
+        to_teach, to_check = (
+            np.unique(hashes[[purpose == wanted for purpose in purposes]]) for wanted in (TEACH, CHECK)
+        )
+        return cls(np.unique(hashes[teach]), to_teach, to_check, labelled, places[first], list(map(list, sets)))
 
     def purposes(self, hashes: np.ndarray) -> list[str | None]:
         marks = zip(np.isin(hashes, self.to_check), np.isin(hashes, self.to_teach), strict=True)

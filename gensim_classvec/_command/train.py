@@ -94,7 +94,7 @@ def train(context: click.Context, file: str, output: str, as_json: bool, **optio
         warnings.filterwarnings("ignore", f".*{re.escape(DISTINCT)}")  # training says so itself
         inputs = read_inputs(file, own, options)
     if own.embeddings_only:
-        sizes = {"vector_size": own.vector_size, "pretrained": own.pretrained}
+        sizes: dict[str, Any] = {"vector_size": own.vector_size, "pretrained": own.pretrained}
         model = embeddings.train(*inputs.rows[:2], method=own.method, seed=own.seed, device=own.device, **sizes)
         embeddings.save(model, output)
         about = {"model": output, "texts": len(inputs.rows.texts), "words": len(model.wv), "labels": model.classes}
@@ -102,8 +102,14 @@ def train(context: click.Context, file: str, output: str, as_json: bool, **optio
 
     classifier = classifier_for(own, given, inputs)
     texts, labels, purposes = inputs.rows
-    more = {"unlabelled": inputs.unlabelled, "groups": inputs.groups, "validation": inputs.validation}
-    classifier.fit(texts, labels, purposes=purposes, **more)
+    classifier.fit(
+        texts,
+        labels,
+        unlabelled=inputs.unlabelled,
+        groups=inputs.groups,
+        validation=inputs.validation,
+        purposes=purposes,
+    )
     classifier.text_columns_ = inputs.text_columns
     classifier._model.history.files = inputs.files
     classifier.save(output)

@@ -72,8 +72,8 @@ def read_inputs(file: str, own: TrainOptions, reading: dict[str, Any]) -> Inputs
         files += [source for source in earlier._model.history.files if source not in files]
     if not any(rows.labels) and not (own.polarity or own.n_classes or earlier):
         raise ValueError(
-            f"{file} has no label column, or no label in it: name the column with --label, or give a word for each class with "
-            "--polarity, or find the classes with --classes 8"
+            f"{file} has no label column, or no label in it: name the column with --label, or give a word for each "
+            "class with --polarity, or find the classes with --classes 8"
         )
     groups = found.groups and found.groups + [None] * (len(rows.texts) - len(found.texts))
     unlabelled = [] if own.unlabelled is None else _unlabelled(own.unlabelled, reading)

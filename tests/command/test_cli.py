@@ -223,7 +223,7 @@ def test_from_words_through_rounds_of_labelling(classvec, posts, tmp_path):
 
     assert classvec(f"suggest {model} {posts} --top 30 -o {asked}") == (0, "", "")
     table = read_table(asked)
-    assert list(table.columns) == ["row", "id", "text", "label", "purpose"] and len(table) == 30
+    assert list(table.columns) == ["row", "purpose", "id", "text", "label"] and len(table) == 30
     assert table["id"].tolist() == [f"p{row}" for row in table["row"]]
     table["label"] = ["storm" if int(row) % 2 else "recipe" for row in table["row"]]
     table.to_csv(asked, index=False)

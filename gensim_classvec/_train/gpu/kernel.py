@@ -7,8 +7,8 @@ The output lanes are the rows of every matrix here, since an H100's fastest prod
 
 import triton
 import triton.language as tl
+from triton.language import tensor as Tensor
 
-Tensor = tl.tensor
 LINE = tl.constexpr(32)  # floats in a cache line
 
 
