@@ -62,7 +62,8 @@ class ClassWord2Vec(Word2Vec):
             None finds the words by weighted log-odds.
         polarity_topn: V(class) is the mean of this many general vectors nearest to the polarity words.
         class_rate: With "joint", the learning rate of the classes' rows as a multiple of `alpha`. None is 1 for
-            skip-gram and 4 for CBOW, which updates a row less often and would keep the other classes' senses.
+            skip-gram and 4 for CBOW, which updates a row less often and would keep the other classes' senses. That 4
+            falls towards 1 as `alpha` or `negative` rises above its default, or the rows would overshoot.
 
     Attributes:
         classes: The labels, in the order first seen.
@@ -160,9 +161,7 @@ class ClassWord2Vec(Word2Vec):
 
     def uses(self, word: Any) -> dict[Any, int]:
         """How often each class uses a word."""
-        pairs = np.flatnonzero(self.pair_word == self.wv.key_to_index.get(word, -1))
-        found = zip(np.searchsorted(self.pair_start, pairs, side="right") - 1, self.pair_count[pairs], strict=True)
-        return dict.fromkeys(self.classes, 0) | {self.classes[at]: int(count) for at, count in found}
+        return dict(zip(self.classes, self._tables.uses(self.wv.key_to_index.get(word, -1)).tolist(), strict=True))
 
     def contrast(
         self,

@@ -16,6 +16,7 @@ with needs("cli"):
     from ._tables import columns, writing
     from ._tables.columns import Column
     from ._tables.labelled import PURPOSE
+    from ._tables.opening import log_taken
 
 if TYPE_CHECKING:
     from .classifier import ClassVecClassifier
@@ -76,6 +77,9 @@ def predict_file(
         for table in read_batches(path, expect=_expected(classifier, text), **options):
             texts = texts_in(table, columns.of_text(text, classifier.text_columns_, table.columns))
             if not types:
+                for name in columns.of_text(text, classifier.text_columns_, table.columns):
+                    if name is None:
+                        log_taken("text", table.columns[columns.find(list(table.columns), "text", None)], texts)
                 types.update({_free_name(n, table.columns): pa.list_(k) if several else k for n, k in kinds.items()})
             if figure == "margin":
                 pairs = zip(classifier.predict(texts).tolist(), classifier.margins(texts).tolist(), strict=True)

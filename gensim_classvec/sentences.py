@@ -87,18 +87,27 @@ def labels_of(row: Any) -> list[Any]:
     return row.labels if isinstance(row, TaggedSentence) else labels_in(getattr(row, "tags", None))
 
 
+def _words_of_tables(given: Any) -> list[Any]:
+    items = list(given.values() if isinstance(given, Mapping) else getattr(given, "index_to_key", given))
+    if not items or not all(isinstance(item, KeyedVectors) for item in items):
+        return list(given) if isinstance(given, Mapping) else items
+    if any(table.index_to_key != items[0].index_to_key for table in items):
+        raise ValueError("the tables have different words, so each needs its own SequenceEncoder")
+    return list(items[0].index_to_key)
+
+
 class SequenceEncoder:
     """Token lists to a padded int32 array: 0 is padding, 1 is unknown, and row i of the vectors is i + 2.
 
     Args:
-        kv: KeyedVectors, or their list of words.
+        kv: KeyedVectors, or their list of words; or several tables with the same words, such as a model's `class_wv`.
         max_length: If given, every row is cut or padded to this length; otherwise to the longest of its call.
     """
 
     def __init__(self, kv: KeyedVectors | Iterable[Any], max_length: int | None = None) -> None:
         if max_length is not None:
             at_least(1, Integral, max_length=max_length)
-        self.words = list(getattr(kv, "index_to_key", kv))
+        self.words = _words_of_tables(kv)
         self.max_length = max_length
         self._index = {word: row for row, word in enumerate(self.words)}
 

@@ -25,7 +25,7 @@ class Regression:
     """`uses` is a DataFrame with label, level, group, cluster, stratum and `numbers`, and x has a row for each."""
 
     def __init__(self, uses, x, tested, held, numbers=()):
-        """`tested` and `held` give columns from a table of cells."""
+        """`tested` gives columns from a table of cells, and `held` from that and their weights."""
         by_cell = uses.reset_index(drop=True).groupby(["group", "label", "level", "stratum", *numbers], sort=False)
         self.cells = cells = by_cell.head(1).reset_index(drop=True)
         cell = by_cell.ngroup().to_numpy()
@@ -41,7 +41,7 @@ class Regression:
         self.within = self.weights * spreads / count
 
         self.tested = tested(cells)
-        self.held = projection(self.root * np.hstack([dummies(cells.stratum), held(cells)]))
+        self.held = projection(self.root * np.hstack([dummies(cells.stratum), held(cells, self.weights)]))
         self.y = self.weighted - self.held @ self.weighted
         self.free = self.root * self.tested - self.held @ (self.root * self.tested)
         left, sizes, _ = np.linalg.svd(self.free, full_matrices=False)
@@ -60,13 +60,13 @@ class Regression:
         return self.root[:, 0] / self.weights.sum() + point @ np.linalg.pinv(self.free, rcond=1e-8)
 
     def estimate(self, column):
-        fitted, errors, shares, unseen = self.held + projection(self.basis), {}, {}, 0
+        fitted, errors, shares, unseen, keeps = self.held + projection(self.basis), {}, {}, 0, {}
         for name, rows in self.clusters.items():
             kept = self.kept(column[:, None], fitted, rows)
             errors[name] = column[rows] @ self.residuals[rows] * (kept**-0.5 if kept >= 0.02 else 0)
             unseen += column[rows] ** 2 @ self.within[rows] * (kept < 0.02)
-            shares[name] = column[rows] @ column[rows]
-        return Estimate(column @ self.weighted, errors, shares, unseen)
+            shares[name], keeps[name] = column[rows] @ column[rows], kept
+        return Estimate(column @ self.weighted, errors, shares, keeps, unseen)
 
     def of_drift(self, columns, drift):
         return columns.T @ (self.root * np.array([drift[cell.level, cell.label] for cell in self.cells.itertuples()]))
@@ -167,8 +167,8 @@ def beta_tail(statistic, variance, third, lowest, highest):
 
 
 class Estimate:
-    def __init__(self, value, errors, shares, unseen=0):
-        self.value, self.errors, self.shares = value, errors, shares
+    def __init__(self, value, errors, shares, keeps, unseen=0):
+        self.value, self.errors, self.shares, self.keeps = value, errors, shares, keeps
         self.noise = unseen + sum(error @ error for error in errors.values())
         self.square = value @ value - self.noise
         self.along = np.array([error @ value for error in errors.values()]) / np.linalg.norm(value)
@@ -182,7 +182,8 @@ class Estimate:
             for name in estimate.errors:
                 errors[name] = errors[name] + factor * estimate.errors[name]
                 shares[name] += factor**2 * estimate.shares[name]
-        return Estimate(own_weight * self.value + weight * other.value, errors, shares)
+        keeps = {name: np.mean([own.keeps[name] for own in (self, other) if name in own.keeps]) for name in errors}
+        return Estimate(own_weight * self.value + weight * other.value, errors, shares, keeps)
 
 
 class Gap:
@@ -198,7 +199,7 @@ class Gap:
         d, m, f = self.difference, self.middle, self.f
         square, scale = d.square - self.stretch - self.drift @ self.drift, max(m.square - self.stretch / 4, 0) + RIDGE
         shares = np.array(list(d.shares.values()))
-        freedom = shares.sum() ** 2 / (shares**2).sum() - 1
+        freedom = shares.sum() ** 2 / sum(share**2 / d.keeps[name] for name, share in d.shares.items())
         chance = 2 * d.noise**2 / f * (1 + 1 / freedom) + 4 * (self.drift @ self.drift) * (d.along @ d.along)
         gain = math.sqrt(chance * f / 2) * (stats.chi2.ppf(0.5 ** (1 / pairs), f) - stats.chi2.median(f)) / f
 

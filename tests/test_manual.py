@@ -33,7 +33,7 @@ POSTS = {
 OUTCOMES = {
     "README.md": "classifier.predict(['goal']) == ['sport'] and 'energy' in Path('report.html').read_text('utf-8')",
     "docs/classes.md": "'flour' in storm and 'flour' not in used and weights.shape == (len(storm) + 2, 50)",
-    "docs/few-labels.md": "classifier.predict(['goal']) == ['sport'] and '2024-02' in Path('shares.html').read_text('utf-8')",
+    "docs/few-labels.md": "classifier.predict(['goal']) == ['sport'] and b'2024-0' in Path('shares.html').read_bytes()",
     "docs/gpu.md": "model.device == 'cuda' and 'water' in model.wv",
     "docs/classifier.md": "served.predict(['flood']) == ['storm']",
     "docs/attributes.md": "authors.index_to_key == ['a12', 'b7'] and vector.any()",

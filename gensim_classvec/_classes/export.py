@@ -5,8 +5,9 @@ import os
 import pickle
 import re
 import shutil
-import tempfile
-from collections.abc import Mapping
+import uuid
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,13 +16,16 @@ from gensim.models import KeyedVectors
 
 from .._fast.vector_text import load_word2vec_format, save_word2vec_format
 from .._support.checks import one_of
-from .._support.files import FilePath, replacing
+from .._support.files import FilePath, flush, locked, replacing
 from .._support.upgrade import MANIFEST
 from .._support.vectors import keyed
 from .._text.tokenizer import encodable
 
 SUFFIXES = {"kv": ".kv", "word2vec": ".txt", "word2vec-binary": ".bin", "projector": ".tsv"}
 COUNTS = "count", "class_count"  # the columns of a file of counts
+ROLES = "file", "counts", "words"  # of a class's files
+STAGING = ".export-"
+Entry = dict[str, Any]
 
 
 def safe_name(at: int, label: Any) -> str:
@@ -45,7 +49,7 @@ def _written_keys(kv: KeyedVectors, format: str) -> list[str]:
     return keys
 
 
-def _entry(at: int, label: Any, format: str, shared_words: bool) -> dict[str, Any]:
+def _entry(at: int, label: Any, format: str, shared_words: bool) -> Entry:
     """A class's line of the manifest. Only KeyedVectors hold their own counts, and a projector's file has no words."""
     name = safe_name(at, label)
     entry = {"label": json_label(label), "file": name + SUFFIXES[format]}
@@ -56,7 +60,7 @@ def _entry(at: int, label: Any, format: str, shared_words: bool) -> dict[str, An
     return entry
 
 
-def _write(kv: KeyedVectors, folder: Path, entry: dict[str, Any], format: str) -> None:
+def _write(kv: KeyedVectors, folder: Path, entry: Entry, format: str) -> None:
     path = folder / entry["file"]
     if format == "kv":
         with path.open("wb") as file:  # one file, which KeyedVectors.load reads
@@ -73,7 +77,7 @@ def _write(kv: KeyedVectors, folder: Path, entry: dict[str, Any], format: str) -
     save_word2vec_format(plain, os.fspath(path), binary=format == "word2vec-binary")
 
 
-def _read(folder: Path, entry: dict[str, Any], format: str) -> KeyedVectors:
+def _read(folder: Path, entry: Entry, format: str) -> KeyedVectors:
     path = os.fspath(folder / entry["file"])
     if format == "kv":
         return KeyedVectors.load(path)
@@ -98,35 +102,77 @@ def _manifest(folder: Path) -> dict[str, Any]:
         raise ValueError(f"{path} is damaged, or was not written by `export`") from error
 
 
-def _files(manifest: dict[str, Any]) -> set[str]:
-    return {entry[role] for entry in manifest["classes"] for role in ("file", "counts", "words") if role in entry}
+def _files(entries: Iterable[Entry]) -> set[str]:
+    return {entry[role] for entry in entries for role in ROLES if role in entry}
+
+
+def _owned(folder: Path) -> set[str]:
+    """The names that earlier exports wrote, even one that was cut short."""
+    if not (folder / "manifest.json").exists():
+        return set()
+    manifest = _manifest(folder)
+    return _files(manifest["classes"]).union(manifest.get("owned", ()))
+
+
+def _publish(folder: Path, format: str, entries: Iterable[Entry], **more: Any) -> None:
+    manifest = {"format_version": MANIFEST.version, "format": format, "classes": list(entries), **more}
+    with replacing(folder / "manifest.json") as staged:
+        staged.write_text(json.dumps(manifest, indent=2, ensure_ascii=False) + "\n", "utf-8", "backslashreplace")
+
+
+def _clear_staging(folder: Path) -> None:
+    """Remove every staging folder that the manifest does not lead to."""
+    needed = {name.partition("/")[0] for name in _owned(folder)}
+    for staging in folder.glob(f"{STAGING}*"):
+        if staging.name not in needed:
+            shutil.rmtree(staging, ignore_errors=True)
 
 
 def export(tables: Mapping[Any, KeyedVectors], folder: FilePath, format: str, shared_words: bool) -> dict[Any, Path]:
     """Write each table and `manifest.json`, which maps labels to files. Returns each label's path.
 
-    Nothing in the folder is replaced until every table has been written. The files of an earlier export then go.
+    At every moment the manifest leads to the tables of one model. So the new ones are written to a staging folder, and
+    the manifest leads there while they take the old ones' places.
     """
     one_of(tuple(SUFFIXES), format=format)
     folder = Path(folder).expanduser()
     folder.mkdir(parents=True, exist_ok=True)
-    earlier = _files(_manifest(folder)) if (folder / "manifest.json").exists() else set()
     entries = {label: _entry(at, label, format, shared_words) for at, label in enumerate(tables)}
-    manifest = {"format_version": MANIFEST.version, "format": format, "classes": list(entries.values())}
-    with tempfile.TemporaryDirectory(dir=folder, prefix=".") as staging:
-        for label, entry in entries.items():
-            _write(tables[label], Path(staging), entry, format)
-        Path(staging, "manifest.json").write_text(
-            json.dumps(manifest, indent=2, ensure_ascii=False) + "\n", "utf-8", "backslashreplace"
-        )
-        for name in (*_files(manifest), "manifest.json"):
-            with replacing(folder / name) as staged:
-                shutil.copyfile(Path(staging, name), staged)
-    stale = earlier - _files(manifest)
-    for path in list(folder.iterdir()):  # and not the manifest's names, which could lead out of the folder
-        if path.name in stale:
-            path.unlink()
+    names = _files(entries.values())
+    with locked(folder / ".lock"):
+        owned = _owned(folder)
+        if foreign := sorted(name for name in names - owned if os.path.lexists(folder / name)):
+            raise FileExistsError(f"{folder / foreign[0]} was not written by `export`, and would be lost: move it")
+        try:
+            staging = folder / f"{STAGING}{uuid.uuid4().hex[:12]}"
+            staging.mkdir()
+            for label, entry in entries.items():
+                _write(tables[label], staging, entry, format)
+            for name in names:
+                flush(staging / name)
+            staged = [
+                entry | {role: f"{staging.name}/{entry[role]}" for role in ROLES if role in entry}
+                for entry in entries.values()
+            ]
+            stale = {name for name in owned - names if "/" not in name}
+            _publish(folder, format, staged, owned=sorted(names | stale))
+            for name in names:
+                with replacing(folder / name) as new:
+                    shutil.copyfile(staging / name, new)
+            for path in list(folder.iterdir()):  # and not the manifest's names, which could lead out of the folder
+                if path.name in stale:
+                    path.unlink()
+            _publish(folder, format, entries.values())
+        finally:
+            _clear_staging(folder)
     return {label: folder / entry["file"] for label, entry in entries.items()}
+
+
+def _stamp(folder: Path) -> tuple[int, int] | None:
+    with suppress(FileNotFoundError, NotADirectoryError):
+        status = (folder / "manifest.json").stat()
+        return status.st_ino, status.st_mtime_ns
+    return None
 
 
 def load_tables(folder: FilePath) -> dict[Any, KeyedVectors]:
@@ -135,5 +181,13 @@ def load_tables(folder: FilePath) -> dict[Any, KeyedVectors]:
     The format "kv" is a pickle, so load only such folders that you trust.
     """
     folder = Path(folder).expanduser()
-    manifest = _manifest(folder)
-    return {entry["label"]: _read(folder, entry, manifest["format"]) for entry in manifest["classes"]}
+    while True:  # until no export has begun or ended meanwhile
+        stamp, manifest = _stamp(folder), _manifest(folder)
+        try:
+            tables = {entry["label"]: _read(folder, entry, manifest["format"]) for entry in manifest["classes"]}
+        except (OSError, ValueError):
+            if _stamp(folder) == stamp:
+                raise
+        else:
+            if _stamp(folder) == stamp:
+                return tables

@@ -15,6 +15,8 @@ from .._train.model.parts.part import Plan, seed_for
 from .._train.model.parts.words import output_layers
 from .tables import ClassTables
 
+CBOW_RATE = 4
+
 
 class Shifted(ClassTables):
     """Basic II: the general vector + V(class)."""
@@ -47,10 +49,18 @@ class Joint(ClassTables):
             model.pair_vectors[first:] = self._first_rows()[first:]
             model._settled = len(model.classes)
 
+    def _default_rate(self) -> float:
+        """CBOW updates a row less often, and needs a higher rate. More noise or a higher alpha already gives it one."""
+        model = self.model
+        if model.sg:
+            return 1
+        weight = model.alpha / 0.025 * max(model.negative / 5, 1)  # beside gensim's defaults
+        return max(CBOW_RATE / max(weight, 1), 1)
+
     def _class_objective(self, general: Objective) -> Objective:
         model, size = self.model, self.model.vector_size
         # Frozen general vectors are only where classes start, so their locks do not count.
-        rate = np.full(1, (1 if model.sg else 4) if model.class_rate is None else model.class_rate, np.float32)
+        rate = np.full(1, self._default_rate() if model.class_rate is None else model.class_rate, np.float32)
         rows = tables.table("pair_vectors", model.pair_vectors, (len(model.pair_word), size), rate)
         shape = len(model.classes), size
         shifts = None if model.sg else tables.table("shift_vectors", model.shift_vectors, shape, None)
@@ -80,15 +90,23 @@ class Split(ClassTables):
     def plan(self, plan: Plan) -> Plan:
         return super().plan(plan)._replace(options=(*plan.options, "method='split'"))
 
-    @cached_property
-    def _start(self) -> np.ndarray:
+    def _starts(self, count: int) -> np.ndarray:
         """The rows from which every class starts: random ones, but for any that were pretrained."""
         model = self.model
-        rows = prep_vectors((len(model.wv), model.vector_size), seed=seed_for(model, -1))
+        rows = prep_vectors((count, model.vector_size), seed=seed_for(model, -1))
         return self._placed(model.split_start, np.arange(len(model.split_start)), rows)
+
+    @cached_property
+    def _start(self) -> np.ndarray:
+        return self._starts(len(self.model.wv))
 
     def _base(self) -> np.ndarray:
         return self._start
+
+    def _move_base(self, places: np.ndarray) -> None:
+        before, after = self._starts(len(places)), self._starts(max(len(places), len(self.model.wv)))
+        after[places[places >= 0]] = before[places >= 0]
+        self.model.split_start = after[: len(self.model.wv)]
 
     def offsets(self, classes: Any) -> np.ndarray:
         return np.zeros_like(super().offsets(classes))

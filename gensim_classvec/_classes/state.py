@@ -23,3 +23,4 @@ class ClassState(ModelState, Protocol):
     shift_vectors: np.ndarray
     split_start: np.ndarray
     _settled: int
+    _pair_words: list[Hashable]

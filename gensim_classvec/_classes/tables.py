@@ -17,9 +17,13 @@ from .._train.model.parts.part import Part, Plan
 from . import polarity
 from .state import ClassState
 
+MOST_CLASSES = 10_000
+
 
 class ClassTables(Part):
     """Class c has the words `pair_word[pair_start[c]:pair_start[c + 1]]`, in rising order, with their `pair_count`.
+
+    The numbers in `pair_word` are places in `_pair_words`, which is the vocabulary as the tables last saw it.
 
     `shift_vectors` has each V(class). The first `_settled` classes have had their rows started from it, so theirs is
     fixed. methods.py has a subclass for each method.
@@ -30,6 +34,11 @@ class ClassTables(Part):
     ARRAYS = ("pair_vectors", "pair_syn1", "pair_syn1neg")  # a row a pair, or none
     one_space = True  # whether rows of different classes can be compared
     has_senses = True  # whether a word's rows differ by more than a constant
+
+    def __init__(self, model: ClassState) -> None:
+        super().__init__(model)
+        if len(getattr(model, "pair_word", ())) and model._pair_words != model.wv.index_to_key:
+            self._follow_vocabulary()
 
     # What differs between the methods.
 
@@ -42,6 +51,9 @@ class ClassTables(Part):
 
     def _grow(self, kept: np.ndarray) -> None:
         """Give rows to new pairs. `kept` is where the old ones now are."""
+
+    def _move_base(self, places: np.ndarray) -> None:
+        """The word that was in row i is now in row `places[i]`, or has gone if that is -1."""
 
     def general_is_blind(self) -> bool:
         """Whether `wv` is sure to have learned nothing from the labels."""
@@ -77,6 +89,11 @@ class ClassTables(Part):
         if not found["words"]:
             return
         labels = [*self.model.classes, *found["tags"]]
+        if len(labels) > MOST_CLASSES and len(set(labels)) > MOST_CLASSES:
+            raise ValueError(
+                f"there are {len(set(labels)):,} classes, and the limit is {MOST_CLASSES:,}: check that these are "
+                "labels and not ids. For a vector for each document, use Doc2Vec"
+            )
         if not labels:
             raise ValueError("no sentence has a label: pass TaggedSentence(words, label=...), or use Word2Vec")
         if unknown := [label for label in self.model.polarity or () if label not in labels]:
@@ -133,11 +150,31 @@ class ClassTables(Part):
         model.classes, model.polarity_words, model._settled = [], {}, 0
         model.pair_start = np.zeros(1, np.int64)
         model.pair_word = np.zeros(0, np.int32)
+        model._pair_words = []
         model.pair_count = np.zeros(0, np.int64)
         for name in (*self.ARRAYS, "shift_vectors", "split_start"):
             setattr(model, name, np.zeros((0, 0), np.float32))
 
     # The pairs.
+
+    def _follow_vocabulary(self) -> None:
+        """gensim lets users sort `wv`, add to it and cut it short. Each word keeps its rows."""
+        model, wv = self.model, self.model.wv
+        places = ids_in({word: at for at, word in enumerate(wv.index_to_key)}, model._pair_words)
+        if (places != np.arange(len(places))).any():
+            self._move_base(places)
+            words, classes = places[model.pair_word], self.pair_class()
+            order = np.lexsort((words, classes))
+            order = order[words[order] >= 0]
+            for name in ("pair_count", *self.ARRAYS):
+                if len(getattr(model, name)):
+                    setattr(model, name, getattr(model, name)[order])
+            model.pair_word = words[order].astype(np.int32)
+            model.pair_start = np.searchsorted(classes[order], np.arange(len(model.classes) + 1)).astype(np.int64)
+            if model.negative and len(places) == len(wv) == len(model.syn1neg) and (places >= 0).all():
+                model.syn1neg = model.syn1neg[np.argsort(places)]  # or further training would undo the tables
+                model.make_cum_table()
+        model._pair_words = list(wv.index_to_key)
 
     def _known_numbers(self, labels: list[Any]) -> np.ndarray:
         numbers = self.numbers(labels)
@@ -161,6 +198,13 @@ class ClassTables(Part):
         pairs = slice(*self.model.pair_start[at : at + 2])
         return self.model.pair_word[pairs], self.model.pair_count[pairs]
 
+    def uses(self, word: int) -> np.ndarray:
+        """How often each class uses a word."""
+        model, counts = self.model, np.zeros(len(self.model.classes), np.int64)
+        pairs = np.flatnonzero(model.pair_word == word)
+        counts[np.searchsorted(model.pair_start, pairs, side="right") - 1] = model.pair_count[pairs]
+        return counts
+
     def pair_class(self) -> np.ndarray:
         return np.repeat(np.arange(len(self.model.pair_start) - 1, dtype=np.int64), np.diff(self.model.pair_start))
 
@@ -181,6 +225,7 @@ class ClassTables(Part):
         model.pair_start = counts.indptr.astype(np.int64)
         model.pair_word = counts.indices.astype(np.int32)
         model.pair_count = counts.data.astype(np.int64)
+        model._pair_words = list(model.wv.index_to_key)
         del self._keys
         shifts = np.zeros((len(model.classes), model.vector_size), np.float32)
         model.shift_vectors = self._placed(model.shift_vectors, np.arange(len(model.shift_vectors)), shifts)

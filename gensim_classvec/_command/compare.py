@@ -3,13 +3,14 @@
 import click
 
 from .console import show_json, show_table
-from .options import COUNT, JSON, MODEL, Command, load_embeddings
+from .options import COUNT, JSON, MODEL, TRUST_PICKLE, Command, load_embeddings
 
 
 @click.command(cls=Command)
 @MODEL
 @click.argument("word")
 @click.option("-n", "--topn", type=COUNT, default=10, show_default=True, help="How many neighbours.")
+@TRUST_PICKLE
 @JSON
 def compare(model: str, word: str, topn: int, as_json: bool) -> None:
     """Show WORD's nearest neighbours in each class, and how often the class uses each.

@@ -1,6 +1,7 @@
 """What the command writes: results for people or for scripts, and one line for a mistake."""
 
 import json
+import logging
 import textwrap
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -15,6 +16,18 @@ def printable(value: Any) -> str:
 
 def say(message: Any) -> None:
     click.echo(f"classvec: {printable(' '.join(str(message).splitlines()))}", err=True)
+
+
+class _Said(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage())
+
+
+def show_columns_taken() -> None:
+    """The readers log each column that they find by its usual name."""
+    log = logging.getLogger("gensim_classvec.columns")
+    log.handlers, log.propagate = [_Said()], False
+    log.setLevel(logging.INFO)
 
 
 def show_json(value: Any) -> None:

@@ -6,7 +6,18 @@ from typing import Any
 
 import click
 
-from .options import COUNT, ENCODER, FILE, JSON, Command, check_output, comma_separated, reading
+from .options import (
+    COUNT,
+    ENCODER,
+    FILE,
+    JSON,
+    TRUST_PICKLE,
+    Command,
+    check_output,
+    check_pickle,
+    comma_separated,
+    reading,
+)
 
 
 def _one_bins(value: str) -> Any:
@@ -35,6 +46,7 @@ def _listed(context: Any, option: Any, values: tuple[str, ...]) -> list[str] | N
     if len(values) == 1:
         if option.name == "order" or not os.path.isfile(values[0]):
             return comma_separated(values[0]) or None
+        context.meta.setdefault("lists", []).append(values[0])
         values = tuple(Path(values[0]).read_text("utf-8-sig").splitlines())
     return [value.strip() for value in values if value.strip()] or None
 
@@ -98,6 +110,7 @@ AXIS = '"crime,illegal:family,opportunity"'
 @click.option("-n", "--topn", type=COUNT, default=20, show_default=True, help="How many words are printed.")
 @click.option("--title", help="The report's. By default, the file's name.")
 @reading(labels=True)
+@TRUST_PICKLE
 @JSON
 def contrast(
     file: str,
@@ -127,12 +140,14 @@ def contrast(
 
     if len(label) > 1:
         raise ValueError("a contrast needs one label a row: give --label once")
+    check_pickle(options["vectors"])
+    inputs = file, options["vectors"] or "-", *click.get_current_context().meta.get("lists", ())
     if output is not None:
-        check_output(output, file)
+        check_output(output, *inputs)
         if not output.lower().endswith((".html", ".htm")):
             check_format(output)
     if uses is not None:
-        check_output(uses, file)
+        check_output(uses, *inputs)
         check_format(uses)
         if output is not None and os.path.realpath(uses) == os.path.realpath(output):
             raise ValueError("--uses and -o name one file: give each its own")

@@ -3,7 +3,7 @@
 import click
 
 from .console import show_json, show_table
-from .options import JSON, MODEL, Command, load_embeddings
+from .options import JSON, MODEL, TRUST_PICKLE, Command, load_embeddings
 
 
 @click.command(cls=Command)
@@ -13,6 +13,7 @@ from .options import JSON, MODEL, Command, load_embeddings
     "--format", type=click.Choice(["kv", "word2vec", "word2vec-binary", "projector"]), default="kv", show_default=True
 )
 @click.option("--min-count", type=click.IntRange(0), default=0, help="Keep the words that a class uses so often.")
+@TRUST_PICKLE
 @JSON
 def export(model: str, output: str, format: str, min_count: int, as_json: bool) -> None:
     """Write each class's vectors, and a manifest of the files.

@@ -11,7 +11,7 @@ import click
 
 from .. import __version__
 from .compare import compare
-from .console import say
+from .console import say, show_columns_taken
 from .contrast import contrast
 from .evaluate import evaluate
 from .export import export
@@ -55,6 +55,7 @@ def _is_mistake(error: Exception) -> bool:
 def run(arguments: list[str] | None = None) -> None:
     """Run the command. A user's mistake gets one line; `CLASSVEC_DEBUG=1` shows its traceback."""
     warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
+    show_columns_taken()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

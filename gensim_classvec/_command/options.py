@@ -1,6 +1,7 @@
 """What several commands share: their options, and their inputs and outputs."""
 
 import os
+import pickle
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -29,6 +30,13 @@ LABELS = click.option(
     type=click.Path(exists=True, dir_okay=False),
     metavar="FILE",
     help="Rows that people labelled, as `suggest` wrote them. It may be given several times.",
+)
+TRUST_PICKLE = click.option(
+    "--trust-pickle",
+    is_flag=True,
+    expose_value=False,
+    callback=lambda context, _, value: context.meta.update(trust_pickle=value),
+    help="Open a pickled model or vectors. A pickle can run any code, so it must be one that you trust.",
 )
 COUNT = click.IntRange(min=1)
 
@@ -103,8 +111,19 @@ def check_output(output: str, *inputs: str) -> None:
         raise ValueError(f"{output} is a folder: name a file with -o")
     if not folder.is_dir() or not os.access(output if os.path.exists(output) else folder, os.W_OK):
         raise ValueError(f"{output} cannot be written: its folder is missing or read-only")
-    if os.path.exists(output) and any(path != "-" and os.path.samefile(output, path) for path in inputs):
-        raise ValueError(f"{output} is an input too, and would be lost: name another file with -o")
+    for path in (Path(path) for path in inputs if path != "-" and os.path.exists(output)):
+        if path.samefile(output) or path.resolve() in Path(output).resolve().parents:
+            raise ValueError(f"{output} is an input too, and would be lost: name another file with -o")
+
+
+def check_pickle(path: str | None) -> None:
+    """Before a file goes to code that may unpickle it."""
+    from .._support.packing import unpacked
+
+    if path is not None and not click.get_current_context().meta.get("trust_pickle"):
+        with open(path, "rb") as file:
+            if unpacked(file).read(1) == pickle.PROTO:
+                raise ValueError(f"{path} is a pickle, which can run any code: pass --trust-pickle if you trust it")
 
 
 def load_classifier(path: str, encoder: str | None = None) -> Any:
@@ -116,6 +135,7 @@ def load_classifier(path: str, encoder: str | None = None) -> Any:
 def load_embeddings(path: str, by_class: bool = True) -> tuple[Any, dict[str, Any] | None]:
     from ..embeddings import load_with_scores
 
+    check_pickle(path)
     model, scores = load_with_scores(path)
     if by_class and not hasattr(model, "classes"):
         raise ValueError(f"{path} holds a {type(model).__name__}, which has no classes")

@@ -5,13 +5,14 @@ from pathlib import Path
 import click
 
 from .console import show_json
-from .options import JSON, MODEL, Command, check_output, load_embeddings
+from .options import JSON, MODEL, TRUST_PICKLE, Command, check_output, load_embeddings
 
 
 @click.command(cls=Command)
 @MODEL
 @click.option("-o", "--output", default="report.html", show_default=True, metavar="FILE")
 @click.option("--title", help="By default, the model's file name.")
+@TRUST_PICKLE
 @JSON
 def report(model: str, output: str, title: str | None, as_json: bool) -> None:
     """Write one HTML page, which works offline, for exploring the model.

@@ -6,7 +6,7 @@ import click
 
 from .._tables.matching import Matcher
 from .console import show_json, show_table
-from .options import COUNT, JSON, MODEL, Command, load_embeddings
+from .options import COUNT, JSON, MODEL, TRUST_PICKLE, Command, load_embeddings
 
 
 def _class_named(model: Any, name: str) -> Any:
@@ -19,6 +19,7 @@ def _class_named(model: Any, name: str) -> Any:
 @MODEL
 @click.option("-n", "--topn", type=COUNT, default=20, show_default=True, help="How many words.")
 @click.option("--class", "classes", multiple=True, metavar="LABEL", help="Compare only these. Give it twice or more.")
+@TRUST_PICKLE
 @JSON
 def shifts(model: str, topn: int, classes: tuple[str, ...], as_json: bool) -> None:
     """Rank words by how far they differ between classes: quick, and untested. `contrast` tests them.

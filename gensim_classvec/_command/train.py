@@ -1,5 +1,6 @@
 """`classvec train`."""
 
+import os
 import re
 import warnings
 from typing import Any
@@ -8,7 +9,19 @@ import click
 
 from .._tables.matching import DISTINCT
 from .console import show_classes, show_json, show_scores
-from .options import COUNT, ENCODER, FILE, JSON, LABELS, Command, check_output, comma_separated, reading
+from .options import (
+    COUNT,
+    ENCODER,
+    FILE,
+    JSON,
+    LABELS,
+    TRUST_PICKLE,
+    Command,
+    check_output,
+    check_pickle,
+    comma_separated,
+    reading,
+)
 
 POLARITY = '"sport=football,league"'
 NO_SCORE = (
@@ -63,6 +76,7 @@ def _polarity(context: Any, option: Any, values: tuple[str, ...]) -> dict[str, l
 @click.option("--validation", type=click.Path(exists=True), metavar="FILE", help="Your own rows to hold out and score.")
 @click.option("--seed", type=click.IntRange(0, 2**30), default=0, show_default=True)
 @reading(labels=True)
+@TRUST_PICKLE
 @JSON
 @click.pass_context
 def train(context: click.Context, file: str, output: str, as_json: bool, **options: Any) -> None:
@@ -78,6 +92,7 @@ def train(context: click.Context, file: str, output: str, as_json: bool, **optio
       classvec train survey.xlsx --text Answer --label Region --embeddings-only -o model
     """
     from .. import embeddings
+    from .._classify.file import is_archive
     from .training import TrainOptions, classifier_for, read_inputs
 
     given = {name for name in options if context.get_parameter_source(name) is not click.core.ParameterSource.DEFAULT}
@@ -85,6 +100,9 @@ def train(context: click.Context, file: str, output: str, as_json: bool, **optio
     if output == "-":
         raise ValueError("a model is saved to a file: name one with -o")
     check_output(output, file, own.validation or "-", own.unlabelled or "-", own.pretrained or "-", *own.labels)
+    check_pickle(own.pretrained)
+    if os.path.isfile(output) and os.path.getsize(output) and not is_archive(output):
+        raise ValueError(f"{output} is not a model, and would be lost: name another file with -o")
     if own.group and own.no_group:
         raise ValueError("give --group or --no-group, and not both")
     if own.embeddings_only and (names := [flag for name, flag in FOR_A_CLASSIFIER.items() if name in given]):

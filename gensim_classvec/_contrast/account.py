@@ -137,7 +137,13 @@ def _regression(design: Design) -> Iterator[str]:
         names = " and ".join(design.far_out)
         yield f"Values of {names} more than {FENCE} interquartile ranges beyond a quartile did not set the slope."
     if design.spanning_groups:
-        yield f"The {design.spanning_groups:,} groups that span classes were compared with themselves."
+        spanned = "classes" if design.along is None else "ranges of the number"
+        yield (
+            f"For each word, the {design.spanning_groups:,} groups that span {spanned} were compared with themselves, "
+            "so a difference that comes only from which of them used the word does not count."
+        )
+        if others := design.groups - design.spanning_groups:
+            yield f"The other {others:,} groups were compared with one another."
     if design.matched_sets:
         yield f"Each of {design.matched_sets:,} strata with one group for each class was one independent unit."
     yield "Its test and its distance count only the squared difference beyond that which all words share."

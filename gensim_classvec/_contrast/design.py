@@ -1,5 +1,6 @@
 """The regression's columns, and which rows are one piece of evidence."""
 
+from collections import Counter
 from enum import Enum
 
 import numpy as np
@@ -8,6 +9,7 @@ from scipy.special import gammaln
 from .variables import Variables
 
 FENCE = 3  # interquartile ranges beyond a quartile: Tukey's mark for a value that is "far out"
+MOST_STRATA = 50  # whose mix is held equal within a group. Many more would use up the evidence
 ONLY_REPEATS = "only repeat other rows"
 
 
@@ -49,8 +51,8 @@ def _dummies(values: np.ndarray) -> np.ndarray:
 
 
 def _ways(sizes: np.ndarray) -> float:
-    """The log of the number of ways to deal things into piles of these sizes."""
-    return float(gammaln(sizes.sum() + 1) - gammaln(sizes + 1).sum())
+    """The log of the number of ways to deal things into piles of these sizes. Each column is dealt apart."""
+    return float(gammaln(sizes.sum(axis=0) + 1).sum() - gammaln(sizes + 1).sum())
 
 
 class Design:
@@ -84,7 +86,7 @@ class Design:
 
         cell_sizes = np.bincount(self.cell[rows], sizes[rows])
         self.tokens = np.bincount(self.label, cell_sizes, len(self.classes))
-        self._find_shares(cell_sizes)
+        self._find_spanning()
         self._find_clusters()
 
     def _comparable(self, variables: Variables, rows: np.ndarray) -> np.ndarray:
@@ -174,18 +176,28 @@ class Design:
                     "that differs: leave it out"
                 )
 
-    def _find_shares(self, sizes: np.ndarray) -> None:
-        """A group with rows in several classes is compared with itself, by holding its mix of classes equal.
+    def _find_spanning(self) -> None:
+        """A group with rows in several classes is compared with itself. With `by`, that holds at each level."""
+        panel = combined(self.group, self.level)
+        self._panel = np.where(distinct(panel, self.label)[panel] > 1, panel, -1)
+        self._spans = np.bincount(self.group, self._panel >= 0) > 0
+        self.spanning_groups = int(self._spans.sum())
 
-        Mundlak (1978) showed that this does the work of a column for each such group.
+    def _own_means(self, cells: np.ndarray, weights: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """Each spanning group's mean of the columns and the strata, over these cells, and zeros for the other groups.
+
+        To hold those equal does the work of a column for each such group (Mundlak 1978). The cells must be one word's,
+        since an author may use a word mostly in one class, however much they wrote in the other.
         """
-        spans = (distinct(self.group, self.label) > 1) & (self.along is None)
-        self.spanning_groups = int(spans.sum())
-        self._spanning = np.where(spans, spans.cumsum(), 0)  # the other groups share a row of zeros
-        tokens = np.zeros((self.spanning_groups + 1, len(self.classes)))
-        np.add.at(tokens, (self._spanning[self.group], self.label), sizes)
-        tokens[0] = 0
-        self._shares = tokens / tokens.sum(axis=1, keepdims=True).clip(1)
+        spans = self._panel[cells] >= 0
+        if not spans.any():
+            return np.zeros((len(cells), 0))
+        panel = np.unique(self._panel[cells], return_inverse=True)[1]
+        if 1 < len(np.unique(self.within[cells])) <= MOST_STRATA:
+            columns = np.hstack([columns, _dummies(self.within[cells])])
+        totals = np.bincount(panel, weights)
+        means = np.column_stack([np.bincount(panel, weights * column) / totals for column in columns.T])
+        return np.column_stack([means[panel], np.ones(len(cells))]) * spans[:, None]
 
     def _find_clusters(self) -> None:
         """A stratum with one group for each class, such as two manifestos at one election, is a matched set.
@@ -207,28 +219,35 @@ class Design:
         self.matched_sets = int(is_set.sum())
         self.cluster = combined(np.where(is_set[self.stratum], -1 - self.stratum, self.group))
 
-    def columns(self, cells: np.ndarray, question: Question) -> tuple[np.ndarray, np.ndarray]:
+    def columns(self, cells: np.ndarray, weights: np.ndarray, question: Question) -> tuple[np.ndarray, np.ndarray]:
         """The columns whose effect is in question, and those that are held equal besides the strata."""
-        shares = self._shares[self._spanning[self.group[cells]]]
-        held = np.hstack([self.controls[cells], shares[:, shares.any(axis=0)]])
-        if question is Question.TREND:
-            assert self.along is not None
-            return self.along[cells, None], held
-        if question is Question.CLASSES:
-            return _dummies(self.label[cells]), held
+        along = self.along if question is Question.TREND else None
+        tested = _dummies(self.label[cells]) if along is None else along[cells, None]
+        controls = self.controls[cells]
+        held = np.hstack([controls, self._own_means(cells, weights, np.hstack([tested, controls]))])
+        if question is not Question.CHANGE:
+            return tested, held
         at_each_level = [held * level[:, None] for level in _dummies(self.level[cells]).T]
-        return _dummies(self.kind[cells]), np.hstack([_dummies(self.label[cells]), *at_each_level])
+        return _dummies(self.kind[cells]), np.hstack([tested, *at_each_level])
 
     def smallest_p(self, cells: np.ndarray) -> float:
-        """One over the number of ways to deal the labels to the groups of these cells."""
+        """One over the number of ways to deal the labels to the groups of these cells, within their strata."""
         groups, first = np.unique(self.group[cells], return_index=True)
         if self.along is not None:
             along = self.along[cells]
             if (along != along[first][np.searchsorted(groups, self.group[cells])]).any():  # it varies within groups
                 return 2.0 ** (1 - len(groups))
             return min(2 * float(np.exp(-_ways(np.unique(along[first], return_counts=True)[1]))), 1)
-        spans = self._spanning[groups] > 0
+        spans = self._spans[groups]
         either_way = float(len(self.classes)) ** -max(spans.sum() - spans.all(), 0)
-        sizes = np.unique(self.label[cells][first][~spans], return_counts=True)[1]
-        swaps = gammaln(np.bincount(sizes) + 1).sum()  # classes of one size can change names
-        return float(np.exp(swaps - _ways(sizes))) * either_way
+        if spans.all():
+            return either_way
+        label, stratum = self.label[cells][first][~spans], self.stratum[cells][first][~spans]
+        if (self.stratum[cells] != self.stratum[cells][first][np.searchsorted(groups, self.group[cells])]).any():
+            stratum = 0 * stratum  # a group in several strata cannot be dealt within one
+        label, stratum = np.unique(label, return_inverse=True)[1], np.unique(stratum, return_inverse=True)[1]
+        sizes = np.zeros((label.max() + 1, stratum.max() + 1), np.int64)
+        np.add.at(sizes, (label, stratum), 1)
+        alike = Counter(own.tobytes() for own in sizes)  # classes of the same sizes can change names
+        swaps = sum(gammaln(count + 1) for count in alike.values())
+        return min(float(np.exp(swaps - _ways(sizes))), 1) * either_way

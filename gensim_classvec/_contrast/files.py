@@ -1,5 +1,6 @@
 """A file's columns as the arguments of a contrast."""
 
+import re
 from collections import defaultdict, deque
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -118,6 +119,17 @@ def _several(given: Any) -> list[Column]:
     return [] if given is None else [given] if isinstance(given, str | int) else list(given)
 
 
+def _refuse_guesses(names: Sequence[str], label: Column) -> None:
+    """`predict` writes its guess, and beside it how sure it is."""
+    if label is not None:
+        place = find(names, "label", label)
+        if re.fullmatch(r"predicted(_new)*,(probability|margin)(_new)*", ",".join(names[place : place + 2])):
+            raise ValueError(
+                f"the column {names[place]!r} holds labels that were guessed from the words, so a contrast would find "
+                "differences even where there are none: use labels that people gave"
+            )
+
+
 def _cells(
     path: FilePath, columns: StudyColumns, missing: Collection[str], options: dict[str, Any]
 ) -> dict[str, Cells]:
@@ -125,6 +137,7 @@ def _cells(
     roles = columns.roles()
     options.setdefault("expect", expected(name for _, name in roles))
     with opened(path, typed=True, **options) as table:
+        _refuse_guesses(table.names, columns.label)
         spare = []
         if columns.group is None:
             used = {table.names[find(table.names, role, name)] for role, name in roles}

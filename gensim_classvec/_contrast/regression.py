@@ -36,6 +36,7 @@ class Estimate(NamedTuple):
     clusters: np.ndarray  # the design's
     errors: np.ndarray  # each one's part in the value's error
     shares: np.ndarray  # each one's part in the value's variance, were all uses equally noisy
+    kept: np.ndarray  # the share of each one's noise that the fit leaves in its residual
     alone: np.ndarray  # whether it has no other to be compared with, as where it is the whole of a class
     unseen: float  # the expected squared error of those
 
@@ -51,9 +52,9 @@ class Estimate(NamedTuple):
 
     @property
     def freedom(self) -> float:
-        """Satterthwaite's degrees of freedom. A cluster that is alone gives none."""
-        total = self.shares.sum()
-        return float(total * self.shares[~self.alone].sum() / (self.shares @ self.shares) - 1)
+        """Satterthwaite's degrees of freedom, which for two classes are Welch's. A cluster that is alone gives none."""
+        squares = self.shares**2 / self.kept.clip(LEAST_KEPT)
+        return float(self.shares.sum() * self.shares[~self.alone].sum() / squares.sum())
 
 
 def weighted_sum(estimates: Sequence[Estimate], weights: Sequence[float]) -> Estimate:
@@ -65,6 +66,7 @@ def weighted_sum(estimates: Sequence[Estimate], weights: Sequence[float]) -> Est
         clusters,
         sums(places, np.vstack([weight * each.errors for each, weight in pairs]), np.ones(len(places))),
         np.bincount(places, np.concatenate([weight**2 * each.shares for each, weight in pairs])),
+        np.bincount(places, np.concatenate([each.kept for each in estimates])) / np.bincount(places),
         np.bincount(places, np.concatenate([each.alone for each in estimates])) > 0,
         sum(weight**2 * each.unseen for each, weight in pairs),
     )
@@ -85,7 +87,7 @@ class Layout:
         self.weights = self.uses / (1 + CORRELATION * (np.bincount(self.unit, self.uses)[self.unit] - 1))
         self.roots = np.sqrt(self.weights)
 
-        self._tested, held = design.columns(self.cells, question)
+        self._tested, held = design.columns(self.cells, self.weights, question)
         self.held = np.zeros((len(self.cells), 0))
         self.held = self._decomposed(held)[0]
         self.basis, self._singular_values, self._directions = self._decomposed(self._tested)
@@ -194,7 +196,7 @@ class Fit:
         if alone.any():  # its uses' own spread is all that is known of its error
             unseen = float((column**2 * layout.weights * self._errors_within_cells())[alone[layout.cluster]].sum())
         value = factors.astype(np.float32) @ self.means[classes]
-        return Estimate(value, layout.clusters, errors, np.bincount(layout.cluster, column**2), alone, unseen)
+        return Estimate(value, layout.clusters, errors, np.bincount(layout.cluster, column**2), kept, alone, unseen)
 
     def _errors_within_cells(self) -> np.ndarray:
         """The squared error of each cell's mean, if its uses are independent. A single use may be all error."""

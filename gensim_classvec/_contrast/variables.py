@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._support.numbering import ids_in, renumber
-from .._support.values import as_list, is_missing, is_several, present
+from .._support.values import as_list, is_missing, is_no_label, is_several, labels_in, present
 from .._tables.order import natural
 from .options import StudyOptions
 
@@ -39,8 +39,8 @@ def categories(name: str, values: Any, rows: int) -> Categories:
         ids = ids_in(index, values, grow=True)
     except TypeError as error:
         raise TypeError(f"{name} must hold one value for each row, such as a string or a number ({error})") from None
-    known = np.array([not is_missing(value) for value in index], bool)
-    return Categories(renumber(ids, np.where(known, known.cumsum() - 1, -1)), present(index))
+    known = np.array([not is_no_label(value) for value in index], bool)
+    return Categories(renumber(ids, np.where(known, known.cumsum() - 1, -1)), labels_in(index))
 
 
 def numbers(name: str, values: Any, rows: int) -> np.ndarray:
@@ -57,7 +57,7 @@ def numbers(name: str, values: Any, rows: int) -> np.ndarray:
 def _one_label(labels: Any, at: int) -> Any:
     if not isinstance(labels, list | set | np.ndarray):
         return labels
-    if len(distinct := set(present(labels))) > 1:
+    if len(distinct := set(labels_in(labels))) > 1:
         raise ValueError(
             f"row {at} has several labels, so its uses would count on both sides of a contrast: give each row one"
         )

@@ -34,7 +34,7 @@ def is_at(status: os.stat_result, path: FilePath) -> bool:
 
 
 @contextmanager
-def _locked(lock: Path) -> Iterator[None]:
+def locked(lock: Path) -> Iterator[None]:
     """The system frees the lock of a process that dies. Its file is there only while it is held."""
     if sys.platform == "win32":
         from filelock import FileLock
@@ -95,7 +95,7 @@ def replacing(path: FilePath, afterwards: Callable[[bool], None] = lambda replac
         raise FileNotFoundError(f"the folder of {given} does not exist")
     staged = target.with_name(f".{digest(target)}{path.suffix}")  # a suffix may select compression
     try:
-        with _locked(target.with_name(f".{digest(target)}-lock")):
+        with locked(target.with_name(f".{digest(target)}-lock")):
             try:
                 prepare(staged, target)
                 yield staged

@@ -1,4 +1,4 @@
-"""Saved state from each version of its format to the next. No other code knows an old format.
+"""Saved state from each version of its format to the next.
 
 To change what is saved, add a step: the number of steps sets the version that is written.
 """
@@ -56,8 +56,9 @@ def _model_2(state: State) -> State:
 
 
 def _model_3(state: State) -> State:
-    """Version 3 knows where it trains."""
-    return state | {"device": "cpu"}
+    """Version 3 knows where it trains, and which words its class tables are for."""
+    words = {"_pair_words": list(state["wv"].index_to_key)} if "classes" in state else {}
+    return state | words | {"device": "cpu"}
 
 
 def _classifier_2(state: State) -> State:

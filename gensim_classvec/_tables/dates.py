@@ -201,7 +201,10 @@ def from_digits(numbers: dict[str, float], day_first: bool | None) -> list[Colum
         ]:
             return found
     for unit in (1, 1e3, 1e6, 1e9):
-        if all(3e8 < number / unit < 4e9 for number in numbers.values()):
+        # Most must lie from 1979 to 2096. Ordinary amounts can be as large as such seconds, so of those nearly all.
+        seconds = [number / unit for number in numbers.values()]
+        recent = sum(second > 3e8 for second in seconds) / len(seconds)
+        if max(map(abs, seconds)) < 4e9 and (recent >= 0.9 or unit > 1 and recent > 0):
             epoch = datetime(1970, 1, 1)
             return [{cell: Value.of(epoch + timedelta(seconds=number / unit)) for cell, number in numbers.items()}]
     return []

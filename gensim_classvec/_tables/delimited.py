@@ -3,12 +3,13 @@
 import csv
 import itertools
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from .._support.notices import warn
 from .grid import HEADER_ROWS, Row, as_table, head, header_at
 from .sources import ROW_LIMIT, Source, too_long
+from .spreadsheet import as_written
 from .table import FileTable, Options
 
 LITERAL: dict[str, Any] = {"quoting": csv.QUOTE_NONE}
@@ -95,4 +96,9 @@ def read(source: Source, options: Options, separator: str | None = None) -> File
     first = next((line for line in lines if mark in line), "")
     spaced = mark != " " and 0 < first.count(mark) == first.count(f"{mark} ")  # as in `text, label`
     dialect = _quoting(source, mark, {"skipinitialspace": spaced}, options)
-    return as_table(lambda: _rows(source.lines(options.encoding), mark, **dialect), options)
+    table = as_table(lambda: _rows(source.lines(options.encoding), mark, **dialect), options)
+
+    def rows(columns: Sequence[int]) -> Iterator[list[Any] | None]:
+        return (row and list(map(as_written, row)) for row in table.rows(columns))
+
+    return FileTable(list(map(as_written, table.names)), rows)

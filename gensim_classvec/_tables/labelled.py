@@ -8,7 +8,7 @@ from .._support.files import FilePath
 from .._support.notices import warn
 from . import columns, groups, labels
 from .columns import Column
-from .opening import columns_of, opened
+from .opening import columns_of, opened, rows_of
 
 PURPOSE, PURPOSES = "purpose", {"teach", "check", ""}
 
@@ -21,9 +21,13 @@ class LabelledRows(NamedTuple):
     purposes: list[str | None]  # in a file that `suggest` wrote: why each row was chosen
 
 
-def labels_from(found: list[tuple[str, list[Any]]], separator: str | None, exact: bool) -> list[Any]:
+def labels_from(
+    found: list[tuple[str, list[Any]]], separator: str | None, exact: bool, missing: Collection[str] = ()
+) -> list[Any]:
     """From the name and the cells of one column, or of several."""
-    return labels.from_columns(dict(found)) if len(found) > 1 else labels.from_cells(found[0][1], separator, exact)
+    if len(found) > 1:
+        return labels.from_columns(dict(found), exact, missing)
+    return labels.from_cells(found[0][1], separator, exact)
 
 
 def read_rows(
@@ -58,6 +62,11 @@ def read_rows(
             chosen.append(("group", group))
         marked = [name for name in table.names if re.fullmatch(f"{PURPOSE}(_new)*", str(name))][-1:]
         found = columns_of(table, [*chosen, *(("label", name) for name in marked)], missing)
+        others = [at for at, name in enumerate(table.names) if name not in dict(found)]
+        judging = [
+            at for at in others if labels.VERDICT.fullmatch(table.names[at]) and label_names and not exact_labels
+        ]
+        verdicts = {table.names[at]: [row[0] for row in rows_of(table, [at], False)] for at in judging}
 
     marks = [str(cell).strip().lower() for cell in found.pop()[1]] if marked else []
     purposes = [mark or None for mark in marks] if marks and set(marks) <= PURPOSES else [None] * len(found[0][1])
@@ -71,7 +80,9 @@ def read_rows(
             row_groups = labels.categories(name, cells, "group")
         elif groups.is_filled(cells, texts):
             row_groups = groups.taken(name, cells)
-    row_labels = labels_from(found, label_separator, exact_labels) if found else [None] * len(texts)
+    row_labels = labels_from(found, label_separator, exact_labels, missing) if found else [None] * len(texts)
+    for name, cells in verdicts.items():
+        row_labels = labels.without_rejected(row_labels, name, cells, missing)
 
     kept = [at for at, words in enumerate(texts) if row_labels[at] is not None or "".join(map(str, words)).strip()]
     if len(kept) < len(texts):

@@ -4,7 +4,9 @@ import ast
 import json
 import re
 from collections import Counter
+from collections.abc import Collection
 from contextlib import suppress
+from itertools import compress
 from typing import Any
 
 from . import review
@@ -12,6 +14,9 @@ from .matching import canonical, is_gap, without_gaps
 from .table import NotText
 
 BITS = {"0": False, "1": True, "false": False, "true": True}
+VERDICT = re.compile(r"(?i)(\w+[_ .])?(answer|verdict|status|decision|judge?ment)")  # a column's name
+ACCEPTED = re.compile(r"(?i)accept(ed)?|approved?|validated|submitted")
+REJECTED = re.compile(r"(?i)reject(ed)?|ignored?|skip(ped)?|discard(ed)?")
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _BRACKETED = re.compile(
     r"(?:array\()?\[(.*)\](?:, dtype=[^)]*)?\)?|c?\((.*)\)|\{(.*)\}|(?:set\(|character\(0)()\)", re.DOTALL
@@ -98,18 +103,50 @@ def from_cells(cells: list[Any], separator: str | None, exact: bool) -> list[Any
     return labels
 
 
-def from_columns(columns: dict[str, list[Any]]) -> list[Any]:
-    """The names of the columns in which each row has a 1. A row that is empty in all of them has no label."""
-    rows: list[Any] = []
-    for number, cells in enumerate(zip(*columns.values(), strict=True), 1):
-        values = dict(zip(columns, ("" if is_gap(c) else canonical(str(c)).lower() for c in cells), strict=True))
-        if odd := [name for name, value in values.items() if value and value not in BITS]:
-            raise ValueError(
-                f"several --label columns must each hold 0 or 1, but row {number} of {odd[0]!r} holds "
-                f"{values[odd[0]]!r:.40}: name one column"
-            )
-        rows.append([name for name, value in values.items() if BITS.get(value)] if any(values.values()) else None)
-    return rows
+def _ticks(name: str, cells: list[Any]) -> list[bool | None]:
+    """A column of 0 and 1; or one that is empty but for one mark, such as an x or the option's own name."""
+    values = ["" if is_gap(cell) else canonical(str(cell)).lower() for cell in cells]
+    marks = set(values) - {""}
+    if marks <= BITS.keys():
+        return [BITS.get(value) for value in values]
+    if len(marks) == 1 and "" in values and "no" not in marks:
+        return [bool(value) or None for value in values]
+    number, odd = next((number, value) for number, value in enumerate(values, 1) if value and value not in BITS)
+    raise ValueError(
+        f"several --label columns must each hold 0 or 1, but row {number} of {name!r} holds {odd!r:.40}: "
+        "name one column"
+    )
+
+
+def from_columns(columns: dict[str, list[Any]], exact: bool = False, missing: Collection[str] = ()) -> list[Any]:
+    """The names of the columns that each row ticks. A row that is empty in all of them has no label.
+
+    Where no one typed a 0, such a row may instead have none of the labels, and `exact` or `missing` must say which.
+    """
+    ticks = list(zip(*(_ticks(name, cells) for name, cells in columns.items()), strict=True))
+    is_empty = [all(tick is None for tick in row) for row in ticks]
+    is_unclear = any(is_empty) and not all(is_empty) and not any(False in row for row in ticks) and "" not in missing
+    if is_unclear and not exact:
+        raise ValueError(
+            f"row {is_empty.index(True) + 1} is empty in every --label column: pass --exact-labels if such a row has "
+            'none of the labels, or --missing "" if it has not been coded yet'
+        )
+    rows = zip(ticks, is_empty, strict=True)
+    return [None if empty and not is_unclear else list(compress(columns, row)) for row, empty in rows]
+
+
+def without_rejected(labels: list[Any], name: str, verdicts: list[Any], missing: Collection[str]) -> list[Any]:
+    """In a file of proposed labels, a column may say which of them a person accepted."""
+    said = {str(verdict).strip() for verdict in verdicts} - {""}
+    rejected = {verdict for verdict in said if REJECTED.fullmatch(verdict)}
+    if not rejected or not all(map(ACCEPTED.fullmatch, said - rejected)):
+        return labels
+    if unsaid := sorted(rejected.difference(missing)):
+        raise ValueError(
+            f"the column {name!r} seems to turn some labels down: pass {' '.join(f'--missing {v}' for v in unsaid)} "
+            "to leave those rows unlabelled, or --exact-labels to keep their labels"
+        )
+    return [None if str(own).strip() in rejected else label for label, own in zip(labels, verdicts, strict=True)]
 
 
 def categories(name: str, cells: list[Any], role: str, exact: bool = True) -> list[str | None]:

@@ -1,25 +1,29 @@
 """A user's path as a table, with errors that name the file."""
 
 import csv
+import logging
 import lzma
 import os
 import struct
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from itertools import islice
 from typing import Any
 from xml.etree.ElementTree import ParseError
 
 from .._support.checks import at_least, one_of
 from .._support.files import FilePath
 from . import formats, records
-from .columns import checked_texts, find
+from .columns import checked_texts, find, key
 from .sources import ROW_LIMIT, too_long
 from .table import FileTable, Options
 
 FORMATS = ("csv", "tsv", "xlsx", "jsonl", "parquet", "arrow", "stata", "fasttext", "label-first", "lines", "folder")
+SAMPLED = 1000  # rows
+column_log = logging.getLogger("gensim_classvec.columns")
 _DAMAGE = zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, ParseError, struct.error, EOFError, KeyError
 
 
@@ -68,4 +72,32 @@ def columns_of(table: FileTable, chosen: Sequence[tuple[str, Any]], missing: Col
             raise ValueError(f"the column {name!r} is empty in every row: choose another with --{role}")
         gaps = ("" if isinstance(cell, str) and cell.strip() in missing else cell for cell in cells)
         found.append((name, checked_texts(list(cells), name) if role == "text" else list(gaps)))
+    for (role, asked), (name, cells) in zip(chosen, found, strict=True):
+        if asked is None and role == "text":
+            _check_not_a_prompt(table, name, cells)
+        if asked is None:
+            log_taken(role, name, cells)
     return found
+
+
+def _variety(cells: Iterable[Any]) -> int:
+    """How many different passages there are."""
+    return len({cell for cell in cells if isinstance(cell, str) and cell.count(" ") > 1})
+
+
+def _check_not_a_prompt(table: FileTable, name: str, cells: list[Any]) -> None:
+    """A question that repeats is not the text, if the answers do not repeat."""
+    distinct = len(set(map(str, cells[:SAMPLED])))
+    if key(name) != "text" and 4 * distinct <= len(cells[:SAMPLED]):
+        sample = islice(rows_of(table, range(len(table.names)), False), SAMPLED)
+        for other, column in zip(table.names, zip(*sample, strict=True), strict=True):
+            if _variety(column) > 2 * distinct:
+                raise ValueError(
+                    f"the column {name!r} repeats a few texts, and {other!r} has many: choose one with --text"
+                )
+
+
+def log_taken(role: str, name: str, cells: list[Any]) -> None:
+    """The command shows this, for each column that was found by its usual name."""
+    first = next((cell for cell in cells if cell), "")
+    column_log.info("the %s is the column %r, which starts with %.60r", role, name, first)

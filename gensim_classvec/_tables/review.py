@@ -43,9 +43,23 @@ class Joined(NamedTuple):
     is_sure: bool
 
 
+def _is_prose(label: str, pieces: list[str], counts: Counter[str]) -> bool:
+    """Whether its commas only group digits, or go on in lower case from a capital, as in "Yes, often"."""
+    if any(piece in counts for piece in pieces[1:]):
+        return False
+    goes_on = (
+        ", " in label
+        and pieces[0][0].isupper()
+        and all(piece[0].islower() or piece[:2] == "I " for piece in pieces[1:])
+    )
+    return goes_on or "," not in re.sub(r"(?<=\d),(?=\d{3}(?!\d))", "", label)
+
+
 def _joined_by(mark: str, counts: Counter[str]) -> Joined | None:
     parts = {label: [part.strip() for part in label.split(mark)] for label in counts if mark in label}
     parts = {label: pieces for label, pieces in parts.items() if all(pieces)}
+    if mark == ",":
+        parts = {label: pieces for label, pieces in parts.items() if not _is_prose(label, pieces, counts)}
     uses = Counter(part for pieces in parts.values() for part in set(pieces))
     firsts, lasts = ({pieces[end] for pieces in parts.values() if pieces[0] != pieces[-1]} for end in (0, -1))
     unsure = None

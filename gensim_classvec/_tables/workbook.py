@@ -6,6 +6,7 @@ import warnings
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterator
+from decimal import ROUND_HALF_UP, Decimal, localcontext
 from typing import IO, Any
 
 from openpyxl import load_workbook
@@ -40,7 +41,10 @@ def _shown(value: Any, number_format: str) -> str:
         return str(value) if isinstance(value, int) else f"{value:.15g}"
     thousands, digits, decimals, percent = found.groups("")
     width = len(digits) + len(decimals) + bool(decimals) + (value < 0)
-    return f"{value * (100 if percent else 1):0{width}{',' * bool(thousands)}.{len(decimals)}f}{percent}"
+    with localcontext() as context:  # Excel keeps 15 digits, and rounds a half away from zero
+        context.rounding = ROUND_HALF_UP
+        number = Decimal(value if isinstance(value, int) else f"{value:.15g}") * (100 if percent else 1)
+        return f"{number:0{width}{',' * bool(thousands)}.{len(decimals)}f}{percent}"
 
 
 class _Parser(WorkSheetParser):

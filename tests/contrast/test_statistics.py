@@ -1,5 +1,7 @@
 """The fast statistics beside the plain ones, on the same vectors."""
 
+from functools import partial
+
 import contrast_reference as reference
 import numpy as np
 import pandas as pd
@@ -33,7 +35,7 @@ DESIGNS = {
 
 
 def as_table(design, rows, options):
-    """The user's own values for these rows, and each spanning group's mix of classes."""
+    """The user's own values for these rows."""
     table = pd.DataFrame({"label": design, "group": options["groups"], "level": options.get("by", 0), "age": AGE})
     table["along"], table["stratum"] = options.get("along", 0), options.get("within", 0) * 2 + table.level
     table["cluster"] = options["within"] if options is DESIGNS["matched pairs"] else table.group
@@ -47,12 +49,15 @@ def test_p_and_the_distance_are_the_references(name):
     analysis, count = study._analysis, len(study.classes)
     labels = np.empty(len(TEXTS), int)
     labels[analysis.text.numbers] = analysis.design.label[analysis.design.cell]
-    tokens = pd.crosstab(options["groups"], labels, list(map(len, TEXTS)), aggfunc="sum").fillna(0)
-    mix = tokens.div(tokens.sum(axis=1), axis=0).mul(((tokens > 0).sum(axis=1) > 1) & ("along" not in options), axis=0)
+    spans = pd.Series(labels).groupby(options["groups"]).nunique() > 1
     numbers = ["age"] * ("controls" in options) + ["along"] * ("along" in options)
 
-    def held(cells):
-        return np.hstack([cells[["age"] * ("controls" in options)].to_numpy(), mix.loc[cells.group].to_numpy()])
+    def held(cells, weights, tested=None):
+        controls = cells[["age"] * ("controls" in options)].to_numpy()
+        columns = np.hstack([(tested or classes)(cells), controls, np.ones((len(cells), 1))])
+        own = [cells.group.to_numpy() == group for group in cells.group]
+        means = np.array([np.average(columns[rows], 0, weights[rows]) for rows in own])
+        return np.hstack([controls, means * spans[cells.group].to_numpy()[:, None]])
 
     def classes(cells):
         return reference.dummies(cells.label)
@@ -77,7 +82,9 @@ def test_p_and_the_distance_are_the_references(name):
                 uses,
                 x,
                 lambda cells: reference.dummies(cells.label + 2 * cells.level),
-                lambda cells: np.hstack([classes(cells), cells[["age"]].to_numpy() * reference.dummies(cells.level)]),
+                lambda cells, _: np.hstack(
+                    [classes(cells), cells[["age"]].to_numpy() * reference.dummies(cells.level)]
+                ),
                 numbers,
             )
             gaps = {level: own.gap(*pair, drift) for level, own in by_level(uses, x).items()}
@@ -85,7 +92,7 @@ def test_p_and_the_distance_are_the_references(name):
             assert shift.by[1] == pytest.approx(gaps[1].distance(), abs=1e-3)
         else:
             tested = (lambda cells: cells[["along"]].to_numpy()) if "along" in options else classes
-            regression = reference.Regression(uses, x, tested, held, numbers)
+            regression = reference.Regression(uses, x, tested, partial(held, tested=tested), numbers)
             pairs = 1 if "along" in options else count * (count - 1) // 2
             expected = regression.gap(*pair, drift).distance(pairs)
         least = analysis.design.smallest_p(np.unique(analysis.compared.cells(study._spans(shift.word))))
