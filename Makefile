@@ -68,10 +68,5 @@ docs: $(VENV)/has-test
 dist: $(VENV)/has-test
 	$(BIN)/python -m build
 
-# The last release, beside which some benchmarks measure.
-build/release: | $(VENV)/has-benchmarks
-	mkdir -p $@ && git archive 57c484d | tar -x -C $@
-	cd $@ && $(abspath $(BIN))/python setup.py -q build_ext --inplace
-
 benchmarks: $(VENV)/has-benchmarks
 	@echo "Run, for instance: $(BIN)/python benchmarks/speed.py --data FOLDER"

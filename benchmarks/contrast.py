@@ -82,7 +82,19 @@ def chopped(table, rng):
     return dict(zip(("texts", "labels", "groups"), zip(*rows, strict=True), strict=True))
 
 
+def turnover(table, rng):
+    """Each speech's paragraphs are dealt to the twenty years around it, so only the authors change with time."""
+    return {"along": table.year + rng.integers(-10, 10, len(table))}
+
+
+def uneven_speakers(table, rng):
+    """Each speech is in both classes, and nine tenths of it in one."""
+    return {"labels": dealt(table.speech, rng) ^ (rng.random(len(table)) < 0.1)}
+
+
 HARDER_NULLS = {
+    "Authors mostly in one class": uneven_speakers,
+    "A trend only in who speaks": turnover,
     "Forty classes": lambda t, rng: {"labels": dealt(t.index, rng, 40), "groups": None},
     "A control that nearly fixes the label": nearly_fixed,
     "Rows of another length": chopped,
@@ -203,11 +215,11 @@ def congress(args):
         print(design, study["immigration"])
 
 
-def command(path, *options, folder=None):
-    """The seconds and the peak resident megabytes of `classvec contrast`, as it is in that folder."""
+def command(path, *options):
+    """The seconds and the peak resident megabytes of `classvec contrast`."""
     line = [sys.executable, "-m", "gensim_classvec", "contrast", path, *options]
     began, peak = time.perf_counter(), 0
-    with psutil.Popen(line, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+    with psutil.Popen(line, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         while process.poll() is None:
             peak = max(peak, process.memory_info().rss)
             time.sleep(0.05)
@@ -230,8 +242,8 @@ def cost(args):
     with tempfile.TemporaryDirectory() as folder:
         for name, more in {"printing": [], "with its report": ["-o", f"{folder}/report.html"]}.items():
             options = *eras_options(args), *more
-            old, new = command(*options, folder=args.release), command(*options)
-            rows.append([f"State of the Union, {name}", f"{new[0]:.0f}", f"{new[1]:.0f}", f"{new[0] / old[0]:.2f}"])
+            seconds, peak = command(*options)
+            rows.append([f"State of the Union, {name}", f"{seconds:.0f}", f"{peak:.0f}"])
         # Real text, since copies of one corpus would count once: Wikipedia, and then 20 Newsgroups.
         posts = [[data.words(post)] for own in data.newsgroups(args.data)[::2] for post in own]
         lines = [
@@ -241,13 +253,13 @@ def cost(args):
         for millions in (2, 20):
             whole[(whole.text.str.count(" ") + 1).cumsum() <= millions * 1e6].to_csv(Path(folder, "a.csv"))
             seconds, peak = command(Path(folder, "a.csv"), "--group", "by")
-            rows.append([f"{millions} million words", f"{seconds:.0f}", f"{peak:.0f}", ""])
-    harness.table(["The command", "Seconds", "Peak MB", "Time over the last release's"], rows)
+            rows.append([f"{millions} million words", f"{seconds:.0f}", f"{peak:.0f}"])
+    harness.table(["The command", "Seconds", "Peak MB"], rows)
 
 
 def main():
     parts = {part.__name__: part for part in (nulls, coverage, planted, eras, congress, cost, encoded)}
-    args = harness.arguments(__doc__, seeds=4, first=100, parts=list(parts), release="build/release", encoder=ENCODER)
+    args = harness.arguments(__doc__, seeds=4, first=100, parts=list(parts), encoder=ENCODER)
     warnings.simplefilter("ignore")
     for name in args.parts:
         parts[name](args)

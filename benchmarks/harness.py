@@ -73,17 +73,6 @@ def cleared(function, *args, **kwargs):
         return apart(function, *args, **kwargs)
 
 
-def in_release(folder, function, *args, **kwargs):
-    """As `apart`, in a process that imports the last release, which `make build/release` builds."""
-    if not Path(folder, "gensim_classvec").is_dir():
-        sys.exit(f"{folder} does not hold the last release: run `make build/release`")
-    sys.path.insert(0, str(Path(folder).resolve()))  # a spawned process starts with this path
-    try:
-        return apart(function, *args, **kwargs)
-    finally:
-        del sys.path[0]
-
-
 def note(*parts):
     """Each run goes to standard error as it ends; the tables go to standard output."""
     print(*parts, file=sys.stderr, flush=True)

@@ -88,17 +88,22 @@ def corpora(args):
     halves(rows, ["Corpus", "Spearman"])
 
 
+def agreement(table, found_senses):
+    found = pd.Series({row: at for at, sense in enumerate(found_senses) for row in sense.rows})
+    judged = table[(table.sense != "") & table.index.isin(found.index)]
+    return adjusted_rand_score(judged.sense, found[judged.index])
+
+
 def senses(args):
     rows = []
     for name in ("senses-coarsewsd20", "senses-dwug-de"):
         table, scores = uses(args, name, 150, "word"), []
         words = sorted(set(table.word))
-        study = contrast(table.text, table.index % 2, words=words, encoder=encoder(args.encoder))
-        for word in words:
-            found = pd.Series({row: at for at, sense in enumerate(study.senses(word)) for row in sense.rows})
-            own = table[(table.word == word) & (table.sense != "") & table.index.isin(found.index)]
-            scores.append(adjusted_rand_score(own.sense, found[own.index]))
-        rows.append([name, *(f"{np.mean(own):.3f}" for own in (scores[::2], scores[1::2], scores))])
+        for seed in range(args.seeds):  # one seed's score on DWUG is anywhere from 0.11 to 0.16
+            study = contrast(table.text, table.index % 2, words=words, encoder=encoder(args.encoder), seed=seed)
+            scores.append([agreement(table[table.word == word], study.senses(word)) for word in words])
+        by_word = np.mean(scores, axis=0)
+        rows.append([name, *(f"{np.mean(own):.3f}" for own in (by_word[::2], by_word[1::2], by_word))])
     harness.table(["Adjusted Rand index", "Words that chose", "The other words", "All"], rows)
 
 
@@ -117,7 +122,7 @@ def direction(args):
 
 def main():
     parts = {part.__name__: part for part in (judged, corpora, senses, direction)}
-    args = harness.arguments(__doc__, seeds=4, parts=list(parts), encoder="")
+    args = harness.arguments(__doc__, seeds=5, parts=list(parts), encoder="")
     warnings.simplefilter("ignore")
     for name in args.parts:
         if not args.encoder or name in ("judged", "senses"):

@@ -5,7 +5,6 @@ import os
 import pickle
 import tempfile
 import time
-from functools import partial
 from pathlib import Path
 
 import data
@@ -16,7 +15,7 @@ import peers
 import psutil
 
 MINILM = "Xenova/all-MiniLM-L6-v2"
-OURS = {"default": {}, "fast": {"recipe": "fast"}, "encoder": {"encoder": MINILM}, "release": {}}
+OURS = {"default": {}, "fast": {"recipe": "fast"}, "encoder": {"encoder": MINILM}}
 PEERS = {"TF-IDF": peers.tfidf_svm, "fastText": peers.FastText, "MiniLM": peers.minilm}
 
 
@@ -88,21 +87,19 @@ def trial(args, name):
     """Each model is fitted once. Then they take turns to serve, so that a slow spell of the machine falls on all."""
     texts, labels, *test = split(args.data, name)
     classes = None if isinstance(labels[0], list) else np.unique(labels)
-    runs = {
-        model: partial(harness.in_release, args.release) if model == "release" else harness.apart
-        for model in args.models
-        if model in OURS or classes is not None
-    }
+    models = [model for model in args.models if model in OURS or classes is not None]
     with tempfile.TemporaryDirectory() as folder:
         seconds = {
-            model: (harness.cleared if model == "fastText" else run)(fit, model, texts, labels, Path(folder, model))
-            for model, run in runs.items()
+            model: (harness.cleared if model == "fastText" else harness.apart)(
+                fit, model, texts, labels, Path(folder, model)
+            )
+            for model in models
         }
         turns = [
-            [run(serve, model, classes, *test, Path(folder, model)) for model, run in runs.items()]
+            [harness.apart(serve, model, classes, *test, Path(folder, model)) for model in models]
             for _ in range(args.turns)
         ]
-    for model, figures in zip(runs, np.median(turns, axis=0), strict=True):
+    for model, figures in zip(models, np.median(turns, axis=0), strict=True):
         row = [name, model, *(f"{value:,.1f}" for value in (*figures, seconds[model]))]
         harness.note(*row)
         yield row
@@ -110,9 +107,7 @@ def trial(args, name):
 
 def main():
     sets = ["Sandy", "SemEval", "MR", "TREC", "Banking77", "Banking77/3", "Banking77/5", "Banking77/10"]
-    args = harness.arguments(
-        __doc__, sets=[*sets, "GoEmotions", "THUCNews"], models=[*OURS, *PEERS], turns=5, release="build/release"
-    )
+    args = harness.arguments(__doc__, sets=[*sets, "GoEmotions", "THUCNews"], models=[*OURS, *PEERS], turns=5)
     for name in ("OMP_NUM_THREADS", "TF_NUM_INTRAOP_THREADS", "TF_NUM_INTEROP_THREADS"):
         os.environ[name] = "1"  # threads that wait by spinning would count as work
     rows = [row for name in args.sets for row in trial(args, name)]

@@ -8,26 +8,33 @@ if TYPE_CHECKING:
     from .callbacks import EarlyStopping
     from .class_word2vec import ClassWord2Vec
     from .classifier import ClassVecClassifier as ClassVecClassifier
+    from .cnn import build_cnn as build_cnn
     from .doc2vec import Doc2Vec
+    from .embeddings import load_tables
     from .fast import nearest_words
     from .fasttext import FastText
     from .patch import patch_gensim, unpatch_gensim
-    from .sentences import TaggedSentence
+    from .readers import read_labelled as read_labelled
+    from .sentences import SequenceEncoder, TaggedSentence
+    from .tokens import tokenize
     from .word2vec import Word2Vec
 
-__version__ = "0.4.0"
-# Without the classifier, so that `import *` needs no extra.
+__version__ = "0.5.0"
+# Without the classifier, the CNN and the reader, so that `import *` needs no extra.
 __all__ = [
     "ClassWord2Vec",
     "Doc2Vec",
     "EarlyStopping",
     "FastText",
+    "SequenceEncoder",
     "TaggedSentence",
     "Word2Vec",
     "instruction_set",
     "instruction_sets",
+    "load_tables",
     "nearest_words",
     "patch_gensim",
+    "tokenize",
     "unpatch_gensim",
 ]
 
@@ -43,6 +50,11 @@ _HOMES = {
     "unpatch_gensim": "patch",
     "TaggedSentence": "sentences",
     "Word2Vec": "word2vec",
+    "SequenceEncoder": "sentences",
+    "build_cnn": "cnn",
+    "load_tables": "_classes.export",
+    "read_labelled": "readers",
+    "tokenize": "tokens",
     "instruction_set": "_train.cpu.forms",
     "instruction_sets": "_train.cpu.forms",
 }

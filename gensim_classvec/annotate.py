@@ -9,6 +9,7 @@ import itertools
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from numbers import Integral
+from operator import length_hint
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,8 @@ BATCH_ROWS = 1000
 class Annotated:
     """A corpus of `TaggedSentence`s with one more attribute. Call it on other sentences to annotate those alike."""
 
+    _kept: list[TaggedSentence] | None = None
+
     def __init__(self, sentences: Iterable[Any], name: str, progress: bool | None) -> None:
         check_source(sentences, None)
         self.sentences, self.name, self.progress = sentences, name, progress
@@ -47,6 +50,18 @@ class Annotated:
         """Whether there can be only one pass."""
         return getattr(self.sentences, "one_shot", False) or is_one_shot(self.sentences)
 
+    def __len__(self) -> int:
+        return len(self.sentences)  # type: ignore[arg-type]
+
+    def __bool__(self) -> bool:
+        return True  # its sentences may have no length
+
+    def __getitem__(self, position: Any) -> Any:
+        """So that it can be split like a list. The first call annotates all the rows, and keeps them."""
+        if self._kept is None:
+            self._kept = list(self)
+        return self._kept[position]
+
     def _rows(self) -> Iterator[TaggedSentence]:
         for at, row in enumerate(self.sentences):
             source = getattr(row, "words", row)
@@ -60,7 +75,7 @@ class Annotated:
 
     def __iter__(self) -> Iterator[TaggedSentence]:
         rows, done = self._rows(), 0
-        total = len(self.sentences) if hasattr(self.sentences, "__len__") else None  # type: ignore[arg-type]
+        total = length_hint(self.sentences) or None
         with progress_bar(self.progress, self.name, total=total, unit=" rows", leave=False) as bar:
             while batch := list(itertools.islice(rows, BATCH_ROWS)):
                 for row, values in zip(batch, self._values([row.words for row in batch], done), strict=True):
@@ -74,6 +89,7 @@ class Annotated:
     def __call__(self, sentences: Iterable[Any]) -> "Annotated":
         check_source(sentences, None)
         other = copy.copy(self)
+        other._kept = None
         other.sentences = self.sentences(sentences) if isinstance(self.sentences, Annotated) else sentences
         return other
 
@@ -89,15 +105,23 @@ def _wordnet() -> Any:
     return wordnet
 
 
+def _uses(lemma: str, part: str) -> int:
+    """In the corpus that WordNet's senses were counted in."""
+    return sum(sense.count() for sense in _wordnet().lemmas(lemma, part))
+
+
 def wordnet_lemma(word: Any) -> Any:
-    """A word's lemma without a tagger: the first reading that changes it, of verb, noun and adjective."""
+    """A word's lemma without a tagger: the first reading that changes it, of verb, noun and adjective.
+
+    A word that is itself a commoner lemma stays, so "feed" is not the past of "fee".
+    """
     if not isinstance(word, str):
         return word
     wordnet, lower = _wordnet(), word.lower()
     for part in "" if lower.endswith("ss") else "vna":  # "boss" is not the plural of "bos"
         # The public `morphy` gives one form, and stops at a word that is a lemma too, such as "better" or "years".
         for lemma in wordnet._morphy(lower, part):
-            if lemma != lower and len(lemma) > 1:
+            if lemma != lower and len(lemma) > 1 and _uses(lemma, part) >= _uses(lower, part):
                 return lemma
     return lower
 

@@ -11,6 +11,7 @@ from scipy import sparse
 
 from ._classes import shifts
 from ._classes.export import export
+from ._classes.labelled import with_labels
 from ._classes.methods import METHODS
 from ._classes.tables import ClassTables
 from ._contrast.build import make_study
@@ -53,8 +54,9 @@ class ClassWord2Vec(Word2Vec):
     """Word vectors for each class of labelled sentences. It takes all the arguments of `Word2Vec`.
 
     Args:
-        sentences: `TaggedSentence`s, or `TaggedDocument`s whose tags are labels. A row without a label trains the
-            general vectors.
+        sentences: Lists of tokens, with `labels`; or `TaggedSentence`s; or `TaggedDocument`s whose tags are labels.
+            A row without a label trains the general vectors.
+        labels: For each sentence, its label, a list of several, or None.
         method: "joint" learns a row for each (word, class) pair in one shared space (the paper's Advanced I with
             `sg=1`, Advanced II with `sg=0`). "shift" adds V(class) to the general vectors (Basic II). "split"
             trains each class alone (Basic I).
@@ -66,7 +68,7 @@ class ClassWord2Vec(Word2Vec):
             falls towards 1 as `alpha` or `negative` rises above its default, or the rows would overshoot.
 
     Attributes:
-        classes: The labels, in the order first seen.
+        classes: The labels, sorted. Any that `build_vocab(update=True)` adds come after them.
         polarity_words: For each label, the words given or found.
     """
 
@@ -77,6 +79,7 @@ class ClassWord2Vec(Word2Vec):
         self,
         sentences: Iterable[Any] | None = None,
         *args: Any,
+        labels: Iterable[Any] | None = None,
         method: str = "joint",
         polarity: Mapping[Any, Any] | None = None,
         polarity_topn: int = 100,
@@ -91,7 +94,7 @@ class ClassWord2Vec(Word2Vec):
         self.method, self.polarity_topn, self.class_rate = method, polarity_topn, class_rate
         self.polarity = None if polarity is None else {label: present(words) for label, words in polarity.items()}
         self._tables.clear()
-        super().__init__(sentences, *args, **kwargs)
+        super().__init__(with_labels(sentences, labels), *args, **kwargs)
 
     def _part_types(self) -> list[type[Part]]:
         return [*super()._part_types(), METHODS[self.method]]

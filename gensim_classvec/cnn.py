@@ -117,7 +117,7 @@ def finish(
 
 def build_cnn(
     tables: Iterable[KeyedVectors],
-    n_classes: int = 2,
+    n_classes: int | None = None,
     *,
     trainable: bool = True,
     evidence: bool = False,
@@ -134,8 +134,8 @@ def build_cnn(
     It is made of stock layers, so `keras.saving.load_model` reads it without this package.
 
     Args:
-        tables: KeyedVectors, or a model's `class_wv`. Each input takes the ids of its table's `SequenceEncoder`.
-        n_classes: The labels run from 0 to this less one.
+        tables: KeyedVectors, a model, or its `class_wv`. Each input takes the ids of its table's `SequenceEncoder`.
+        n_classes: The labels run from 0 to this less one. None is 2, or for a model the number of its classes.
         trainable: Tune the tables, or keep them frozen.
         evidence: Each tower also reads how typical a word is of its class, from the tables' `class_count`.
             It helps where the tables are frozen, or come from other text.
@@ -147,6 +147,9 @@ def build_cnn(
         learning_rate: Adam's.
         seed: For the first weights and for dropout. None uses Keras's global seed.
     """
+    if n_classes is None:
+        n_classes = len(getattr(tables, "classes", range(2)))
+    tables = getattr(tables, "class_wv", tables)
     if isinstance(tables, KeyedVectors):
         tables = [tables]
     tables = list(tables.values() if isinstance(tables, Mapping) else tables)

@@ -2,7 +2,7 @@
 
 import itertools
 import json
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral
 from pathlib import Path
@@ -102,12 +102,19 @@ class SequenceEncoder:
     Args:
         kv: KeyedVectors, or their list of words; or several tables with the same words, such as a model's `class_wv`.
         max_length: If given, every row is cut or padded to this length; otherwise to the longest of its call.
+
+    Attributes:
+        classes: If it was given a table for each class, their labels, in the order of the network's outputs.
     """
 
-    def __init__(self, kv: KeyedVectors | Iterable[Any], max_length: int | None = None) -> None:
+    classes: Sequence[Any] = ()
+
+    def __init__(self, kv: Any, max_length: int | None = None) -> None:
         if max_length is not None:
             at_least(1, Integral, max_length=max_length)
+        kv = getattr(kv, "class_wv", kv)
         self.words = _words_of_tables(kv)
+        self.classes = list(kv) if isinstance(kv, Mapping) and self.words != list(kv) else []
         self.max_length = max_length
         self._index = {word: row for row, word in enumerate(self.words)}
 
@@ -117,6 +124,28 @@ class SequenceEncoder:
         ids = np.full((len(rows), self.max_length or lengths.max(initial=1)), PADDING, np.int32)
         ids[np.arange(ids.shape[1]) < lengths[:, None]] = ids_in(self._index, list(itertools.chain(*rows))) + 2
         return ids
+
+    def targets(self, labels: Iterable[Any]) -> np.ndarray:
+        """Each label's number among the `classes`, for a network's `fit`."""
+        labels = as_list(labels)
+        numbers = ids_in({label: at for at, label in enumerate(self._named_classes())}, labels)
+        if (numbers < 0).any():
+            raise ValueError(f"the label {labels[numbers.argmin()]!r} is not among the classes, {self.classes}")
+        return numbers
+
+    def labels(self, probabilities: Any) -> list[Any]:
+        """The likeliest class for each row of a network's output."""
+        classes = self._named_classes()
+        if np.shape(probabilities)[1:] != (len(classes),):
+            raise ValueError(
+                f"there are {len(classes)} classes, but the output has the shape {np.shape(probabilities)}"
+            )
+        return [classes[at] for at in np.argmax(probabilities, axis=1)]
+
+    def _named_classes(self) -> Sequence[Any]:
+        if not self.classes:
+            raise ValueError("this encoder knows no classes: make it from all the tables, such as model.class_wv")
+        return self.classes
 
     def matrix(self, kv: KeyedVectors) -> np.ndarray:
         """The vectors that the ids index, as the weights of an embedding layer in any framework.
@@ -131,11 +160,12 @@ class SequenceEncoder:
         return np.vstack([np.zeros(kv.vector_size), mean, known], dtype=np.float32)
 
     def save(self, path: FilePath) -> None:
-        """Write JSON, to keep beside a saved network. The words must be strings or numbers."""
-        if odd := [word for word in self.words if not isinstance(word, str | int | float)]:
+        """Write JSON, to keep beside a saved network. The words and the classes must be strings or numbers."""
+        classes = [label.item() if isinstance(label, np.generic) else label for label in self.classes]
+        if odd := [word for word in self.words + classes if not isinstance(word, str | int | float)]:
             raise TypeError(f"JSON cannot hold the word {odd[0]!r}: pickle the encoder instead")
         with replacing(path) as staged:
-            state = {"max_length": self.max_length and int(self.max_length), "words": self.words}
+            state = {"max_length": self.max_length and int(self.max_length), "words": self.words, "classes": classes}
             staged.write_text(json.dumps({"format_version": SEQUENCE_ENCODER.version, **state}))
 
     @classmethod
@@ -143,4 +173,6 @@ class SequenceEncoder:
         """Read what `save` wrote."""
         saved = json.loads(Path(path).expanduser().read_bytes())
         saved = SEQUENCE_ENCODER.upgraded(saved, saved["format_version"])
-        return cls(saved["words"], saved["max_length"])
+        encoder = cls(saved["words"], saved["max_length"])
+        encoder.classes = saved["classes"]
+        return encoder

@@ -3,7 +3,6 @@
 It shares no code and no constant with the package.
 """
 
-import copy
 import itertools
 import math
 
@@ -110,14 +109,6 @@ class Regression:
             (effects**2).sum() - expected, variance, third, -expected, highest - expected
         )
 
-    def for_a_word(self):
-        """The regression that a word's test reads, in which the direction of its mean counts for less."""
-        centre, other = self.root[:, 0] @ self.weighted / self.weights.sum(), copy.copy(self)
-        along = np.outer(centre, centre) / (centre @ centre)
-        metric = np.eye(len(centre)) - along + along * math.sqrt(RIDGE / (centre @ centre + RIDGE))
-        other.y, other.residuals = self.y @ metric, self.residuals @ metric
-        return other
-
     def gap(self, first, second, drift):
         a, b = self.column(first), self.column(second)
         difference, middle = self.estimate(a - b), self.estimate((a + b) / 2)
@@ -128,7 +119,7 @@ class Regression:
             middle,
             self.of_drift(a - b, drift),
             (lengths[0] - lengths[1]) ** 2,
-            self.for_a_word().dimensions(),
+            self.dimensions(),
         )
 
     def departures(self):

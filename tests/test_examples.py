@@ -24,6 +24,7 @@ EXAMPLES = {
     "hurricane_sandy": 90,
     "from_gensim": "gensim.models.word2vec.Word2Vec",
     "two_corpora": "nltk:",
+    "four_methods": "Documents near",
     "topics": "LDA's words",
     "state_of_the_union": "bank: distance",
 }

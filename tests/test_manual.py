@@ -31,8 +31,8 @@ POSTS = {
 }
 # For each page, what must be true once its code has run.
 OUTCOMES = {
-    "README.md": "classifier.predict(['goal']) == ['sport'] and 'energy' in Path('report.html').read_text('utf-8')",
-    "docs/classes.md": "'flour' in storm and 'flour' not in used and weights.shape == (len(storm) + 2, 50)",
+    "README.md": "accuracy > 0.9 and predicted == ['storm'] and b'energy' in Path('report.html').read_bytes()",
+    "docs/classes.md": "accuracy > 0.9 and 'flour' not in used and weights.shape == (len(storm) + 2, 50)",
     "docs/few-labels.md": "classifier.predict(['goal']) == ['sport'] and b'2024-0' in Path('shares.html').read_bytes()",
     "docs/gpu.md": "model.device == 'cuda' and 'water' in model.wv",
     "docs/classifier.md": "served.predict(['flood']) == ['storm']",

@@ -20,6 +20,14 @@ from .state import ClassState
 MOST_CLASSES = 10_000
 
 
+def _sorting(labels: list[Any]) -> list[int]:
+    """The labels' places in sorted order. Labels that cannot be compared keep the order in which they were seen."""
+    try:
+        return sorted(range(len(labels)), key=labels.__getitem__)
+    except TypeError:
+        return list(range(len(labels)))
+
+
 class ClassTables(Part):
     """Class c has the words `pair_word[pair_start[c]:pair_start[c + 1]]`, in rising order, with their `pair_count`.
 
@@ -95,12 +103,16 @@ class ClassTables(Part):
                 "labels and not ids. For a vector for each document, use Doc2Vec"
             )
         if not labels:
-            raise ValueError("no sentence has a label: pass TaggedSentence(words, label=...), or use Word2Vec")
+            raise ValueError(
+                "no sentence has a label: pass labels=, or TaggedSentence(words, label=...), or use Word2Vec"
+            )
         if unknown := [label for label in self.model.polarity or () if label not in labels]:
             raise ValueError(f"polarity names {unknown[0]!r}, which is no sentence's label; the labels are {labels}")
 
     def add(self, found: Found, update: bool) -> None:
-        self._count(found["tags"], in_vocabulary(found["label_words"], found["words"], self.model.wv))
+        labels, counts = list(found["tags"]), in_vocabulary(found["label_words"], found["words"], self.model.wv)
+        order = _sorting(labels)
+        self._count([labels[at] for at in order], counts.tocsr()[order])
         if len(self.model.wv):
             polarity.choose_words(self.model, self.counts())
 

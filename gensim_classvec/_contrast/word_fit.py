@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from .distance import RIDGE, Gap
+from .distance import Gap
 from .drift import Drift
 from .regression import Fit, Layout, pairwise_squares
 from .score_test import ScoreTest
@@ -17,18 +17,10 @@ class WordFit:
         self.layout = layout
         self.fit = Fit(layout, x)
         self._drift = drift
-        self._x = x
-
-    def _as_a_cosine_sees(self, rows: np.ndarray) -> np.ndarray:
-        """A cosine hardly changes along the word's own mean, so that direction is shortened as much for the test."""
-        centre = self.fit.centre
-        square = max(float(centre @ centre), 1e-30)
-        kept = (RIDGE / (square + RIDGE)) ** 0.5
-        return rows - np.outer(rows @ centre * np.float32((1 - kept) / square), centre)
 
     @cached_property
     def test(self) -> ScoreTest:
-        return ScoreTest(Fit(self.layout, self._as_a_cosine_sees(self._x)))
+        return ScoreTest(self.fit)
 
     def p(self) -> float:
         if not self.layout.basis.size:

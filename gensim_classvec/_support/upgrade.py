@@ -130,7 +130,12 @@ def _manifest_2(state: State) -> State:
     return state | {"classes": [entry | words for entry in state["classes"]]}
 
 
+def _sequence_encoder_2(state: State) -> State:
+    """Version 2 has the names of the classes."""
+    return state | {"classes": []}
+
+
 MODEL = Format(_model_2, _model_3)
 CLASSIFIER = Format(_classifier_2, _classifier_3, _classifier_4, _classifier_5)
-SEQUENCE_ENCODER = Format()
+SEQUENCE_ENCODER = Format(_sequence_encoder_2)
 MANIFEST = Format(_manifest_2)

@@ -17,6 +17,7 @@ LONGEST = 500  # characters without a space that are tokenised at once: NLTK's p
 # A word and a stop, as most runs are. NLTK would split it so, in twenty times as long.
 PLAIN = re.compile(r"([A-Za-z]+(?:['-][A-Za-z]+)*|[0-9]{1,4})?([,.!?])?")
 ORDINARY = re.compile(r'(["(])?([A-Za-z]{2,}(?:-[A-Za-z]+)*)([,.!?;:")])?')  # the same, for the latest tokeniser
+EMOJI_END = re.compile(r"(?<![^\W\d])[\ufe0e\ufe0f\u20e3](?=\w)")  # invisible marks, which would join the next word
 RUN = re.compile(r"(?:\u00ad\r?\n|\S)+")
 
 
@@ -87,10 +88,14 @@ def _segmented(text: str) -> str:
     return spaced(unicodedata.normalize("NFC", text))
 
 
-def split(text: str, segment: bool = True) -> list[str]:
-    """The tokens, in the case in which they were written."""
+def _tokens(text: str, segment: bool = True) -> list[str]:
     text = boundaries.plain_hyphens(plain(_unescaped(text).replace("&amp;", "&")))
     return _runs(_segmented(text) if segment else text, _split_words)
+
+
+def split(text: str, segment: bool = True) -> list[str]:
+    """The tokens, in the case in which they were written."""
+    return _tokens(text if text.isascii() else EMOJI_END.sub(r"\g<0> ", text), segment)
 
 
 def lower(tokens: list[str], fold: Callable[[str], str] = _fold_words) -> list[str]:
@@ -103,7 +108,8 @@ TOKENIZERS: dict[int, Any] = {
     1: (_runs, lambda tokens: folded(tokens, _fold_emoticons)),
     2: (lambda text: _runs(_segmented(_unescaped(text))), lambda tokens: folded(tokens, _fold_links)),
     3: (lambda text: _runs(_segmented(plain(_unescaped(text))), _split_articles), partial(lower, fold=_fold_links)),
-    4: (split, lower),
+    4: (_tokens, lower),
+    5: (split, lower),
 }
 
 

@@ -28,10 +28,7 @@ def few():
 def test_found_classes_are_the_themes_and_are_named_by_their_words(found):
     assert all(name.startswith(label) for name, label in zip(found.predict(NEW[0]), NEW[1], strict=True))
     table = found.describe(TEXTS)
-    assert (
-        list(table["label"]) == list(found.classes_) == sorted(found.embeddings_.classes)
-        and table["count"].sum() == 900
-    )
+    assert list(table["label"]) == list(found.classes_) == found.embeddings_.classes and table["count"].sum() == 900
     for label, count, words, texts in table.itertuples(index=False):
         theme = label.partition("_")[0]
         assert count == 300 and words[0] == theme and len(texts) == 3 and all(theme in text for text in texts)
@@ -204,3 +201,8 @@ def test_shares_say_how_to_get_a_sample(few):
     for labels in (None, [None] * 900, LABELS[:15] + [None] * 885):
         with pytest.raises(ValueError, match="worth_checking"):
             few.shares(TEXTS, labels)
+
+
+def test_a_huge_text_is_refused_at_once():
+    with pytest.raises(ValueError, match="limit of 10,000,000 characters"):
+        fast().fit(["a " * 5_000_001, "b"], ["x", "y"])

@@ -117,7 +117,8 @@ def test_matched_pairs_have_the_power_of_a_paired_test(wv):
     elections, parties = np.array(plan).T
     within = contrast(texts, parties, groups=2 * elections + parties, within=elections, vectors=wv)
     paired = contrast(texts, parties, groups=elections, vectors=wv, words=["target"])
-    assert within["target"].q < 0.05 and within["target"].p <= paired["target"].p and len(within.top()) <= 2
+    assert within["target"].q < 0.05 and len(within.top()) <= 2
+    assert within["target"].p == pytest.approx(paired["target"].p, rel=0.01)  # both have a paired test's floor
     assert within["target"].groups == {0: 14, 1: 14} and "14 strata with one group" in within.method()
 
 

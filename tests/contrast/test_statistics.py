@@ -96,7 +96,7 @@ def test_p_and_the_distance_are_the_references(name):
             pairs = 1 if "along" in options else count * (count - 1) // 2
             expected = regression.gap(*pair, drift).distance(pairs)
         least = analysis.design.smallest_p(np.unique(analysis.compared.cells(study._spans(shift.word))))
-        assert shift.p == pytest.approx(regression.for_a_word().p(drift, least), rel=0.01)
+        assert shift.p == pytest.approx(regression.p(drift, least), rel=0.01)
         assert (shift.distance, shift.low, shift.high) == pytest.approx(expected, abs=1e-3)
 
 

@@ -51,7 +51,7 @@ def test_a_column_for_each_label():
     [
         (["positive"] * 20 + ["postive"], "spell them alike"),
         (['"pos', "neg"], "stray punctuation"),
-        (["Yes, often", "Yes, seldom", "No"], "--label-separator ','"),
+        (["red, big", "red, small", "blue"], "--label-separator ','"),
         ([f"id{n}" for n in range(30)], "really the classes"),
     ],
 )

@@ -147,7 +147,7 @@ def test_a_bad_file_names_the_cause(tmp_path, name, content, message):
 def test_what_is_written_reads_back(tmp_path_factory, rows, separator):
     path = tmp_path_factory.getbasetemp() / "round.csv"
     with path.open("w", encoding="utf-8", newline="") as file:
-        write_csv(pd.DataFrame(rows, columns=["text", "label"]), file, separator=separator, escape_formulas=False)
+        write_csv(pd.DataFrame(rows, columns=["text", "label"]), file, separator=separator)
     assert list(zip(*read_labelled(path), strict=True)) == rows
 
 

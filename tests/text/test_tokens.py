@@ -75,3 +75,8 @@ def test_words_without_spaces_are_found_whole():
     rows = [[*rng.choice(short, 3), rng.choice(long), *rng.choice(short, 3)] for _ in range(500)]
     found = joined(lambda: (list("".join(row)) for row in rows), characters=True, phrases=False)
     assert np.mean([[word for word, _ in words] == row for words, row in zip(found, rows, strict=True)]) > 0.97
+
+
+def test_a_word_after_an_emoji_is_found():
+    assert {"love", "first"} <= set(split("\u2764\ufe0flove 1\ufe0f\u20e3first"))
+    assert "love" not in TOKENIZERS[4][0]("\u2764\ufe0flove")  # saved classifiers keep theirs

@@ -9,6 +9,7 @@ from scipy import sparse
 
 from ..._support.notices import progress_bar, warn
 from ..._support.values import as_list, is_several
+from ..._tables.sources import ROW_LIMIT, too_long
 from ..._text.tokenizer import TOKENIZERS
 from .hashes import Columns
 from .ngrams import Ngrams
@@ -73,6 +74,8 @@ class Reading(NamedTuple):
         return result
 
     def tokenized(self, text: str | list[Any]) -> Tokenized:
+        if len(text) > ROW_LIMIT:
+            raise too_long("a text")
         if isinstance(text, str):
             split, lower = TOKENIZERS[self.tokenizer]
             written = split(text)
