@@ -12,8 +12,6 @@ def shuffled_p(study, word, most=100_000):
     if label.min() == label.max():
         return 1.0
     means = np.stack([np.bincount(group, column) for column in x.T], axis=1) / n[:, None]
-    centre = w @ means / w.sum()  # its direction counts for less, as it does in a cosine
-    means -= np.outer(means @ centre, centre) / (centre @ centre) * (1 - (0.02 / (centre @ centre + 0.02)) ** 0.5)
     z = (means - w @ means / w.sum()) * w[:, None]
     products = z @ z.T * (1 - np.eye(len(z)))
 

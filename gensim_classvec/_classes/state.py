@@ -22,5 +22,6 @@ class ClassState(ModelState, Protocol):
     pair_vectors: np.ndarray
     shift_vectors: np.ndarray
     split_start: np.ndarray
+    syn1neg: np.ndarray
     _settled: int
     _pair_words: list[Hashable]

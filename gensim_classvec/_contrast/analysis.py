@@ -120,6 +120,8 @@ class Analysis:
         spans, x = self.read(spans)
         if not len(x) or not (layout := self.layout(spans)).basis.size:
             return Measure(1.0, UNKNOWN)
+        if self.design.spanning_groups > 1 and layout.comparing_clusters < 2:  # one author's habit is no finding
+            return Measure(1.0, UNKNOWN)
         word = WordFit(layout, x, self.drift)
         if layout.question is Question.CHANGE:
             return self._measure_change(word, x)

@@ -129,6 +129,11 @@ class Layout:
         taken += np.bincount(self.cluster[cell], squares(sums(part, columns, self.roots)) / stratum_weights)
         return 1 - taken / np.maximum(np.bincount(self.cluster, squares(columns)), 1e-12)
 
+    @property
+    def comparing_clusters(self) -> int:
+        """Those that bear on the tested columns. A spanning group that uses the word in only one class does not."""
+        return int((np.bincount(self.cluster, squares(self.basis)) > 1e-9).sum())
+
     @cached_property
     def class_uses(self) -> np.ndarray:
         return np.bincount(self.label, self.uses)

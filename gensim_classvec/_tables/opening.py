@@ -72,11 +72,11 @@ def columns_of(table: FileTable, chosen: Sequence[tuple[str, Any]], missing: Col
             raise ValueError(f"the column {name!r} is empty in every row: choose another with --{role}")
         gaps = ("" if isinstance(cell, str) and cell.strip() in missing else cell for cell in cells)
         found.append((name, checked_texts(list(cells), name) if role == "text" else list(gaps)))
-    for (role, asked), (name, cells) in zip(chosen, found, strict=True):
+    for (role, asked), (name, column) in zip(chosen, found, strict=True):
         if asked is None and role == "text":
-            _check_not_a_prompt(table, name, cells)
+            _check_not_a_prompt(table, name, column)
         if asked is None:
-            log_taken(role, name, cells)
+            log_taken(role, name, column)
     return found
 
 

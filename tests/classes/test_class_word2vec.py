@@ -26,7 +26,7 @@ def test_each_class_learns_its_own_sense(sg):
 @pytest.mark.parametrize("method", METHODS)
 def test_tables_are_plain_and_line_up(labelled, method):
     model = ClassWord2Vec(labelled, method=method, **SMALL)
-    assert model.classes == list(model.class_wv) == ["storm", "recipe"]
+    assert model.classes == list(model.class_wv) == ["recipe", "storm"]
     for kv in model.class_wv.values():
         assert type(kv) is KeyedVectors and kv.index_to_key == model.wv.index_to_key
     assert all(set(words) <= set(TOPICS[label]) for label, words in model.polarity_words.items())

@@ -38,7 +38,7 @@ def test_the_main_job_and_padding_changes_nothing(labelled, options):
     ids, y = encode([row.words[: 4 + at % 7] for at, row in enumerate(labelled)]), np.arange(400) % 2
     history = network.fit([ids, ids], y, epochs=4, verbose=0).history
     assert history["accuracy"][-1] > 0.9 and len(network.inputs) == 2
-    tuned = not np.array_equal(network.get_layer("table_1").get_weights()[0][2:], model.class_wv["recipe"].vectors)
+    tuned = not np.array_equal(network.get_layer("table_1").get_weights()[0][2:], model.class_wv["storm"].vectors)
     assert tuned == options.get("trainable", True)
     for text in ([], ["salt"], ["unheard", "flood", "water"]):
         alone, padded = encode([text]), encode([text, ["the"] * 40])

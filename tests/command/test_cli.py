@@ -17,6 +17,7 @@ from gensim_classvec.readers import read_table
 
 pytestmark = pytest.mark.slow
 
+TAKEN = re.compile(r"classvec: the \w+ is the column .*\n")  # test_meant.py checks these lines
 TABLE = "\ufeffid;Text;Label\r\n" + "".join(
     f"{at};{' '.join(row.words)};{'NA' if at % 2 else '007'}\r\n" for at, row in enumerate(labelled_rows(200))
 )
@@ -32,7 +33,8 @@ def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("cli")
     (folder / "a.csv").write_bytes(TABLE.encode())
     result = process(folder, "train", "a.csv", "-o", "model", "--vector-size", "8")
-    assert (result.returncode, result.stderr) == (0, b"") and b"20 held-out rows: 100.0%" in result.stdout
+    assert (result.returncode, TAKEN.sub("", result.stderr.decode())) == (0, "")
+    assert b"20 held-out rows: 100.0%" in result.stdout
     return folder
 
 
@@ -41,7 +43,8 @@ def classvec(folder, monkeypatch, capsys):
     def call(line):
         with pytest.raises(SystemExit) as stop, warnings.catch_warnings():
             run(line.split())
-        return stop.value.code or 0, *capsys.readouterr()
+        out, err = capsys.readouterr()
+        return stop.value.code or 0, out, TAKEN.sub("", err)
 
     monkeypatch.chdir(folder)
     return call

@@ -176,7 +176,7 @@ def train_tiles(
             members = (near & (sentence_in[:, None] == own_sentence[None, :])).to(tl.float32)
             pool = tl.where(is_word[:, None], members, 0.0) if SHIFTS else members
             if NGRAMS:
-                pool *= count[:, None] + 1.0
+                pool *= tl.expand_dims(count + 1.0, 1)
             parts = tl.sum(pool, 0)
             each = (1 / tl.maximum(parts, 1.0))[None, :]
             if MEAN:  # as in gensim, each row of a mean gets the whole error, and each row of a sum its share
