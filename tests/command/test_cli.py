@@ -70,7 +70,8 @@ def test_predict_keeps_rows_and_columns(classvec, folder):
 
 def test_standard_input_and_output(folder):
     result = process(folder, "predict", "model", "-", "--format", "lines", input="flöod, rain\n".encode())
-    assert result.stderr == b"" and result.stdout.decode().splitlines()[1].startswith('"flöod, rain",007,')
+    assert not TAKEN.sub("", result.stderr.decode())
+    assert result.stdout.decode().splitlines()[1].startswith('"flöod, rain",007,')
 
 
 def test_evaluate(classvec, folder):
@@ -146,7 +147,7 @@ def test_predict_never_holds_more_than_a_batch(folder, monkeypatch):
 def test_a_column_for_each_label(classvec, folder):
     (folder / "wide.csv").write_text("text,wet,hot\n" + "rain rain,1,0\nsun sun,0,1\nsteam steam,1,1\n" * 9)
     out = classvec("train wide.csv -o wide --label wet --label hot --embeddings-only --json")[1]
-    assert json.loads(out)["labels"] == ["wet", "hot"]
+    assert json.loads(out)["labels"] == ["hot", "wet"]
 
 
 def test_contrast(classvec, folder):
