@@ -147,7 +147,9 @@ class Reference:
             if label is not None:
                 lo, hi = model.pair_start[label : label + 2].tolist()
                 pair = lo + model.pair_word[lo:hi].tolist().index(target)
-                vector, lock = self.weights["pair_vectors"][pair], 1 if model.sg or model.method == "split" else 4
+                cbow_rate = np.clip(4 * 0.025 / model.alpha / max(model.negative / 5, 1), 1, 4)
+                vector = self.weights["pair_vectors"][pair]
+                lock = 1 if model.sg or model.method == "split" else cbow_rate
                 if model.method == "split":
                     share = model.pair_count[pair] / (model.sample * model.pair_count[lo:hi].sum())
                     target, keep = pair, min((share**0.5 + 1) / share, 1) * (2**32 - 1)

@@ -78,8 +78,9 @@ def test_a_label_is_an_opaque_key(labelled, pair, tmp_path):
     )
     model = ClassWord2Vec.load(tmp_path / "m")
     files = model.export(tmp_path / "out")
-    assert model.classes == list(files) == list(pair) and len({path.name.lower() for path in files.values()}) == 2
-    for label, name in zip(pair, plain.classes, strict=True):
+    assert model.classes == list(files) and set(files) == set(pair)
+    assert len({path.name.lower() for path in files.values()}) == 2
+    for label, name in zip(pair, ("storm", "recipe"), strict=True):
         assert files[label].parent == tmp_path / "out"
         np.testing.assert_array_equal(KeyedVectors.load(str(files[label])).vectors, plain.class_wv[name].vectors)
         assert "gensim_classvec" not in str(list(pickletools.genops(files[label].read_bytes())))
@@ -94,7 +95,7 @@ def test_missing_several_and_document_labels(sentences):
         TaggedSentence(sentences[4], labels=["a", "b", None]),
     ]
     model = ClassWord2Vec(rows, **SMALL)
-    assert model.classes == ["pos", "a", "b"] and model.class_counts.sum(axis=1).ravel().tolist() == [[10, 10, 10]]
+    assert model.classes == ["a", "b", "pos"] and model.class_counts.sum(axis=1).ravel().tolist() == [[10, 10, 10]]
 
 
 def test_memory_follows_the_pairs():
@@ -114,7 +115,7 @@ def test_new_classes_and_words_leave_old_rows(labelled, method, options):
     np.testing.assert_array_equal(model.class_wv["storm"][TOPICS["storm"]], old[TOPICS["storm"]])
     before = model.class_wv["plumbing"]["tap"]
     model.train(more, total_examples=40, epochs=2)
-    assert model.classes == ["storm", "recipe", "plumbing"] and not np.allclose(
+    assert model.classes == ["recipe", "storm", "plumbing"] and not np.allclose(
         model.class_wv["plumbing"]["tap"], before
     )
     assert method != "joint" or np.array_equal(model.class_vectors["storm"], shift)

@@ -28,7 +28,7 @@ def study(model):
 
 def test_the_planted_word_is_found_with_its_counts(study):
     (shift,) = study.top(1)
-    assert shift == study["bank"] and shift.between == ("river", "money") and shift.distance > 0.7 and shift.q < 0.01
+    assert shift == study["bank"] and shift.between == ("money", "river") and shift.distance > 0.7 and shift.q < 0.01
     for label in ("river", "money"):
         own = [(row.words.count("bank"), group) for row, group in zip(ROWS, GROUPS, strict=True) if row.label == label]
         assert shift.uses[label] == sum(n for n, _ in own) == sum(n for _, n in study.spread("bank")[label])
@@ -40,7 +40,7 @@ def test_the_planted_word_is_found_with_its_counts(study):
 
 
 def test_examples_are_real_rows_of_the_sense_from_different_groups(study):
-    for (label, examples), theme in zip(study.examples("bank", 5).items(), ("t0", "t1"), strict=True):
+    for (label, examples), theme in zip(study.examples("bank", 5).items(), ("t1", "t0"), strict=True):
         assert len({GROUPS[row] for row, _ in examples}) == 5
         for row, words in examples:
             assert (

@@ -27,4 +27,4 @@ globals().update(CASES)
 
 def test_the_suite_is_whole_and_sees_our_steps():
     assert sum(len(unittest.defaultTestLoader.getTestCaseNames(case)) for case in CASES.values()) >= 89
-    assert Phrases._learn_vocab.__module__.startswith("gensim_classvec")
+    assert "gensim_classvec" in Phrases._learn_vocab.__code__.co_filename
