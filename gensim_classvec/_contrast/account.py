@@ -137,7 +137,7 @@ def _regression(design: Design) -> Iterator[str]:
         names = " and ".join(design.far_out)
         yield f"Values of {names} more than {FENCE} interquartile ranges beyond a quartile did not set the slope."
     if design.spanning_groups:
-        spanned = "classes" if design.along is None else "ranges of the number"
+        spanned = "classes" if design.along is None else "values of the number"
         yield (
             f"For each word, the {design.spanning_groups:,} groups that span {spanned} were compared with themselves, "
             "so a difference that comes only from which of them used the word does not count."

@@ -177,22 +177,27 @@ class Design:
                 )
 
     def _find_spanning(self) -> None:
-        """A group with rows in several classes is compared with itself. With `by`, that holds at each level."""
-        panel = combined(self.group, self.level)
-        self._panel = np.where(distinct(panel, self.label)[panel] > 1, panel, -1)
-        self._spans = np.bincount(self.group, self._panel >= 0) > 0
+        """A group with rows in several classes, or at several values of the number, is compared with itself."""
+        self._spans = np.bincount(self.group, self._panels(self.label if self.along is None else self.along) >= 0) > 0
         self.spanning_groups = int(self._spans.sum())
+        self._class_panels = self._panels(self.label)
+        self._trend_panels = self._class_panels if self.along is None else self._panels(self.along)
 
-    def _own_means(self, cells: np.ndarray, weights: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    def _panels(self, tested: np.ndarray) -> np.ndarray:
+        """A number for each group at each level of `by`, or -1 if what is tested does not vary there."""
+        panel = combined(self.group, self.level)
+        return np.where(distinct(panel, tested)[panel] > 1, panel, -1)
+
+    def _own_means(self, cells: np.ndarray, panels: np.ndarray, weights: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """Each spanning group's mean of the columns and the strata, over these cells, and zeros for the other groups.
 
         To hold those equal does the work of a column for each such group (Mundlak 1978). The cells must be one word's,
         since an author may use a word mostly in one class, however much they wrote in the other.
         """
-        spans = self._panel[cells] >= 0
+        spans = panels[cells] >= 0
         if not spans.any():
             return np.zeros((len(cells), 0))
-        panel = np.unique(self._panel[cells], return_inverse=True)[1]
+        panel = np.unique(panels[cells], return_inverse=True)[1]
         if 1 < len(np.unique(self.within[cells])) <= MOST_STRATA:
             columns = np.hstack([columns, _dummies(self.within[cells])])
         totals = np.bincount(panel, weights)
@@ -224,7 +229,8 @@ class Design:
         along = self.along if question is Question.TREND else None
         tested = _dummies(self.label[cells]) if along is None else along[cells, None]
         controls = self.controls[cells]
-        held = np.hstack([controls, self._own_means(cells, weights, np.hstack([tested, controls]))])
+        panels = self._class_panels if along is None else self._trend_panels
+        held = np.hstack([controls, self._own_means(cells, panels, weights, np.hstack([tested, controls]))])
         if question is not Question.CHANGE:
             return tested, held
         at_each_level = [held * level[:, None] for level in _dummies(self.level[cells]).T]

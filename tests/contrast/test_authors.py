@@ -68,3 +68,8 @@ def test_guessed_labels_are_refused(tmp_path):
     (tmp_path / "out.csv").write_text("text,predicted,probability\na b,x,0.9\nc d,y,0.8\n")
     with pytest.raises(ValueError, match="guessed from the words"):
         contrast_file(tmp_path / "out.csv", label="predicted")
+
+
+def test_short_careers_make_no_trend_either():
+    texts, table = corpus([(who, 2 * who + at % 4, int(who >= 20)) for who in range(40) for at in range(12)])
+    assert contrast(texts, along=table.time, groups=table.author, **OPTIONS)["bank"].p > 0.02

@@ -50,6 +50,7 @@ def test_p_and_the_distance_are_the_references(name):
     labels = np.empty(len(TEXTS), int)
     labels[analysis.text.numbers] = analysis.design.label[analysis.design.cell]
     spans = pd.Series(labels).groupby(options["groups"]).nunique() > 1
+    spans_along = pd.Series(options.get("along", labels)).groupby(options["groups"]).nunique() > 1
     numbers = ["age"] * ("controls" in options) + ["along"] * ("along" in options)
 
     def held(cells, weights, tested=None):
@@ -57,7 +58,8 @@ def test_p_and_the_distance_are_the_references(name):
         columns = np.hstack([(tested or classes)(cells), controls, np.ones((len(cells), 1))])
         own = [cells.group.to_numpy() == group for group in cells.group]
         means = np.array([np.average(columns[rows], 0, weights[rows]) for rows in own])
-        return np.hstack([controls, means * spans[cells.group].to_numpy()[:, None]])
+        spanning = spans_along if tested and "along" in options else spans
+        return np.hstack([controls, means * spanning[cells.group].to_numpy()[:, None]])
 
     def classes(cells):
         return reference.dummies(cells.label)
