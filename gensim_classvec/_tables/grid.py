@@ -90,7 +90,8 @@ def as_table(read: Callable[[], Iterator[Row]], options: Options) -> FileTable:
         if width is not None and filled and filled[-1] >= width:
             raise ValueError(
                 f"line {row.line} has {row.width} cells, but there are {width} columns: quote any text "
-                "that holds the separator, or name the separator with --separator"
+                "that holds the separator, or name the separator with --separator. Only double quotes enclose a cell, "
+                "and single quotes or a backslash do not"
             )
         if filled:
             last, last_filled = row.line, row

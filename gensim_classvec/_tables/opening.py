@@ -73,6 +73,11 @@ def columns_of(table: FileTable, chosen: Sequence[tuple[str, Any]], missing: Col
         gaps = ("" if isinstance(cell, str) and cell.strip() in missing else cell for cell in cells)
         found.append((name, checked_texts(list(cells), name) if role == "text" else list(gaps)))
     for (role, asked), (name, column) in zip(chosen, found, strict=True):
+        if role == "label" and str(asked).isdigit() and str(asked) != name and name and name in column:
+            raise ValueError(
+                f"the header of column {asked}, {name!r}, is one of its labels too: pass --no-header if the first "
+                "row is data, or else choose the column by its name"
+            )
         if asked is None and role == "text":
             _check_not_a_prompt(table, name, column)
         if asked is None:

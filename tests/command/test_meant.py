@@ -107,3 +107,10 @@ def test_the_command_unpickles_only_when_told_to(table, line, capsys):
         "classvec: m is a pickle, which can run any code: pass --trust-pickle if you trust it\n",
     )
     assert command(f"{line} --trust-pickle", capsys)[0] == 0
+
+
+def test_a_first_row_of_data_is_not_lost_as_a_header(table):
+    path = table("it was good,pos", [("it was bad", "neg"), ("fine", "pos")])
+    with pytest.raises(ValueError, match="pass --no-header"):
+        read_labelled(path, text=1, label=2)
+    assert read_labelled(path, text=1, label=2, header=False)[1] == ["pos", "neg", "pos"]
