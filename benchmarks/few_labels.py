@@ -66,13 +66,17 @@ def few(args, name, seed, encoder):
     return *scored(fitted, *test), seconds
 
 
-def show_few(args):
+def show_by_encoder(args, measure, columns):
     rows = []
     for name, encoder in itertools.product(args.sets, args.encoders):
-        runs = [harness.apart(few, args, name, seed, ENCODERS[encoder]) for seed in range(args.seeds)]
+        runs = [harness.apart(measure, args, name, seed, ENCODERS[encoder]) for seed in range(args.seeds)]
         harness.note(name, encoder, np.round(runs, 1).tolist())
         rows.append([name, encoder, *map(harness.mean_sd, zip(*runs, strict=True))])
-    harness.table(["Set", "Encoder", "Accuracy", "Macro-F1", "Seconds"], rows)
+    harness.table(["Set", "Encoder", *columns], rows)
+
+
+def show_few(args):
+    show_by_encoder(args, few, ["Accuracy", "Macro-F1", "Seconds"])
 
 
 def matched(labels, found):
@@ -97,12 +101,7 @@ def found_classes(args, name, seed, encoder):
 
 
 def show_found(args):
-    rows = []
-    for name, encoder in itertools.product(args.sets, args.encoders):
-        runs = [harness.apart(found_classes, args, name, seed, ENCODERS[encoder]) for seed in range(args.seeds)]
-        harness.note(name, encoder, np.round(runs, 1).tolist())
-        rows.append([name, encoder, *map(harness.mean_sd, zip(*runs, strict=True))])
-    harness.table(["Set", "Encoder", "n_classes", "NMF, or the encoder with k-means"], rows)
+    show_by_encoder(args, found_classes, ["n_classes", "NMF, or the encoder with k-means"])
 
 
 def uneven(labels, rows):

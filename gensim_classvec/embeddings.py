@@ -1,7 +1,6 @@
 """Class-specific embeddings straight from raw texts, and out of any file that this package saves."""
 
 import os
-import pickle
 from collections.abc import Iterable
 from typing import Any
 
@@ -10,7 +9,7 @@ from ._classify import embeddings, file, scores
 from ._classify.features.texts import Reading
 from ._classify.targets import read_labels
 from ._support.files import FilePath
-from ._support.packing import unpacked
+from ._support.packing import is_pickle
 from ._tables.matching import check_distinct
 from .class_word2vec import ClassWord2Vec
 from .sentences import TaggedSentence
@@ -59,7 +58,7 @@ def load_with_scores(path: FilePath) -> tuple[Any, dict[str, Any] | None]:
             return fitted["embeddings"], scores.validation_summary(fitted["labels"]["classes"], fitted["validation"])
         return saved["embeddings"], None
     with open(os.path.expanduser(path), "rb") as start:
-        if unpacked(start).read(1) != pickle.PROTO:
+        if not is_pickle(start):
             raise ValueError(f"{os.fspath(path)} is not a saved model: make one with `classvec train`")
     try:
         return Word2Vec.load(path), None

@@ -1,7 +1,6 @@
 """What several commands share: their options, and their inputs and outputs."""
 
 import os
-import pickle
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -118,11 +117,11 @@ def check_output(output: str, *inputs: str) -> None:
 
 def check_pickle(path: str | None) -> None:
     """Before a file goes to code that may unpickle it."""
-    from .._support.packing import unpacked
+    from .._support.packing import is_pickle
 
     if path is not None and not click.get_current_context().meta.get("trust_pickle"):
         with open(path, "rb") as file:
-            if unpacked(file).read(1) == pickle.PROTO:
+            if is_pickle(file):
                 raise ValueError(f"{path} is a pickle, which can run any code: pass --trust-pickle if you trust it")
 
 

@@ -178,10 +178,10 @@ class Design:
 
     def _find_spanning(self) -> None:
         """A group with rows in several classes, or at several values of the number, is compared with itself."""
-        self._spans = np.bincount(self.group, self._panels(self.label if self.along is None else self.along) >= 0) > 0
-        self.spanning_groups = int(self._spans.sum())
         self._class_panels = self._panels(self.label)
         self._trend_panels = self._class_panels if self.along is None else self._panels(self.along)
+        self._spans = np.bincount(self.group, self._trend_panels >= 0) > 0
+        self.spanning_groups = int(self._spans.sum())
 
     def _panels(self, tested: np.ndarray) -> np.ndarray:
         """A number for each group at each level of `by`, or -1 if what is tested does not vary there."""

@@ -173,11 +173,6 @@ class Fit:
         self.y = layout.partialled(self._cell_means)
         self.effects = layout.basis.T.astype(np.float32) @ self.y
 
-    @property
-    def centre(self) -> np.ndarray:
-        """The mean of all the uses."""
-        return (self.layout.weights / self.layout.weights.sum()).astype(np.float32) @ self._cell_means
-
     @cached_property
     def residuals(self) -> np.ndarray:
         return self.y - self.layout.basis.astype(np.float32) @ self.effects

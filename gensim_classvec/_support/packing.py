@@ -1,5 +1,6 @@
 """Compressed files: gzip, bzip2, xz, zstd and lz4. One is read by what it holds, and written as its name says."""
 
+import pickle
 from typing import IO, Any
 
 import filetype
@@ -20,3 +21,9 @@ def unpacked(file: IO[bytes]) -> Any:
     if (suffix := compression_of(file)) == ".zst":  # public dumps are packed with a longer window than zstd's default
         return zstd.open(file, options={zstd.DecompressionParameter.window_log_max: 31})
     return compression_wrapper(file, "rb", suffix or "disable")
+
+
+def is_pickle(file: IO[bytes]) -> bool:
+    """Compressed or not. The command's refusal and the loaders share this, so that they cannot disagree."""
+    with unpacked(file) as plain:
+        return plain.read(1) == pickle.PROTO

@@ -19,7 +19,7 @@ from gensim.models.fasttext import load_facebook_vectors
 
 from ..._fast.vector_text import load_word2vec_format
 from ..._support.notices import warn
-from ..._support.packing import SUFFIXES, compression_of, unpacked
+from ..._support.packing import SUFFIXES, compression_of, is_pickle, unpacked
 from ..._support.vectors import keyed
 from ..._text.tokenizer import encodable
 from . import saving
@@ -123,8 +123,8 @@ def _sound_rows(kv: KeyedVectors, path: str) -> KeyedVectors:
 
 
 def _read(path: str) -> Any:
-    with smart_open.open(path, "rb", compression="disable") as packed, unpacked(packed) as file:
-        if file.read(1) == pickle.PROTO:  # it may have files beside it, so it is not copied
+    with smart_open.open(path, "rb", compression="disable") as packed:
+        if is_pickle(packed):  # it may have files beside it, so it is not copied
             return saving.load(path)
     with _for_gensim(path) as plain:
         with smart_open.open(plain, "rb") as file:
