@@ -7,7 +7,7 @@ export TF_CPP_MIN_LOG_LEVEL ?= 3
 # Modules are compiled when first imported, not on installing. Unless that is kept, each process compiles TensorFlow anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo lint test quick minimum sanitize emulate docs dist benchmarks
+.PHONY: demo lint test quick test-windows minimum sanitize emulate docs dist benchmarks
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
@@ -38,6 +38,13 @@ test: lint $(VENV)/node2vec
 
 quick: lint
 	$(PYTEST) -m "not slow"
+
+# The core, the fast classifier, the readers and the command, built for Windows and run under Wine. It needs
+# micromamba, Python 3.11 or later, and Debian's wine, wine64, clang and gcc-mingw-w64-x86-64-win32.
+WINDOWS_TESTS ?= tests/classes tests/classify tests/command tests/fast tests/tables tests/text tests/train/engine \
+	tests/train/kernel tests/train/model tests/train/models tests/test_released.py
+test-windows: $(VENV)/has-test
+	$(BIN)/python tests/windows/run.py -q -n 2 --dist loadfile $(WINDOWS_TESTS)
 
 # The tests again, with each dependency at the lowest version that pyproject.toml allows.
 minimum:

@@ -12,6 +12,10 @@
 #define CLASSVEC_ARM
 #endif
 
+#if defined(__GNUC__) || defined(CLASSVEC_X86)
+#define CLASSVEC_FOUR_LANES
+#endif
+
 /* Scratch rows are padded to the widest vector of any form. */
 #define LANES 16
 #define PADDED(n) (((n) + LANES - 1) / LANES * LANES)

@@ -6,9 +6,20 @@
 void step_avx512(Block *), step_avx2(Block *), step_neon(Block *), step_portable(Block *), step_scalar(Block *);
 
 #if defined(CLASSVEC_X86) && defined(_MSC_VER)
-#include <windows.h>
-#define HAS_AVX2 IsProcessorFeaturePresent(PF_AVX2_INSTRUCTIONS_AVAILABLE)
-#define HAS_AVX512 IsProcessorFeaturePresent(PF_AVX512F_INSTRUCTIONS_AVAILABLE)
+/* The processor must have the instructions, and the system must save their registers. */
+static int runs(int instructions, unsigned long long registers)
+{
+    const int fma_and_xsave = 1 << 12 | 1 << 27;
+    int highest[4], basic[4], extended[4];
+    __cpuid(highest, 0);
+    __cpuid(basic, 1);
+    if (highest[0] < 7 || (basic[2] & fma_and_xsave) != fma_and_xsave) return 0;
+    __cpuidex(extended, 7, 0);
+    return (extended[1] & instructions) == instructions && (_xgetbv(0) & registers) == registers;
+}
+#define HAS_AVX2 runs(1 << 5, 0x06)
+/* /arch:AVX512 lets the compiler use the sets F, DQ, CD, BW and VL. */
+#define HAS_AVX512 runs((int)(1u << 5 | 1u << 16 | 1u << 17 | 1u << 28 | 1u << 30 | 1u << 31), 0xE6)
 #elif defined(CLASSVEC_X86)
 #define HAS_AVX2 (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
 #define HAS_AVX512 (HAS_AVX2 && __builtin_cpu_supports("avx512f"))
@@ -18,7 +29,7 @@ Step find_step(const char *form, int size)
 {
     /* A row must fill one vector, so a narrower one goes to the next form down. */
     Step portable = step_scalar;
-#ifdef __GNUC__
+#ifdef CLASSVEC_FOUR_LANES
     if (size >= 4) portable = step_portable;
 #endif
 #ifdef CLASSVEC_X86

@@ -6,7 +6,6 @@
  * Rows are not padded. A row's last vector is read at size - W, where it overlaps the one before,
  * and `fresh` zeroes the lanes seen twice. In the scratch rows h it sits in an aligned slot. */
 #include <stddef.h>
-#include <string.h>
 
 #ifdef _MSC_VER
 #define INLINE static __forceinline
@@ -288,7 +287,7 @@ INLINE void gradients(const int damped, const int t, Block *block)
     const Block copy = *block, *b = &copy; /* which no store of a score can change */
     const ptrdiff_t stride = SCORES(b->n);
     vec loss = v_set(0);
-    if (damped) memset(b->mass, 0, stride * sizeof(float));
+    for (int j = 0; damped && j < stride; j += W) v_store(b->mass + j, v_set(0));
     for (int i = 0; i < t; i++) {
         float *s = b->g + i * stride;
         vec mass = v_set(0);
