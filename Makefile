@@ -31,20 +31,20 @@ lint: $(VENV)/has-test
 	$(BIN)/mypy
 
 # Two processes, so one thread each. A file's tests stay together, and share its fitted models.
-PYTEST = OMP_NUM_THREADS=1 TF_NUM_INTRAOP_THREADS=1 TF_NUM_INTEROP_THREADS=1 \
-	$(BIN)/pytest -q -n 2 --dist loadfile --no-loadscope-reorder
+ONE_THREAD = OMP_NUM_THREADS=1 TF_NUM_INTRAOP_THREADS=1 TF_NUM_INTEROP_THREADS=1
+PYTEST = $(ONE_THREAD) $(BIN)/pytest -q -n 2 --dist loadfile --no-loadscope-reorder
 test: lint $(VENV)/node2vec
 	$(PYTEST) --durations 10
 
 quick: lint
 	$(PYTEST) -m "not slow"
 
-# The core, the fast classifier, the readers and the command, built for Windows and run under Wine. It needs
-# micromamba, Python 3.11 or later, and Debian's wine, wine64, clang and gcc-mingw-w64-x86-64-win32.
+# The models, the CNN, the classifier, the readers and the command, built for Windows and run under Wine. It needs
+# Python 3.11 or later, micromamba, and Debian's wine, wine64, clang and gcc-mingw-w64-x86-64-win32.
 WINDOWS_TESTS ?= tests/classes tests/classify tests/command tests/fast tests/tables tests/text tests/train/engine \
-	tests/train/kernel tests/train/model tests/train/models tests/test_released.py
+	tests/train/kernel tests/train/model tests/train/models tests/test_released.py --ignore tests/text/test_encoder.py
 test-windows: $(VENV)/has-test
-	$(BIN)/python tests/windows/run.py -q -n 2 --dist loadfile $(WINDOWS_TESTS)
+	$(ONE_THREAD) $(BIN)/python tests/windows/run.py -q -n 2 --dist loadfile $(WINDOWS_TESTS)
 
 # The tests again, with each dependency at the lowest version that pyproject.toml allows.
 minimum:

@@ -9,7 +9,7 @@ import harness
 import numpy as np
 
 from gensim_classvec import Word2Vec
-from gensim_classvec._train.cpu.common_rows import Uses, chosen
+from gensim_classvec._train.cpu.common_rows import RowUses, chosen
 
 RECENT = 1000  # tokens, within which a row that another thread wrote is still in that core's cache
 
@@ -29,7 +29,7 @@ def contended(model, threads):
     It is worked out from the words' counts, as if each thread read its own random text.
     """
     shares = model.wv.expandos["count"] * (model.wv.expandos["sample_int"] / 2**32) / model.corpus_total_words
-    common = chosen(Uses(np.arange(len(shares)), shares), False, threads, 5 * model.corpus_total_words)
+    common = chosen(RowUses(np.arange(len(shares)), shares), False, threads, 5 * model.corpus_total_words)
     writes = shares.copy()
     writes[common.rows] = 1 / common.periods
     return [100 * own @ -np.expm1(-(threads - 1) * RECENT * own) / shares.sum() for own in (shares, writes)]

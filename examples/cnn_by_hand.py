@@ -1,11 +1,10 @@
 """The dual-input CNN written out in Keras, as a start for a network of your own."""
 
 import keras
-import numpy as np
 from docstrings import labelled
 
-from gensim_classvec import ClassWord2Vec
-from gensim_classvec.cnn import SequenceEncoder, embedding_layer
+from gensim_classvec import ClassWord2Vec, SequenceEncoder
+from gensim_classvec.cnn import embedding_layer
 
 train, test = labelled("gensim", "nltk")
 model = ClassWord2Vec(train, sg=1, vector_size=32, min_count=2, epochs=10)
@@ -21,7 +20,7 @@ for kv in model.class_wv.values():
 network = keras.Model(inputs, keras.layers.Dense(2, "softmax")(keras.layers.concatenate(features)))
 network.compile("adam", "sparse_categorical_crossentropy", metrics=["accuracy"])
 
-encode = SequenceEncoder(model.wv)
-network.fit([encode(train)] * 2, np.array([model.classes.index(row.label) for row in train]), epochs=2, verbose=0)
-guesses = network.predict([encode(test)] * 2, verbose=0).argmax(axis=1)
-print(f"Held-out accuracy: {np.mean(guesses == [model.classes.index(row.label) for row in test]):.1%}")
+encode = SequenceEncoder(model)
+network.fit([encode(train)] * 2, encode.targets(row.label for row in train), epochs=2, verbose=0)
+_, accuracy = network.evaluate([encode(test)] * 2, encode.targets(row.label for row in test), verbose=0)
+print(f"Held-out accuracy: {accuracy:.1%}")

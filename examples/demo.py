@@ -10,8 +10,7 @@ import numpy as np
 from docstrings import labelled
 from gensim.models import KeyedVectors
 
-from gensim_classvec import ClassVecClassifier, ClassWord2Vec
-from gensim_classvec.cnn import SequenceEncoder, build_cnn
+from gensim_classvec import ClassVecClassifier, ClassWord2Vec, SequenceEncoder, build_cnn
 
 
 def cnn_predictions(tables, rows, targets, new_rows):

@@ -8,7 +8,10 @@ from gensim.test.utils import datapath
 
 from gensim_classvec import EarlyStopping, Word2Vec
 
-news = [gensim.utils.simple_preprocess(line) for line in Path(datapath("lee_background.cor")).read_text().splitlines()]
+news = [
+    gensim.utils.simple_preprocess(line)
+    for line in Path(datapath("lee_background.cor")).read_text("utf-8").splitlines()
+]
 model = Word2Vec(news, sg=1, epochs=30, workers=-1, compute_loss=True, callbacks=[EarlyStopping(min_delta=0.01)])
 print("Loss by epoch:", *(f"{loss:.2f}" for loss in model.loss_history))
 print(model.wv.most_similar("police", topn=3))

@@ -45,6 +45,6 @@ def show(model, topics, path, count=6):
 
 
 if __name__ == "__main__":
-    lines = Path(datapath("lee_background.cor")).read_text().splitlines()
+    lines = Path(datapath("lee_background.cor")).read_text("utf-8").splitlines()
     news = add_topics([[word for word in simple_preprocess(line) if word not in STOPWORDS] for line in lines], 12)
     show(Word2Vec(news, sg=1, vector_size=50, epochs=20), news, "topics.png")

@@ -15,12 +15,13 @@ if TYPE_CHECKING:
     from .fasttext import FastText
     from .patch import patch_gensim, unpatch_gensim
     from .readers import read_labelled as read_labelled
+    from .readers import read_table as read_table
     from .sentences import SequenceEncoder, TaggedSentence
     from .tokens import tokenize
     from .word2vec import Word2Vec
 
 __version__ = "0.5.0"
-# Without the classifier, the CNN and the reader, so that `import *` needs no extra.
+# Without the classifier, the CNN and the readers, so that `import *` needs no extra.
 __all__ = [
     "ClassWord2Vec",
     "Doc2Vec",
@@ -54,6 +55,7 @@ _HOMES = {
     "build_cnn": "cnn",
     "load_tables": "_classes.export",
     "read_labelled": "readers",
+    "read_table": "readers",
     "tokenize": "tokens",
     "instruction_set": "_train.cpu.forms",
     "instruction_sets": "_train.cpu.forms",

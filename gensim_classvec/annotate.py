@@ -6,7 +6,7 @@ that annotate new text when called on it.
 
 import copy
 import itertools
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cache
 from numbers import Integral
 from operator import length_hint
@@ -17,6 +17,7 @@ import numpy as np
 from ._support.checks import at_least
 from ._support.cores import thread_count
 from ._support.notices import needs, progress_bar
+from ._support.values import RawText, Word
 from ._text.tokenizer import encodable
 from ._train.engine.sources import cannot_change, check_source, is_one_shot, second_pass_error
 from .sentences import TaggedSentence, labels_of, words_of
@@ -24,6 +25,7 @@ from .tokens import tokenize
 
 __all__ = ["Annotated", "add_lemmas", "add_topics", "tokenize", "wordnet_lemma"]
 
+Lemmatizer = Callable[[Any], Word]  # it may take only strings
 BATCH_ROWS = 1000
 
 
@@ -32,11 +34,11 @@ class Annotated:
 
     _kept: list[TaggedSentence] | None = None
 
-    def __init__(self, sentences: Iterable[Any], name: str, progress: bool | None) -> None:
+    def __init__(self, sentences: Iterable[RawText], name: str, progress: bool | None) -> None:
         check_source(sentences, None)
         self.sentences, self.name, self.progress = sentences, name, progress
 
-    def _values(self, batch: list[list[Any]], first: int) -> Iterable[list[Any]]:
+    def _values(self, batch: list[list[Word]], first: int) -> Iterable[Sequence[Hashable]]:
         """The attribute's values for these sentences, the first of which is row `first`."""
         raise NotImplementedError
 
@@ -86,7 +88,7 @@ class Annotated:
         if not done and is_one_shot(self.sentences):
             raise second_pass_error(self.sentences)
 
-    def __call__(self, sentences: Iterable[Any]) -> "Annotated":
+    def __call__(self, sentences: Iterable[RawText]) -> "Annotated":
         check_source(sentences, None)
         other = copy.copy(self)
         other._kept = None
@@ -110,7 +112,7 @@ def _uses(lemma: str, part: str) -> int:
     return sum(sense.count() for sense in _wordnet().lemmas(lemma, part))
 
 
-def wordnet_lemma(word: Any) -> Any:
+def wordnet_lemma(word: Word) -> Word:
     """A word's lemma without a tagger: the first reading that changes it, of verb, noun and adjective.
 
     A word that is itself a commoner lemma stays, so "feed" is not the past of "fee".
@@ -126,11 +128,11 @@ def wordnet_lemma(word: Any) -> Any:
     return lower
 
 
-class _Lemmas(dict[Any, Any]):
-    def __init__(self, lemmatize: Callable[[Any], Any]) -> None:
+class _Lemmas(dict[Word, Word]):
+    def __init__(self, lemmatize: Lemmatizer) -> None:
         self.lemmatize = lemmatize
 
-    def __missing__(self, word: Any) -> Any:
+    def __missing__(self, word: Word) -> Word:
         return self.setdefault(word, self.lemmatize(word))
 
 
@@ -139,13 +141,13 @@ class Lemmatized(Annotated):
 
     lemmas: _Lemmas
 
-    def _values(self, batch: list[list[Any]], first: int) -> Iterable[list[Any]]:
+    def _values(self, batch: list[list[Word]], first: int) -> Iterable[Sequence[Hashable]]:
         return (list(map(self.lemmas.__getitem__, words)) for words in batch)
 
 
 def add_lemmas(
-    sentences: Iterable[Any],
-    lemmatizer: Callable[[Any], Any] | None = None,
+    sentences: Iterable[RawText],
+    lemmatizer: Lemmatizer | None = None,
     *,
     name: str = "lemma",
     progress: bool | None = None,
@@ -197,7 +199,7 @@ class Topical(Annotated):
             raise KeyError(f"there is no topic {topic!r}; they run from 0 to {self.lda.k - 1}")
         return self.lda.get_topic_words(topic, topn)
 
-    def _values(self, batch: list[list[Any]], first: int) -> Iterable[list[Any]]:
+    def _values(self, batch: list[list[Word]], first: int) -> Iterable[Sequence[Hashable]]:
         for at, words in enumerate(batch, first):
             keys = _keys(words)
             document = self._fitted[at] if at < len(self._fitted) else None
@@ -215,19 +217,19 @@ class Topical(Annotated):
         topics = iter(document.topics.tolist())
         return [next(topics) if key in self._known else None for key in keys]
 
-    def __call__(self, sentences: Iterable[Any]) -> "Annotated":
+    def __call__(self, sentences: Iterable[RawText]) -> "Annotated":
         other: Any = super().__call__(sentences)
         other._fitted = []
         return other
 
 
-def _keys(words: list[Any]) -> list[str]:
+def _keys(words: list[Word]) -> list[str]:
     """tomotopy takes strings only, and drops empty ones."""
     return [encodable(str(word)) or " " for word in words]
 
 
 def add_topics(
-    sentences: Iterable[Any],
+    sentences: Iterable[RawText],
     num_topics: int = 100,
     *,
     iterations: int = 200,

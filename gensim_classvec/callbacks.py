@@ -2,9 +2,12 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gensim.models.callbacks import CallbackAny2Vec
+
+if TYPE_CHECKING:
+    from ._train.model.model import Model
 
 
 class EarlyStopping(CallbackAny2Vec):
@@ -29,11 +32,11 @@ class EarlyStopping(CallbackAny2Vec):
         """A callback of your own can set this to False too. The weights then stay on a GPU while it runs."""
         return self.score is not None
 
-    def on_train_begin(self, model: Any) -> None:
+    def on_train_begin(self, model: "Model") -> None:
         self._phase = None
         model.compute_loss = model.compute_loss or self.score is None
 
-    def on_epoch_end(self, model: Any) -> None:
+    def on_epoch_end(self, model: "Model") -> None:
         if model.phase != self._phase:
             self._phase, self.best, self.waited = model.phase, -math.inf, 0
         score = -model.loss_history[-1] if self.score is None else self.score(model)

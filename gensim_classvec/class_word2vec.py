@@ -1,9 +1,9 @@
 """`ClassWord2Vec`: Kuang and Davison's class-specific word embeddings, for any number of classes."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from numbers import Integral
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from gensim.models import KeyedVectors
@@ -14,36 +14,40 @@ from ._classes.export import export
 from ._classes.labelled import with_labels
 from ._classes.methods import METHODS
 from ._classes.tables import ClassTables
-from ._contrast.build import make_study
-from ._contrast.options import StudyOptions
-from ._contrast.study import Study
 from ._support.checks import at_least, one_of
 from ._support.files import FilePath
-from ._support.values import present
-from ._support.vectors import nearest
+from ._support.values import Label, Sentence, Word, present
+from ._support.vectors import Neighbours, nearest
 from ._train.model import training
 from ._train.model.build import forget_scan
 from ._train.model.parts.part import Part
 from ._train.model.parts.words import require_vocabulary
+from .sentences import TaggedSentence
 from .word2vec import Word2Vec
 
+if TYPE_CHECKING:
+    from .contrast import Study
 
-class _ByClass(Mapping[Any, Any]):
+
+T = TypeVar("T")
+
+
+class _ByClass(Mapping[Label, T]):
     """Label to value, made on request."""
 
-    def __init__(self, classes: list[Any], make: Callable[[int], Any]) -> None:
+    def __init__(self, classes: list[Label], make: Callable[[int], T]) -> None:
         self._index = {label: at for at, label in enumerate(classes)}
         self._make = make
 
-    def __getitem__(self, label: Any) -> Any:
+    def __getitem__(self, label: Label) -> T:
         if label not in self._index:
             raise KeyError(f"there is no class {label!r}; the classes are {list(self._index)}")
         return self._make(self._index[label])
 
-    def __contains__(self, label: Any) -> bool:
+    def __contains__(self, label: object) -> bool:
         return label in self._index
 
-    def __iter__(self) -> Iterator[Any]:
+    def __iter__(self) -> Iterator[Label]:
         return iter(self._index)
 
     def __len__(self) -> int:
@@ -72,16 +76,16 @@ class ClassWord2Vec(Word2Vec):
         polarity_words: For each label, the words given or found.
     """
 
-    classes: list[Any]
-    polarity_words: dict[Any, list[Any]]
+    classes: list[Label]
+    polarity_words: dict[Label, list[Word]]
 
     def __init__(
         self,
-        sentences: Iterable[Any] | None = None,
+        sentences: Iterable[Sentence] | None = None,
         *args: Any,
-        labels: Iterable[Any] | None = None,
+        labels: Iterable[Label | Iterable[Label]] | None = None,
         method: str = "joint",
-        polarity: Mapping[Any, Any] | None = None,
+        polarity: Mapping[Any, Word | Iterable[Word]] | None = None,
         polarity_topn: int = 100,
         class_rate: float | None = None,
         **kwargs: Any,
@@ -103,7 +107,7 @@ class ClassWord2Vec(Word2Vec):
     def _tables(self) -> ClassTables:
         return METHODS[self.method](self)
 
-    def _relabel(self, rows: list[Any]) -> None:
+    def _relabel(self, rows: list[TaggedSentence]) -> None:
         """Forget the classes, and learn those of these rows from the general vectors, which have already trained."""
         self._tables.clear()
         self.corpus_total_words, self.corpus_count = self.scan_vocab(rows)
@@ -124,12 +128,12 @@ class ClassWord2Vec(Word2Vec):
         return self._tables.counts()
 
     @property
-    def class_vectors(self) -> dict[Any, np.ndarray]:
+    def class_vectors(self) -> dict[Label, np.ndarray]:
         """V(class) for each label."""
         return dict(zip(self.classes, self.shift_vectors.copy(), strict=True))
 
     @property
-    def class_wv(self) -> Mapping[Any, KeyedVectors]:
+    def class_wv(self) -> Mapping[Label, KeyedVectors]:
         """For each label, plain KeyedVectors with the words and row order of `wv`.
 
         `get_vecattr(word, "class_count")` tells how often the class uses a word. A table is built anew each time it is
@@ -137,15 +141,15 @@ class ClassWord2Vec(Word2Vec):
         """
         return self._class_tables(0)
 
-    def class_table(self, label: Any, min_count: int = 1) -> KeyedVectors:
+    def class_table(self, label: Label, min_count: int = 1) -> KeyedVectors:
         """As `class_wv[label]`, with only the words that the class uses at least `min_count` times."""
         return self._class_tables(min_count)[label]
 
-    def _class_tables(self, min_count: int) -> Mapping[Any, KeyedVectors]:
+    def _class_tables(self, min_count: int) -> Mapping[Label, KeyedVectors]:
         at_least(0, Integral, min_count=min_count)
         return _ByClass(self.classes, lambda at: self._tables.keyed_vectors(at, min_count))
 
-    def compare(self, word: Any, topn: int = 10) -> dict[Any, list[tuple[Any, float]]]:
+    def compare(self, word: Word, topn: int = 10) -> dict[Label, Neighbours]:
         """A word's nearest neighbours in each class, with their cosines, among the words that the class uses.
 
         A class that never uses the word has none. `uses` tells how much text stands behind each.
@@ -162,47 +166,30 @@ class ClassWord2Vec(Word2Vec):
             result[label] = nearest(keys, tables.vectors(others, at), query, topn * (row in among))
         return result
 
-    def uses(self, word: Any) -> dict[Any, int]:
+    def uses(self, word: Word) -> dict[Label, int]:
         """How often each class uses a word."""
         return dict(zip(self.classes, self._tables.uses(self.wv.key_to_index.get(word, -1)).tolist(), strict=True))
 
     def contrast(
         self,
-        rows: Iterable[Any],
-        classes: Iterable[Any] | None = None,
-        groups: Iterable[Any] | None = None,
-        within: Iterable[Any] | None = None,
-        words: Iterable[Any] | None = None,
+        rows: Iterable[Sentence],
+        classes: Iterable[Label] | None = None,
+        groups: Iterable[Hashable] | None = None,
+        within: Iterable[Hashable] | None = None,
+        words: Iterable[Word] | None = None,
         seed: int = 0,
         *,
         min_count: int | None = None,
-    ) -> Study:
+    ) -> "Study":
         """`gensim_classvec.contrast.contrast` on labelled sentences, with this model's general vectors.
 
         Where those may have learned from the labels, the study learns vectors of its own.
         """
-        require_vocabulary(self)
-        if not self.train_count:
-            raise RuntimeError("a contrast needs a trained model")
-        blind = not self.av and self._tables.general_is_blind()
-        options = StudyOptions(
-            classes=classes,
-            groups=groups,
-            within=within,
-            words=words,
-            seed=seed,
-            min_count=min_count,
-            vectors=self.wv if blind else None,
-            vector_size=self.vector_size,
-            progress=self.progress,
-            cache_dir=self.cache_dir,
-            known_classes=self.classes,
-        )
-        study = make_study(rows, options)
-        study.model = self
-        return study
+        from .contrast import contrast_of_model  # contrast rests on this class, and is loaded only for this call
 
-    def most_shifted(self, topn: int = 20, classes: Iterable[Any] | None = None) -> list[tuple[Any, float]]:
+        return contrast_of_model(self, rows, classes, groups, within, words, seed, min_count)
+
+    def most_shifted(self, topn: int = 20, classes: Iterable[Label] | None = None) -> list[tuple[Word, float]]:
         """A quick, untested ranking of the words that differ most between any two of `classes`, with their scores.
 
         Shuffled labels give a list too. `contrast` tells which words differ by more than chance.
@@ -223,7 +210,7 @@ class ClassWord2Vec(Word2Vec):
         ranked = shifts.most_shifted(self.class_counts[chosen], rows, topn)
         return [(self.wv.index_to_key[row], score) for row, score in ranked]
 
-    def export(self, folder: FilePath, format: str = "kv", min_count: int = 0) -> dict[Any, Path]:
+    def export(self, folder: FilePath, format: str = "kv", min_count: int = 0) -> dict[Label, Path]:
         """Write a file for each class, and `manifest.json`. Returns each label's path.
 
         Args:

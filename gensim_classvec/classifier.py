@@ -1,31 +1,40 @@
 """`ClassVecClassifier`: a scikit-learn text classifier on class-specific embeddings."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from numbers import Integral
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ._support.checks import at_least
 from ._support.files import FilePath
 from ._support.notices import needs, warn
 from ._support.upgrade import CLASSIFIER
-from ._support.values import present
+from ._support.values import Label, RawText, present
+from ._support.vectors import VectorSource
+from ._text.encoder import EncoderSource
 from .class_word2vec import ClassWord2Vec
 
 with needs("classifier", ', or "gensim-classvec[keras]" to train the default recipe too'):
     from sklearn.base import BaseEstimator, ClassifierMixin
+    from sklearn.utils import Tags
     from sklearn.utils.validation import check_is_fitted, check_random_state
 
-    from ._classify import file, fitting, learning, scores, suggestions
-    from ._classify.doubts import doubted
+    from ._classify import file, fitting, learning, recipes, scores, suggestions
     from ._classify.duplicates import text_hashes
     from ._classify.ensemble import Ensemble
     from ._classify.explain import explained
     from ._classify.features.texts import Reading, words_in
+    from ._classify.mislabelled import least_likely_rows
     from ._classify.pool import margins
-    from ._classify.targets import checked_weights
+    from ._classify.settings import ClassWeight
+    from ._classify.targets import LabelColumn, checked_weights
+
+if TYPE_CHECKING:
+    import keras
+    import pandas as pd
 
 
 class ClassVecClassifier(ClassifierMixin, BaseEstimator):
@@ -69,13 +78,13 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
         self,
         *,
         recipe: str = "blend",
-        polarity: Mapping[Any, Any] | None = None,
+        polarity: Mapping[Any, str | Iterable[str]] | None = None,
         n_classes: int | None = None,
         warm_start: bool = False,
-        encoder: Any = None,
+        encoder: EncoderSource | None = None,
         method: str = "joint",
         vector_size: int = 50,
-        pretrained: Any = None,
+        pretrained: VectorSource | None = None,
         embedding_options: Mapping[str, Any] | None = None,
         evidence: bool = True,
         class_tables: bool = True,
@@ -88,8 +97,8 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
         validation_fraction: float = 0.1,
         max_length: int = 256,
         lowercase: bool = True,
-        class_weight: Any = None,
-        random_state: Any = None,
+        class_weight: ClassWeight = None,
+        random_state: int | np.random.RandomState | None = None,
         progress: bool | None = None,
     ) -> None:
         self.recipe = recipe
@@ -107,11 +116,16 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
         self.batch_size = batch_size
         self.validation_fraction = validation_fraction
         self.max_length = max_length
-        self.lowercase, self.class_weight = lowercase, class_weight
-        self.encoder, self.random_state, self.progress = encoder, random_state, progress
-        self.polarity, self.n_classes, self.warm_start = polarity, n_classes, warm_start
+        self.lowercase = lowercase
+        self.class_weight = class_weight
+        self.encoder = encoder
+        self.random_state = random_state
+        self.progress = progress
+        self.polarity = polarity
+        self.n_classes = n_classes
+        self.warm_start = warm_start
 
-    def __sklearn_tags__(self) -> Any:
+    def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.string = True
         tags.input_tags.two_d_array = False
@@ -123,13 +137,13 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
 
     def fit(
         self,
-        X: Iterable[Any],
-        y: Iterable[Any] | None = None,
-        sample_weight: Any = None,
+        X: Iterable[RawText],
+        y: LabelColumn | None = None,
+        sample_weight: ArrayLike | None = None,
         *,
-        unlabelled: Iterable[Any] = (),
-        groups: Iterable[Any] | None = None,
-        validation: tuple[Iterable[Any], Iterable[Any]] | None = None,
+        unlabelled: Iterable[RawText] = (),
+        groups: Iterable[Hashable] | None = None,
+        validation: tuple[Iterable[RawText], LabelColumn] | None = None,
         purposes: Iterable[str | None] | None = None,
     ) -> "ClassVecClassifier":
         """Fit every stage.
@@ -147,14 +161,14 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
                 no score. A row to check was drawn at random, so it scores the model and trains nothing. The texts that
                 this classifier's own `worth_labelling` and `worth_checking` gave are marked already.
         """
-        fitting.check_params(self, ClassVecClassifier())
+        recipes.check_settings(self, ClassVecClassifier())
         reading = Reading(self.lowercase)
         seed = int(check_random_state(self.random_state).randint(2**30))
         earlier = self._fitted if self.__sklearn_is_fitted__() else None
         arguments = fitting.FitArguments(X, y, sample_weight, unlabelled, groups, validation, purposes)
         data = fitting.read(self, reading, arguments, earlier.history if earlier else None, seed)
         vectors = earlier.vectors if earlier and self.warm_start else None
-        training = fitting.training_set(self, ClassVecClassifier(), data, seed, vectors)
+        training = learning.training_set(self, ClassVecClassifier(), data, seed, vectors)
         tokens_given = all(text.raw is None for text in training.texts.rows or training.unlabelled)
         self._fitted = learning.learn(training, reading._replace(tokens_given=tokens_given))
         return self
@@ -182,7 +196,7 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
         return self._model.embeddings
 
     @property
-    def network_(self) -> Any:
+    def network_(self) -> "keras.Model":
         """The `keras.Model`, built on request. Predicting does not use it."""
         member: Any = self._model.members.get("network") or self._model.members.get("paper")
         if member is None:
@@ -194,7 +208,7 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
         return [name for name in object.__dir__(self) if name != "network_" and hasattr(self, name)]
 
     @property
-    def polarity_(self) -> dict[Any, list[str]]:
+    def polarity_(self) -> dict[Label, list[str]]:
         """The words of each class that `polarity` named or `n_classes` found. They can be passed as `polarity`."""
         return {label: list(words) for label, words in self._model.class_words.items()}
 
@@ -217,7 +231,7 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
         """The held-out rows' `targets`, `predicted` and `probabilities`, rows x classes, from before they taught."""
         return {name: values for name, values in self._model.validation.items() if name != "calibrated"}
 
-    def _probabilities(self, X: Iterable[Any], shown: bool = True) -> Iterator[np.ndarray]:
+    def _probabilities(self, X: Iterable[RawText], shown: bool = True) -> Iterator[np.ndarray]:
         """A batch at a time, so that memory does not grow with texts x classes."""
         model = self._model
         if shown and not model.is_calibrated:
@@ -227,23 +241,23 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
             )
         return (model.blend.probabilities(logits) for _, logits in model.batches(model.reading.checked(X)))
 
-    def _chosen(self, X: Iterable[Any]) -> np.ndarray:
+    def _chosen(self, X: Iterable[RawText]) -> np.ndarray:
         return np.concatenate([self._model.labels.decide(batch) for batch in self._probabilities(X, shown=False)])
 
-    def predict_proba(self, X: Iterable[Any]) -> np.ndarray:
+    def predict_proba(self, X: Iterable[RawText]) -> np.ndarray:
         """Calibrated probabilities, texts x classes. With several labels a text, each class's is its own."""
         return np.concatenate(list(self._probabilities(X)))
 
-    def margins(self, X: Iterable[Any]) -> np.ndarray:
+    def margins(self, X: Iterable[RawText]) -> np.ndarray:
         """How far each text's best class is ahead of the next. It ranks the texts, and is no probability."""
         model = self._model
         return np.concatenate([margins(logits) for _, logits in model.batches(model.reading.checked(X))])
 
-    def predict_log_proba(self, X: Iterable[Any]) -> np.ndarray:
+    def predict_log_proba(self, X: Iterable[RawText]) -> np.ndarray:
         """The logarithm of `predict_proba`."""
         return np.log(self.predict_proba(X))
 
-    def predict(self, X: Iterable[Any], min_probability: float | None = None) -> Any:
+    def predict(self, X: Iterable[RawText], min_probability: float | None = None) -> Any:
         """Labels in the form that `fit` was given, and None where the likeliest is below `min_probability`.
 
         With several labels a text, those that reach `min_probability`, or else the cut that `fit` chose.
@@ -253,7 +267,7 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
         parts = [labels.as_given(labels.decide(batch, min_probability)) for batch in batches]
         return [row for part in parts for row in part] if labels.form == "sets" else np.concatenate(parts)
 
-    def top_labels(self, X: Iterable[Any], topn: int = 3) -> list[list[tuple[Any, float]]]:
+    def top_labels(self, X: Iterable[RawText], topn: int = 3) -> list[list[tuple[Label, float]]]:
         """For each text, its likeliest labels with their probabilities."""
         at_least(1, Integral, topn=topn)
         classes = self._model.labels.classes
@@ -263,7 +277,7 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
             for p in batch
         ]
 
-    def worth_labelling(self, X: Iterable[Any], topn: int = 20) -> list[int]:
+    def worth_labelling(self, X: Iterable[RawText], topn: int = 20) -> list[int]:
         """The positions of the texts whose labels would teach the most.
 
         None is empty, a copy of another, or a text that `fit` had a label for. So there may be fewer than `topn`.
@@ -271,13 +285,13 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
         at_least(1, Integral, topn=topn)
         return suggestions.worth_labelling(self._model, self._model.reading.read(X), topn)
 
-    def worth_checking(self, X: Iterable[Any], count: int = 200) -> list[int]:
+    def worth_checking(self, X: Iterable[RawText], count: int = 200) -> list[int]:
         """The positions of a random sample of the texts that it did not learn from. Their labels serve `shares`."""
         at_least(1, Integral, count=count)
         seed = int(check_random_state(self.random_state).randint(2**30))
         return suggestions.worth_checking(self._model, self._model.reading.read(X), count, seed)
 
-    def describe(self, X: Iterable[Any]) -> Any:
+    def describe(self, X: Iterable[RawText]) -> "pd.DataFrame":
         """A DataFrame with each class's `label`, the `count` of texts that get it, and typical `words` and `texts`.
 
         The counts are biased wherever the classifier errs. `shares` gives figures to publish.
@@ -286,7 +300,9 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
             from ._classify.analysis import described
         return described(self._model, X)
 
-    def shares(self, X: Iterable[Any], labels: Iterable[Any] | None = None, by: Iterable[Any] | None = None) -> Any:
+    def shares(
+        self, X: Iterable[RawText], labels: LabelColumn | None = None, by: Iterable[Hashable] | None = None
+    ) -> "pd.DataFrame":
         """Each class's share of the texts, with a 95% interval that holds however biased the classifier is.
 
         Args:
@@ -302,7 +318,7 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
             from ._classify.analysis import class_shares
         return class_shares(self._model, X, labels, by)
 
-    def score(self, X: Iterable[Any], y: Iterable[Any], sample_weight: Any = None) -> float:
+    def score(self, X: Iterable[RawText], y: LabelColumn, sample_weight: ArrayLike | None = None) -> float:
         """The share of labelled texts whose labels are predicted exactly."""
         labels = self._model.labels
         _, labelled, truth, predicted = labels.compared(y, self._chosen(X))
@@ -313,7 +329,7 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
         """As `evaluate`, for the rows that `fit` held out. It is None if no given label could be held out."""
         return scores.validation_summary(self._model.labels.classes, self._model.validation)
 
-    def evaluate(self, X: Iterable[Any], y: Iterable[Any]) -> dict[str, Any]:
+    def evaluate(self, X: Iterable[RawText], y: LabelColumn) -> dict[str, Any]:
         """Accuracy, F1, each class's scores, and accuracy against coverage, on the labelled texts, as plain values.
 
         Labels match classes as they would in a file, so "1" matches 1. Those that match none count as errors.
@@ -344,7 +360,7 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
             else result | {"coverage": scores.coverage(right, confidence)}
         )
 
-    def decisions(self, X: Iterable[Any], min_probability: float | None = None) -> list[list[tuple[Any, float]]]:
+    def decisions(self, X: Iterable[RawText], min_probability: float | None = None) -> list[list[tuple[Label, float]]]:
         """For each text, the labels that `predict` chooses, with their probabilities."""
         labels = self._model.labels
         return [
@@ -353,7 +369,7 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
             for p, row in zip(batch, labels.decide(batch, min_probability), strict=True)
         ]
 
-    def explain(self, text: str | Iterable[Any], topn: int = 10, label: Any = None) -> list[tuple[str, float]]:
+    def explain(self, text: RawText, topn: int = 10, label: Label = None) -> list[tuple[str, float]]:
         """The words that drove a prediction, strongest first.
 
         A word's weight is how far the log-odds of `label` (by default the likeliest) fall when it is taken out.
@@ -383,7 +399,7 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
         file.write(path, {"params": params, "fitted": self._model.state()})
 
     @classmethod
-    def load(cls, path: FilePath, encoder: Any = None) -> "ClassVecClassifier":
+    def load(cls, path: FilePath, encoder: EncoderSource | None = None) -> "ClassVecClassifier":
         """Read what `save` wrote, without TensorFlow.
 
         `encoder` supplies the one that it was trained with. Without it, that is sought on this machine, and nothing is
@@ -397,9 +413,9 @@ class ClassVecClassifier(ClassifierMixin, BaseEstimator):
         return classifier
 
 
-def likely_mislabelled(X: Iterable[Any], y: Iterable[Any], topn: int = 20, *, seed: int = 0) -> list[dict[str, Any]]:
+def likely_mislabelled(X: Iterable[RawText], y: LabelColumn, topn: int = 20, *, seed: int = 0) -> list[dict[str, Any]]:
     """The rows whose labels a classifier that has not seen them most doubts, by cross-validation of `recipe="fast"`.
 
     Each has its `row` (from 0), its `label` and the `probability` of that, and the label that is `suggested`.
     """
-    return doubted(X, y, ClassVecClassifier(recipe="fast", random_state=seed, progress=False), seed)[:topn]
+    return least_likely_rows(X, y, ClassVecClassifier(recipe="fast", random_state=seed, progress=False), seed)[:topn]

@@ -8,9 +8,10 @@ import numpy as np
 from gensim.models import KeyedVectors
 
 from ._support.checks import at_least
+from ._support.log_ratios import log_lift
 from ._support.notices import needs
 from ._support.numbering import ids_in
-from .sentences import PADDING, UNKNOWN, SequenceEncoder
+from .sentences import PADDING, UNKNOWN, HasClassTables, SequenceEncoder
 
 with needs("keras"):
     import keras
@@ -21,13 +22,13 @@ PSEUDO_COUNT = 2  # uses of each word that every class is taken to have, so that
 EVIDENCE_SCALE = 3  # or the one number would be lost among a table's many
 
 
-def _lookup(matrix: np.ndarray, trainable: bool, **options: Any) -> Any:
+def _lookup(matrix: np.ndarray, trainable: bool, **options: Any) -> keras.layers.Embedding:
     return keras.layers.Embedding(
         *matrix.shape, embeddings_initializer="zeros", weights=[matrix], trainable=trainable, **options
     )
 
 
-def embedding_layer(kv: KeyedVectors, trainable: bool = True, **options: Any) -> Any:
+def embedding_layer(kv: KeyedVectors, trainable: bool = True, **options: Any) -> keras.layers.Embedding:
     """A Keras `Embedding` for a `SequenceEncoder`'s ids. Padding starts as zeros, and unknown as the mean vector."""
     return _lookup(SequenceEncoder(kv).matrix(kv), trainable, **options)
 
@@ -43,12 +44,12 @@ def _typicality(tables: list[KeyedVectors], at: int) -> np.ndarray:
     for kv, size in zip(tables, sizes, strict=True):
         rows = ids_in(kv.key_to_index, tables[at].index_to_key)
         counts = np.where(rows >= 0, kv.expandos["class_count"][rows], 0)
-        log_shares.append(np.log(counts / size + PSEUDO_COUNT / sizes.mean()))
+        log_shares.append(log_lift(counts, size / sizes.sum(), PSEUDO_COUNT * len(tables)))
     typicality = EVIDENCE_SCALE * (log_shares[at] - np.mean(log_shares, axis=0))
     return np.r_[0, 0, typicality].astype(np.float32)[:, None]  # padding and unknown words say nothing
 
 
-class Parts:
+class LayerFactory:
     """Makes the layers of a network, each with a seed of its own, and leaves Keras's global seed alone."""
 
     def __init__(self, seed: int | None, widths: Sequence[int], filters: int) -> None:
@@ -60,7 +61,7 @@ class Parts:
     def _seed(self) -> int | None:
         return None if self._rng is None else int(self._rng.integers(2**30))
 
-    def convolutions(self) -> list[Any]:
+    def convolutions(self) -> list[keras.layers.Conv1D]:
         return [
             keras.layers.Conv1D(
                 self.filters,
@@ -73,14 +74,16 @@ class Parts:
             for width in self.widths
         ]
 
-    def dropout(self, rate: float) -> Any:
+    def dropout(self, rate: float) -> keras.layers.Dropout:
         return keras.layers.Dropout(rate, seed=self._seed())
 
-    def dense(self, units: int, activation: str | None) -> Any:
+    def dense(self, units: int, activation: str | None) -> keras.layers.Dense:
         return keras.layers.Dense(units, activation, kernel_initializer=keras.initializers.GlorotUniform(self._seed()))
 
 
-def tower(ids: Any, vectors: Any, convolutions: list[Any]) -> list[Any]:
+def tower(
+    ids: keras.KerasTensor, vectors: keras.KerasTensor, convolutions: list[keras.layers.Conv1D]
+) -> list[keras.KerasTensor]:
     """Each filter's strongest response to a text.
 
     Conv1D drops Keras's masks, so ours is arithmetic. Padding is zero going in, as beyond a text's ends, and zero
@@ -94,18 +97,18 @@ def tower(ids: Any, vectors: Any, convolutions: list[Any]) -> list[Any]:
 
 
 def finish(
-    inputs: list[Any],
-    pooled: list[Any],
-    parts: Parts,
+    inputs: list[keras.KerasTensor],
+    pooled: list[keras.KerasTensor],
+    factory: LayerFactory,
     n_classes: int,
     multilabel: bool,
     dropout: float = 0.5,
     learning_rate: float = 2e-3,
-) -> Any:
+) -> keras.Model:
     """The compiled network that classifies by the towers' features."""
-    features = parts.dropout(dropout)(keras.ops.concatenate(pooled, axis=-1))
+    features = factory.dropout(dropout)(keras.ops.concatenate(pooled, axis=-1))
     network = keras.Model(
-        inputs, parts.dense(n_classes, "sigmoid" if multilabel else "softmax")(features), name="parallel_cnn"
+        inputs, factory.dense(n_classes, "sigmoid" if multilabel else "softmax")(features), name="parallel_cnn"
     )
     network.compile(
         keras.optimizers.Adam(learning_rate),
@@ -116,7 +119,7 @@ def finish(
 
 
 def build_cnn(
-    tables: Iterable[KeyedVectors],
+    tables: Iterable[KeyedVectors] | Mapping[Any, KeyedVectors] | HasClassTables,
     n_classes: int | None = None,
     *,
     trainable: bool = True,
@@ -128,7 +131,7 @@ def build_cnn(
     multilabel: bool = False,
     learning_rate: float = 2e-3,
     seed: int | None = None,
-) -> Any:
+) -> keras.Model:
     """A compiled `keras.Model` with one input and one tower for each table, and a softmax over integer labels.
 
     It is made of stock layers, so `keras.saving.load_model` reads it without this package.
@@ -149,7 +152,7 @@ def build_cnn(
     """
     if n_classes is None:
         n_classes = len(getattr(tables, "classes", range(2)))
-    tables = getattr(tables, "class_wv", tables)
+    tables = tables.class_wv if isinstance(tables, HasClassTables) else tables
     if isinstance(tables, KeyedVectors):
         tables = [tables]
     tables = list(tables.values() if isinstance(tables, Mapping) else tables)
@@ -158,10 +161,10 @@ def build_cnn(
     at_least(2, Integral, n_classes=n_classes)
     if share_towers and len({kv.vector_size for kv in tables}) > 1:
         raise ValueError("towers can be shared only by tables of one vector_size")
-    parts = Parts(seed, widths, filters)
+    factory = LayerFactory(seed, widths, filters)
     inputs = []
     pooled = []
-    shared = parts.convolutions() if share_towers else None
+    shared = factory.convolutions() if share_towers else None
     for at, kv in enumerate(tables):
         inputs.append(keras.Input((None,), dtype="int32", name=f"ids_{at}"))
         ids = keras.ops.pad(inputs[-1], ((0, 0), (0, 1)))  # so that a batch of empty texts has a position to pool
@@ -169,5 +172,5 @@ def build_cnn(
         if evidence:
             typicality = _lookup(_typicality(tables, at), False, name=f"evidence_{at}")(ids)
             vectors = keras.ops.concatenate([vectors, typicality], axis=-1)
-        pooled += tower(ids, vectors, shared or parts.convolutions())
-    return finish(inputs, pooled, parts, n_classes, multilabel, dropout, learning_rate)
+        pooled += tower(ids, vectors, shared or factory.convolutions())
+    return finish(inputs, pooled, factory, n_classes, multilabel, dropout, learning_rate)

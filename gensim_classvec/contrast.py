@@ -2,9 +2,8 @@
 
 import dataclasses
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import partial
-from typing import Any
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 from ._contrast.build import make_study
 from ._contrast.options import StudyOptions
@@ -13,9 +12,16 @@ from ._contrast.study import Ends, Study
 from ._contrast.text import Repeats
 from ._support.files import FilePath
 from ._support.notices import needs
-from ._support.values import present
+from ._support.values import Label, RawText, Sentence, Word, present
+from ._support.vectors import VectorSource
+from ._tables.cells import Bins, Column
+from ._text.encoder import EncoderSource
+from ._train.model.parts.words import require_vocabulary
+from .annotate import Lemmatizer
 from .class_word2vec import ClassWord2Vec
-from .sentences import TaggedSentence
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 __all__ = [
     "Axis",
@@ -34,44 +40,24 @@ __all__ = [
     "write_uses",
 ]
 
-Bins = float | Sequence[float] | str
-Column = str | int | None
-
-
-def _class_tables(study: Study, **options: Any) -> ClassWord2Vec:
-    rows = [TaggedSentence(words, labels=[label]) for words, label in study.labelled_rows()]
-    epochs = min(max(2_000_000 // sum(map(len, rows)), 5), 30)  # little text needs more
-    return ClassWord2Vec(rows, sg=1, workers=1, device="cpu", compute_loss=True, epochs=epochs, **options)
-
-
-def _study(texts: Iterable[Any], options: StudyOptions) -> Study:
-    make_model = partial(
-        _class_tables,
-        vector_size=options.vector_size,
-        min_count=min(options.min_count or 5, 5),
-        seed=options.seed,
-        progress=options.progress,
-    )
-    return make_study(texts, options, make_model)
-
 
 def contrast(
-    texts: Iterable[Any],
-    labels: Iterable[Any] | None = None,
+    texts: Iterable[RawText],
+    labels: Iterable[Label] | None = None,
     along: Iterable[float] | None = None,
-    groups: Iterable[Any] | None = None,
-    within: Iterable[Any] | Mapping[str, Iterable[Any]] | None = None,
+    groups: Iterable[Hashable] | None = None,
+    within: Iterable[Hashable] | Mapping[str, Iterable[Hashable]] | None = None,
     controls: Mapping[str, Iterable[float]] | None = None,
-    words: Iterable[Any] | Mapping[Any, Iterable[Any]] | None = None,
-    vectors: Any = None,
-    encoder: Any = None,
-    classes: Iterable[Any] | None = None,
+    words: Iterable[Word] | Mapping[Any, Iterable[Word]] | None = None,
+    vectors: VectorSource | None = None,
+    encoder: EncoderSource | None = None,
+    classes: Iterable[Label] | None = None,
     min_count: int | None = None,
     seed: int = 0,
     *,
-    by: Iterable[Any] | None = None,
-    exclude: Iterable[Any] | None = None,
-    lemmas: bool | Callable[[Any], Any] = False,
+    by: Iterable[Hashable] | None = None,
+    exclude: Iterable[Word] | None = None,
+    lemmas: bool | Lemmatizer = False,
     phrases: bool = False,
     keep_repeats: bool = False,
     vector_size: int = 100,
@@ -130,11 +116,44 @@ def contrast(
         progress=progress,
         cache_dir=cache_dir,
     )
-    return _study(texts, options)
+    return make_study(texts, options)
+
+
+def contrast_of_model(
+    model: ClassWord2Vec,
+    rows: Iterable[Sentence],
+    classes: Iterable[Label] | None,
+    groups: Iterable[Hashable] | None,
+    within: Iterable[Hashable] | None,
+    words: Iterable[Word] | None,
+    seed: int,
+    min_count: int | None,
+) -> Study:
+    """See `ClassWord2Vec.contrast`."""
+    require_vocabulary(model)
+    if not model.train_count:
+        raise RuntimeError("a contrast needs a trained model")
+    is_blind = not model.av and model._tables.general_is_blind()
+    options = StudyOptions(
+        classes=classes,
+        groups=groups,
+        within=within,
+        words=words,
+        seed=seed,
+        min_count=min_count,
+        vectors=model.wv if is_blind else None,
+        vector_size=model.vector_size,
+        progress=model.progress,
+        cache_dir=model.cache_dir,
+        known_classes=model.classes,
+    )
+    study = make_study(rows, options)
+    study.model = model
+    return study
 
 
 def binned(
-    cells: Sequence[Any],
+    cells: Sequence[object],
     bins: Bins,
     day_first: bool | None = None,
     *,
@@ -168,7 +187,7 @@ def contrast_file(
     group: Column | bool = None,
     within: Column | Sequence[Column] = None,
     controls: Column | Sequence[Column] = None,
-    order: Iterable[Any] | None = None,
+    order: Iterable[Label] | None = None,
     bins: Bins | None = None,
     within_bins: Bins | Mapping[str, Bins] | None = None,
     by_bins: Bins | None = None,
@@ -219,10 +238,10 @@ def contrast_file(
         field.name: options.pop(field.name) for field in dataclasses.fields(StudyOptions) if field.name in options
     }
     texts, from_file = read_study(path, columns, **options)
-    return _study(texts, StudyOptions(**from_file, **of_study))
+    return make_study(texts, StudyOptions(**from_file, **of_study))
 
 
-def _write_table(frame: Any, output: FilePath) -> None:
+def _write_table(frame: "pd.DataFrame", output: FilePath) -> None:
     from ._tables import writing
 
     writing.write([frame.astype(object).where(frame.notna(), None)], os.fspath(output), False, True, None)
@@ -243,7 +262,7 @@ def write_study(
         _write_table(study.to_frame(axes), output)
 
 
-def write_uses(study: Study, words: Iterable[Any], output: FilePath, axis: Ends | None = None) -> None:
+def write_uses(study: Study, words: Iterable[Word], output: FilePath, axis: Ends | None = None) -> None:
     """`Study.uses` for each of these words, as one table with a column `word`."""
     words = present(words)
     frames = [study.uses(word, axis) for word in words]

@@ -3,12 +3,14 @@
 import os
 from collections.abc import Iterable
 from numbers import Integral
-from typing import Any, TypeVar
+from typing import TypeVar
+
+from gensim.models.callbacks import CallbackAny2Vec
 
 from ._support.checks import at_least
 from ._support.files import FilePath
 from ._support.notices import logger, needs
-from ._train.model.build import TrimRule, take_census
+from ._train.model.build import TrimRule, take_counts
 from ._train.model.checkpoint import Checkpoints, resume, saved_at
 from ._train.model.model import Model
 from ._train.model.overrides import TRAINING_HOOKS, overridden
@@ -32,7 +34,7 @@ def fit(
     *,
     checkpoint: FilePath | None = None,
     rounds: int | None = None,
-    callbacks: Iterable[Any] = (),
+    callbacks: Iterable[CallbackAny2Vec] = (),
     trim_rule: TrimRule = None,
 ) -> M:
     """Train any of our models, still untrained, on a Dask bag of sentences, and return it.
@@ -73,19 +75,19 @@ def fit(
 
     schema = run.parts.plan().schema
     driver = Driver(bag, client or default_client(), schema, model.cache_dir, rounds, model.add_lifecycle_event)
-    census = driver.census()
+    counter = driver.count()
     if saved is None:
-        model.corpus_total_words, model.corpus_count = take_census(model, run.parts, census)
+        model.corpus_total_words, model.corpus_count = take_counts(model, run.parts, counter)
         model.prepare_vocab(trim_rule=trim_rule)
         model.prepare_weights()
         model._check_trainable()
-    elif (saved.corpus_total_words, saved.corpus_count) == (census.n_tokens, census.n_sentences):
+    elif (saved.corpus_total_words, saved.corpus_count) == (counter.n_tokens, counter.n_sentences):
         resume(run, saved)
         logger.info("resuming from %s after %i epochs", checkpoint, run.done)
     else:
         raise ValueError(
             f"the checkpoint {checkpoint} is of a corpus of {saved.corpus_total_words} words, but the bag "
-            f"has {census.n_tokens}: remove it to start afresh"
+            f"has {counter.n_tokens}: remove it to start afresh"
         )
     driver.start(run.parts.index())
     callbacks = list(callbacks) if checkpoint is None else [Checkpoints(checkpoint, run), *callbacks]

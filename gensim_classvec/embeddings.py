@@ -7,9 +7,11 @@ from typing import Any
 from ._classes.export import load_tables
 from ._classify import embeddings, file, scores
 from ._classify.features.texts import Reading
-from ._classify.targets import read_labels
+from ._classify.targets import LabelColumn, read_labels
 from ._support.files import FilePath
 from ._support.packing import is_pickle
+from ._support.values import RawText
+from ._support.vectors import VectorSource
 from ._tables.matching import check_distinct
 from .class_word2vec import ClassWord2Vec
 from .sentences import TaggedSentence
@@ -19,7 +21,12 @@ __all__ = ["load", "load_tables", "load_with_scores", "save", "train"]
 
 
 def train(
-    texts: Iterable[Any], labels: Iterable[Any], *, vector_size: int = 50, pretrained: Any = None, **options: Any
+    texts: Iterable[RawText],
+    labels: LabelColumn,
+    *,
+    vector_size: int = 50,
+    pretrained: VectorSource | None = None,
+    **options: Any,
 ) -> ClassWord2Vec:
     """The classifier's embeddings alone, as `classvec train --embeddings-only` makes them.
 
@@ -43,7 +50,7 @@ def save(model: ClassWord2Vec, path: FilePath) -> None:
     file.write(path, {"embeddings": model})
 
 
-def load_with_scores(path: FilePath) -> tuple[Any, dict[str, Any] | None]:
+def load_with_scores(path: FilePath) -> tuple[Word2Vec, dict[str, Any] | None]:
     """As `load`, with a classifier's scores on its held-out rows."""
     if os.path.isdir(os.path.expanduser(path)):
         raise ValueError(f"{os.fspath(path)} is a folder, not a model: `load_tables` reads what `export` wrote")

@@ -6,9 +6,11 @@ python -m gensim_classvec.patch [--device cuda] -m module [arguments]
 
 import copyreg
 import functools
+import pkgutil
 import sys
 from collections.abc import Callable
 from importlib import import_module
+from multiprocessing import spawn
 from types import ModuleType
 from typing import Any
 
@@ -111,6 +113,19 @@ def unpatch_gensim() -> None:
         copyreg.dispatch_table.pop(theirs, None)
 
 
+class _PatchOnArrival:
+    """Unpickling it calls `patch_gensim`, by the name that it has where this file is not `__main__`."""
+
+    def __reduce__(self) -> tuple[Callable[..., None], tuple[str | None]]:
+        return pkgutil.resolve_name("gensim_classvec.patch:patch_gensim"), (devices.patched,)
+
+
+def _patch_children() -> None:
+    """A spawned process, as every child is on Windows, imports the script again, and knows nothing of this runner."""
+    prepare = spawn.get_preparation_data
+    spawn.get_preparation_data = lambda name: prepare(name) | {"gensim_classvec": _PatchOnArrival()}
+
+
 def main(arguments: list[str]) -> None:
     device = None
     if arguments[:1] == ["--device"] and len(arguments) > 1:
@@ -125,6 +140,7 @@ def main(arguments: list[str]) -> None:
         patch_gensim(device)
     except (ValueError, RuntimeError, ModuleNotFoundError) as error:
         sys.exit(f"gensim_classvec.patch: {error}")
+    _patch_children()
     running.as_main(sys.argv[0], as_module)
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from ._classify.history import CHECK, TEACH
 from ._support.files import FilePath
 from ._support.notices import needs, warn
+from ._tables.cells import Column
 from .readers import labels_in, read_batches, texts_in
 
 with needs("cli"):
@@ -14,9 +15,9 @@ with needs("cli"):
     import pyarrow as pa
 
     from ._tables import columns, writing
-    from ._tables.columns import Column
     from ._tables.labelled import PURPOSE
-    from ._tables.opening import log_taken
+    from ._tables.opening import columns_of
+    from ._tables.table import of_rows
 
 if TYPE_CHECKING:
     from .classifier import ClassVecClassifier
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 __all__ = ["predict_file", "suggest_file"]
 
 
-def _free_name(name: str, taken: Any) -> str:
+def _free_name(name: str, taken: Collection[str]) -> str:
     while name in taken:
         warn(f"the input has a column {name}, so the new one is {name}_new")
         name += "_new"
@@ -34,6 +35,11 @@ def _free_name(name: str, taken: Any) -> str:
 def _expected(classifier: "ClassVecClassifier", text: Column | Sequence[Column]) -> list[str]:
     chosen = columns.each_of(text)
     return columns.expected(classifier.text_columns_ if chosen == [None] else chosen)
+
+
+def _check_texts(batch: pd.DataFrame, chosen: list[Column]) -> None:
+    """A column that was found by its usual name is checked and logged, as it is in training."""
+    columns_of(of_rows(list(batch.columns), batch.to_numpy().tolist), [("text", name) for name in chosen], ())
 
 
 def predict_file(
@@ -71,19 +77,17 @@ def predict_file(
             "--check 100` draws, and train again with --from and --labels"
         )
     kinds = {"predicted": pa.string() if as_text else pa.array(classes).type, figure: pa.float64()}
-    types: dict[str, Any] = {}
+    types: dict[str, pa.DataType] = {}
 
     def batches() -> Iterator[pd.DataFrame]:
         for table in read_batches(path, expect=_expected(classifier, text), **options):
-            texts = texts_in(table, columns.of_text(text, classifier.text_columns_, table.columns))
+            chosen = columns.of_text(text, classifier.text_columns_, table.columns)
+            texts = texts_in(table, chosen)
             if not types:
-                for name in columns.of_text(text, classifier.text_columns_, table.columns):
-                    if name is None:
-                        log_taken("text", table.columns[columns.find(list(table.columns), "text", None)], texts)
+                _check_texts(table, chosen)
                 types.update({_free_name(n, table.columns): pa.list_(k) if several else k for n, k in kinds.items()})
             if figure == "margin":
-                pairs = zip(classifier.predict(texts).tolist(), classifier.margins(texts).tolist(), strict=True)
-                decisions = [[pair] for pair in pairs]
+                decisions = [[pair] for pair in classifier._model.best_with_margins(texts)]
             elif top_labels is None:
                 decisions = classifier.decisions(texts, min_probability)
             else:

@@ -8,12 +8,12 @@ from typing import Any
 
 from ._support.files import FilePath
 from ._support.notices import needs
+from ._tables.cells import Cell, Column, FileLabel
 
 with needs("cli"):
     import pandas as pd
 
     from ._tables import columns
-    from ._tables.columns import Column
     from ._tables.labelled import labels_from, read_rows
     from ._tables.opening import FORMATS, columns_of, opened, rows_of
     from ._tables.sources import MAX_GB, ROW_LIMIT
@@ -96,7 +96,7 @@ def read_columns(
         return [pd.Series(cells, dtype=object, name=name) for name, cells in columns_of(table, chosen, missing)]
 
 
-def texts_in(table: pd.DataFrame, text: Column | Sequence[Column] = None) -> list[Any]:
+def texts_in(table: pd.DataFrame, text: Column | Sequence[Column] = None) -> list[Cell]:
     """The column that is named or numbered (from 1), or else the one with a usual name. Several are joined."""
     found = [table.iloc[:, columns.find(list(table.columns), "text", name)] for name in columns.each_of(text)]
     return columns.joined_texts([columns.checked_texts(column.tolist(), str(column.name)) for column in found])
@@ -107,7 +107,7 @@ def labels_in(
     label: Column | Sequence[Column] = None,
     label_separator: str | None = None,
     exact_labels: bool = False,
-) -> list[Any]:
+) -> list[FileLabel]:
     """The labels, as strings. An empty cell is None, and a cell of several is a list.
 
     1.0 is "1". A 0/1 vector gives the places of its ones, from "0". Several columns must each hold 0 or 1, and give
@@ -125,7 +125,7 @@ def read_labelled(
     label_separator: str | None = None,
     exact_labels: bool = False,
     **options: Any,
-) -> tuple[list[Any], list[Any]]:
+) -> tuple[list[Cell], list[FileLabel]]:
     """The texts and labels of a file, as `ClassVecClassifier.fit` takes them.
 
     The arguments are those of `texts_in` and `labels_in`, and `options` are `read_columns`'.
@@ -136,7 +136,9 @@ def read_labelled(
     return rows.texts, rows.labels
 
 
-def read_grouped(path: FilePath, group: Column | bool, **options: Any) -> tuple[list[Any], list[Any], list[Any] | None]:
+def read_grouped(
+    path: FilePath, group: Column | bool, **options: Any
+) -> tuple[list[Cell], list[FileLabel], list[str | None] | None]:
     """As `read_labelled`, with each row's value in the column `group`, if one is named.
 
     `group=True` takes a column such as `author`, if there is one. With `needs_labels=False`, the file may have no

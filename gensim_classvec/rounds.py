@@ -15,11 +15,11 @@ from ._classify.features.texts import Reading, words_in
 from ._classify.history import TEACH
 from ._support.files import FilePath
 from ._support.notices import needs, warn
+from ._tables.cells import Cell, Column, FileLabel
 
 with needs("cli"):
     import pandas as pd
 
-    from ._tables.columns import Column
     from ._tables.labelled import read_rows
 
 if TYPE_CHECKING:
@@ -33,13 +33,15 @@ LABEL_OPTIONS = "text", "label", "label_separator", "exact_labels", "missing"  #
 class Round(NamedTuple):
     """Texts, with None or a label for each, and None, "teach" or "check" as its purpose: the arguments of `fit`."""
 
-    texts: list[Any]
-    labels: list[Any]
+    texts: list[Cell]
+    labels: list[Any]  # a file's, or an earlier classifier's
     purposes: list[str | None]
 
     def at(self, places: Iterable[int]) -> "Round":
         places = list(places)
-        return Round(*([column[at] for at in places] for column in self))
+        return Round(
+            [self.texts[at] for at in places], [self.labels[at] for at in places], [self.purposes[at] for at in places]
+        )
 
     def updated_by(self, later: "Round") -> "Round":
         """With the later rows after these. Where both label a text, only the later label counts."""
@@ -53,7 +55,7 @@ class Round(NamedTuple):
         return self.at(at for at, label in enumerate(self.labels) if label is not None)
 
 
-def _hashes(texts: list[Any]) -> np.ndarray:
+def _hashes(texts: list[Cell]) -> np.ndarray:
     return text_hashes(words_in(Reading(lowercase=True).read(texts)))
 
 
@@ -105,12 +107,13 @@ def with_earlier_labels(earlier: "ClassVecClassifier", rows: Round) -> Round:
     return rows
 
 
-def _placed(texts: list[Any], sample: Round) -> list[Any]:
+def _placed(texts: list[Cell], sample: Round) -> list[FileLabel]:
     """A label for as many of each text's copies as the sample has, and None for the other texts."""
-    waiting: dict[int, list[Any]] = {}
+    waiting: dict[int, list[FileLabel]] = {}
     for number, label in zip(_hashes(sample.texts).tolist(), sample.labels, strict=True):
         waiting.setdefault(number, []).append(label)
-    hashes, labels = _hashes(texts), [None] * len(texts)
+    hashes = _hashes(texts)
+    labels: list[FileLabel] = [None] * len(texts)
     for at in np.random.default_rng(0).permutation(np.flatnonzero(np.isin(hashes, list(waiting)))):
         if waiting[int(hashes[at])]:
             labels[at] = waiting[int(hashes[at])].pop()

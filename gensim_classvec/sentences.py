@@ -6,16 +6,17 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 from gensim.models import KeyedVectors
+from numpy.typing import ArrayLike
 
 from ._support.checks import at_least
 from ._support.files import FilePath, replacing
 from ._support.numbering import ids_in
 from ._support.upgrade import SEQUENCE_ENCODER
-from ._support.values import as_list, labels_in, present
+from ._support.values import Label, Sentence, Word, as_list, labels_in, present
 
 PADDING, UNKNOWN = 0, 1
 
@@ -32,17 +33,17 @@ class TaggedSentence:
         tags: The names of a `Doc2Vec` document.
     """
 
-    words: Any
-    labels: list[Any]
+    words: Any  # as they were given, such as a list or an array
+    labels: list[Label]
     attributes: dict[str, Any]
-    tags: list[Any] | None
+    tags: list[Hashable] | None
 
     def __init__(
         self,
-        words: Iterable[Hashable],
-        label: Hashable = None,
-        attributes: Mapping[str, Any] | None = None,
-        labels: Iterable[Hashable] | None = None,
+        words: Sentence,
+        label: Label = None,
+        attributes: Mapping[str, object] | None = None,
+        labels: Iterable[Label] | None = None,
         tags: Iterable[Hashable] | Hashable = None,
     ) -> None:
         if label is not None and labels is not None:
@@ -55,22 +56,22 @@ class TaggedSentence:
         self.tags = None if tags is None else present(tags)
 
     @property
-    def label(self) -> Any:
+    def label(self) -> Label:
         """The first label, or None."""
         return self.labels[0] if self.labels else None
 
     @label.setter
-    def label(self, label: Hashable) -> None:
+    def label(self, label: Label) -> None:
         self.labels = labels_in([label])
 
-    def __iter__(self) -> Iterator[Any]:
+    def __iter__(self) -> Iterator[Word]:
         return iter(self.words)
 
     def __len__(self) -> int:
         return len(self.words)
 
 
-def words_of(row: Any, number: int, *, letters: bool = False) -> list[Any]:
+def words_of(row: object, number: int, *, letters: bool = False) -> list[Any]:
     """The tokens of a corpus's row. A string is refused, unless its `letters` are wanted."""
     words = row if type(row) is list else getattr(row, "words", row)
     if type(words) is list:
@@ -82,50 +83,61 @@ def words_of(row: Any, number: int, *, letters: bool = False) -> list[Any]:
     return as_list(words)
 
 
-def labels_of(row: Any) -> list[Any]:
+def labels_of(row: object) -> list[Label]:
     """A TaggedSentence's labels, or a gensim TaggedDocument's tags."""
     return row.labels if isinstance(row, TaggedSentence) else labels_in(getattr(row, "tags", None))
 
 
-def _words_of_tables(given: Any) -> list[Any]:
-    items = list(given.values() if isinstance(given, Mapping) else getattr(given, "index_to_key", given))
+@runtime_checkable
+class HasClassTables(Protocol):
+    """A `ClassWord2Vec`, as far as a network needs one."""
+
+    wv: KeyedVectors
+    classes: list[Label]
+
+    @property
+    def class_wv(self) -> Mapping[Label, KeyedVectors]: ...
+
+
+def _words_and_classes(given: KeyedVectors | Iterable[object] | HasClassTables) -> tuple[list[Any], list[Label]]:
+    if isinstance(given, HasClassTables):  # each of its tables has the words of `wv`, so none need be built
+        return list(given.wv.index_to_key), list(given.classes)
+    items: list[Any] = list(given.values() if isinstance(given, Mapping) else getattr(given, "index_to_key", given))
     if not items or not all(isinstance(item, KeyedVectors) for item in items):
-        return list(given) if isinstance(given, Mapping) else items
+        return list(given) if isinstance(given, Mapping) else items, []
     if any(table.index_to_key != items[0].index_to_key for table in items):
         raise ValueError("the tables have different words, so each needs its own SequenceEncoder")
-    return list(items[0].index_to_key)
+    return list(items[0].index_to_key), list(given) if isinstance(given, Mapping) else []
 
 
 class SequenceEncoder:
     """Token lists to a padded int32 array: 0 is padding, 1 is unknown, and row i of the vectors is i + 2.
 
     Args:
-        kv: KeyedVectors, or their list of words; or several tables with the same words, such as a model's `class_wv`.
+        kv: KeyedVectors, or their list of words; or several tables with the same words, or a model that has those.
         max_length: If given, every row is cut or padded to this length; otherwise to the longest of its call.
 
     Attributes:
         classes: If it was given a table for each class, their labels, in the order of the network's outputs.
     """
 
-    classes: Sequence[Any] = ()
+    classes: Sequence[Label] = ()
 
-    def __init__(self, kv: Any, max_length: int | None = None) -> None:
+    def __init__(self, kv: KeyedVectors | Iterable[object] | HasClassTables, max_length: int | None = None) -> None:
         if max_length is not None:
             at_least(1, Integral, max_length=max_length)
-        kv = getattr(kv, "class_wv", kv)
-        self.words = _words_of_tables(kv)
-        self.classes = list(kv) if isinstance(kv, Mapping) and self.words != list(kv) else []
+        self.words, self.classes = _words_and_classes(kv)
         self.max_length = max_length
         self._index = {word: row for row, word in enumerate(self.words)}
 
-    def __call__(self, token_lists: Iterable[Any]) -> np.ndarray:
+    def __call__(self, token_lists: Iterable[Sentence]) -> np.ndarray:
         rows = [words_of(row, at)[: self.max_length] for at, row in enumerate(token_lists)]
         lengths = np.array([len(row) for row in rows], int)
         ids = np.full((len(rows), self.max_length or lengths.max(initial=1)), PADDING, np.int32)
         ids[np.arange(ids.shape[1]) < lengths[:, None]] = ids_in(self._index, list(itertools.chain(*rows))) + 2
         return ids
 
-    def targets(self, labels: Iterable[Any]) -> np.ndarray:
+    def targets(self, labels: Iterable[Label]) -> np.ndarray:
         """Each label's number among the `classes`, for a network's `fit`."""
         labels = as_list(labels)
         numbers = ids_in({label: at for at, label in enumerate(self._named_classes())}, labels)
@@ -133,7 +145,7 @@ class SequenceEncoder:
             raise ValueError(f"the label {labels[numbers.argmin()]!r} is not among the classes, {self.classes}")
         return numbers
 
-    def labels(self, probabilities: Any) -> list[Any]:
+    def labels(self, probabilities: ArrayLike) -> list[Label]:
         """The likeliest class for each row of a network's output."""
         classes = self._named_classes()
         if np.shape(probabilities)[1:] != (len(classes),):
@@ -142,7 +154,7 @@ class SequenceEncoder:
             )
         return [classes[at] for at in np.argmax(probabilities, axis=1)]
 
-    def _named_classes(self) -> Sequence[Any]:
+    def _named_classes(self) -> Sequence[Label]:
         if not self.classes:
             raise ValueError("this encoder knows no classes: make it from all the tables, such as model.class_wv")
         return self.classes

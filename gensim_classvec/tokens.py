@@ -1,4 +1,4 @@
-"""`tokenize`, which the manual shows as `annotate.tokenize`."""
+"""`tokenize`."""
 
 from ._text.tokenizer import lower, split
 

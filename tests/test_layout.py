@@ -2,6 +2,9 @@
 
 import ast
 import re
+import subprocess
+import sys
+from collections import Counter
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -26,6 +29,7 @@ def imports(name):
 
 
 GRAPH = {name: set(imports(name)) - {""} for name in SOURCES if name != "__init__"}
+GRAPH["class_word2vec"].remove("contrast")  # `model.contrast` forwards to it, when it is called: see the test below
 
 
 def test_each_layer_imports_only_those_above_it():
@@ -52,3 +56,22 @@ def test_a_back_end_knows_no_model():
     for name in back_ends:
         assert not [other for other in GRAPH[name] if other.startswith("_train/model")]
         assert "model" not in {node.arg for node in ast.walk(SOURCES[name]) if isinstance(node, ast.arg)}
+
+
+def test_the_class_tables_do_their_job_without_the_side_products(tmp_path):
+    program = """if True:
+        import sys
+        from gensim_classvec import ClassWord2Vec, SequenceEncoder, load_tables, tokenize
+        model = ClassWord2Vec([tokenize("water rose"), tokenize("boil water")] * 50, labels=["storm", "recipe"] * 50)
+        model.compare("water"), model.export("tables"), model.save("model"), SequenceEncoder(load_tables("tables"))
+        print(*sys.modules)"""
+    loaded = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True).split()
+    ours = {name.split(".")[1].lstrip("_") for name in loaded if name.startswith("gensim_classvec.")}
+    assert "classes" in ours and ours.isdisjoint({"contrast", "classify", "classifier", "report", "tables", "command"})
+
+
+def test_a_class_name_means_one_thing():
+    """The kernel has its own form of each of an objective's arrays, under the same name."""
+    trees = [tree for name, tree in SOURCES.items() if not name.startswith("_train/kernel")]
+    names = Counter(node.name.lstrip("_") for tree in trees for node in tree.body if isinstance(node, ast.ClassDef))
+    assert len(names) > 150 and [name for name, count in names.items() if count > 1] == []

@@ -18,6 +18,7 @@ from .._fast.vector_text import load_word2vec_format, save_word2vec_format
 from .._support.checks import one_of
 from .._support.files import FilePath, flush, locked, replacing
 from .._support.upgrade import MANIFEST
+from .._support.values import Label
 from .._support.vectors import keyed
 from .._text.tokenizer import encodable
 
@@ -25,15 +26,15 @@ SUFFIXES = {"kv": ".kv", "word2vec": ".txt", "word2vec-binary": ".bin", "project
 COUNTS = "count", "class_count"  # the columns of a file of counts
 ROLES = "file", "counts", "words"  # of a class's files
 STAGING = ".export-"
-Entry = dict[str, Any]
+ManifestEntry = dict[str, Any]  # a class's "label", and its file for each of the roles
 
 
-def safe_name(at: int, label: Any) -> str:
+def safe_name(at: int, label: Label) -> str:
     """A name for a file or a layer. The number keeps `Pos` apart from `pos`, and `a/b` from `a b`."""
     return f"{at}-{re.sub(r'[^A-Za-z0-9]+', '_', str(label))[:40].strip('_') or 'class'}"
 
 
-def json_label(label: Any) -> Any:
+def json_label(label: Label) -> str | int | float:
     """A label as JSON can hold it: a string, number or boolean as it is, and anything else as text."""
     label = label.item() if isinstance(label, np.generic) else label
     return label if isinstance(label, str | int | float | bool) else str(label)
@@ -49,10 +50,10 @@ def _written_keys(kv: KeyedVectors, format: str) -> list[str]:
     return keys
 
 
-def _entry(at: int, label: Any, format: str, shared_words: bool) -> Entry:
+def _entry(at: int, label: Label, format: str, shared_words: bool) -> ManifestEntry:
     """A class's line of the manifest. Only KeyedVectors hold their own counts, and a projector's file has no words."""
     name = safe_name(at, label)
-    entry = {"label": json_label(label), "file": name + SUFFIXES[format]}
+    entry: ManifestEntry = {"label": json_label(label), "file": name + SUFFIXES[format]}
     if format != "kv":
         entry["counts"] = f"{name}.counts"
     if format == "projector":
@@ -60,7 +61,7 @@ def _entry(at: int, label: Any, format: str, shared_words: bool) -> Entry:
     return entry
 
 
-def _write(kv: KeyedVectors, folder: Path, entry: Entry, format: str) -> None:
+def _write(kv: KeyedVectors, folder: Path, entry: ManifestEntry, format: str) -> None:
     path = folder / entry["file"]
     if format == "kv":
         with path.open("wb") as file:  # one file, which KeyedVectors.load reads
@@ -70,14 +71,14 @@ def _write(kv: KeyedVectors, folder: Path, entry: Entry, format: str) -> None:
     np.savetxt(folder / entry["counts"], np.transpose([kv.expandos[name] for name in COUNTS]), "%d")
     if format == "projector":
         np.savetxt(path, kv.vectors, "%.8g", "\t")
-        (folder / entry["words"]).write_text("".join(f"{key}\n" for key in keys), "utf-8")
+        (folder / entry["words"]).write_text("".join(f"{key}\n" for key in keys), "utf-8", newline="")
         return
     plain = keyed(keys, kv.vectors)
     plain.expandos["count"] = np.arange(len(keys), 0, -1)  # gensim writes in order of count: keep the rows' order
     save_word2vec_format(plain, os.fspath(path), binary=format == "word2vec-binary")
 
 
-def _read(folder: Path, entry: Entry, format: str) -> KeyedVectors:
+def _read(folder: Path, entry: ManifestEntry, format: str) -> KeyedVectors:
     path = os.fspath(folder / entry["file"])
     if format == "kv":
         return KeyedVectors.load(path)
@@ -102,7 +103,7 @@ def _manifest(folder: Path) -> dict[str, Any]:
         raise ValueError(f"{path} is damaged, or was not written by `export`") from error
 
 
-def _files(entries: Iterable[Entry]) -> set[str]:
+def _files(entries: Iterable[ManifestEntry]) -> set[str]:
     return {entry[role] for entry in entries for role in ROLES if role in entry}
 
 
@@ -114,7 +115,7 @@ def _owned(folder: Path) -> set[str]:
     return _files(manifest["classes"]).union(manifest.get("owned", ()))
 
 
-def _publish(folder: Path, format: str, entries: Iterable[Entry], **more: Any) -> None:
+def _publish(folder: Path, format: str, entries: Iterable[ManifestEntry], **more: list[str]) -> None:
     manifest = {"format_version": MANIFEST.version, "format": format, "classes": list(entries), **more}
     with replacing(folder / "manifest.json") as staged:
         staged.write_text(json.dumps(manifest, indent=2, ensure_ascii=False) + "\n", "utf-8", "backslashreplace")
@@ -128,7 +129,9 @@ def _clear_staging(folder: Path) -> None:
             shutil.rmtree(staging, ignore_errors=True)
 
 
-def export(tables: Mapping[Any, KeyedVectors], folder: FilePath, format: str, shared_words: bool) -> dict[Any, Path]:
+def export(
+    tables: Mapping[Label, KeyedVectors], folder: FilePath, format: str, shared_words: bool
+) -> dict[Label, Path]:
     """Write each table and `manifest.json`, which maps labels to files. Returns each label's path.
 
     At every moment the manifest leads to the tables of one model. So the new ones are written to a staging folder, and
@@ -175,7 +178,7 @@ def _stamp(folder: Path) -> tuple[int, int] | None:
     return None
 
 
-def load_tables(folder: FilePath) -> dict[Any, KeyedVectors]:
+def load_tables(folder: FilePath) -> dict[Label, KeyedVectors]:
     """For each label, the KeyedVectors that `export` wrote to a folder, in any format, with their counts.
 
     The format "kv" is a pickle, so load only such folders that you trust.

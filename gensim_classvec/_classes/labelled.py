@@ -1,16 +1,15 @@
 """Sentences and their labels, given apart or as pairs, as a corpus of `TaggedSentence`s."""
 
 from collections.abc import Iterable, Iterator, Sized
-from typing import Any
 
-from .._support.values import as_list, is_several
+from .._support.values import Label, Sentence, as_list, is_several
 from ..sentences import TaggedSentence, words_of
 
 
 class Labelled:
     """It can be read as often as its sentences can."""
 
-    def __init__(self, sentences: Iterable[Any], labels: list[Any]) -> None:
+    def __init__(self, sentences: Iterable[Sentence], labels: list[Label | list[Label]]) -> None:
         self.sentences, self.labels = sentences, labels
 
     def __iter__(self) -> Iterator[TaggedSentence]:
@@ -28,11 +27,11 @@ class Labelled:
             )
 
 
-def _is_pair(row: Any) -> bool:
+def _is_pair(row: object) -> bool:
     return type(row) is tuple and len(row) == 2 and isinstance(row[0], list)
 
 
-def with_labels(sentences: Any, labels: Any) -> Any:
+def with_labels(sentences: Iterable[Sentence] | None, labels: Iterable[object] | None) -> Iterable[Sentence] | None:
     """Sentences that are in memory, or that can be read only once, become a list, which trains fastest."""
     if labels is None and isinstance(sentences, list) and sentences and all(map(_is_pair, sentences)):
         sentences, labels = zip(*sentences, strict=True)

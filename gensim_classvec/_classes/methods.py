@@ -3,7 +3,6 @@
 from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 from gensim.models.keyedvectors import prep_vectors
@@ -108,7 +107,7 @@ class Split(ClassTables):
         after[places[places >= 0]] = before[places >= 0]
         self.model.split_start = after[: len(self.model.wv)]
 
-    def offsets(self, classes: Any) -> np.ndarray:
+    def offsets(self, classes: np.ndarray) -> np.ndarray:
         return np.zeros_like(super().offsets(classes))
 
     def _with_rows(self) -> int:

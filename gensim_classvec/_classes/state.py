@@ -1,21 +1,21 @@
 """What the class tables may read and write of a model."""
 
-from collections.abc import Hashable
 from typing import Protocol
 
 import numpy as np
 
+from .._support.values import Label, Word
 from .._train.model.state import ModelState
 
 
 class ClassState(ModelState, Protocol):
     """`ClassTables` says what the arrays hold."""
 
-    polarity: dict[Hashable, list[Hashable]] | None
+    polarity: dict[Label, list[Word]] | None
     polarity_topn: int
     class_rate: float | None
-    classes: list[Hashable]
-    polarity_words: dict[Hashable, list[Hashable]]
+    classes: list[Label]
+    polarity_words: dict[Label, list[Word]]
     pair_start: np.ndarray
     pair_word: np.ndarray
     pair_count: np.ndarray
@@ -24,4 +24,4 @@ class ClassState(ModelState, Protocol):
     split_start: np.ndarray
     syn1neg: np.ndarray
     _settled: int
-    _pair_words: list[Hashable]
+    _pair_words: list[Word]

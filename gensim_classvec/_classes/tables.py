@@ -1,19 +1,21 @@
 """A model's part for classes: the (class, word) pairs, and the one rule for a word's vector in a class."""
 
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from gensim.models import KeyedVectors
 from scipy import sparse
 
 from .._support.numbering import ids_in
+from .._support.values import Label
 from .._support.vectors import keyed
-from .._train.engine.census import Found, in_vocabulary
 from .._train.engine.corpus import Corpus, Index
+from .._train.engine.counting import VocabularyCounts, in_vocabulary
 from .._train.engine.objective import Objective
 from .._train.engine.sources import is_one_shot
 from .._train.model.parts.part import Part, Plan
+from .._train.model.state import ModelState
 from . import polarity
 from .state import ClassState
 
@@ -71,7 +73,7 @@ class ClassTables(Part):
         """A row for each word, for the classes that have none of their own."""
         return self.model.wv.vectors
 
-    def offsets(self, classes: Any) -> np.ndarray:
+    def offsets(self, classes: np.ndarray) -> np.ndarray:
         """What each class adds to a row of the base."""
         return self.model.shift_vectors[classes]
 
@@ -93,10 +95,10 @@ class ClassTables(Part):
     def index(self, index: Index) -> Index:
         return index._replace(tag_rows=self._known_numbers)
 
-    def check_found(self, found: Found) -> None:
-        if not found["words"]:
+    def check_counts(self, counted: VocabularyCounts) -> None:
+        if not counted["words"]:
             return
-        labels = [*self.model.classes, *found["tags"]]
+        labels = [*self.model.classes, *counted["tags"]]
         if len(labels) > MOST_CLASSES and len(set(labels)) > MOST_CLASSES:
             raise ValueError(
                 f"there are {len(set(labels)):,} classes, and the limit is {MOST_CLASSES:,}: check that these are "
@@ -109,16 +111,17 @@ class ClassTables(Part):
         if unknown := [label for label in self.model.polarity or () if label not in labels]:
             raise ValueError(f"polarity names {unknown[0]!r}, which is no sentence's label; the labels are {labels}")
 
-    def add(self, found: Found, update: bool) -> None:
-        labels, counts = list(found["tags"]), in_vocabulary(found["label_words"], found["words"], self.model.wv)
+    def add(self, counted: VocabularyCounts, update: bool) -> None:
+        labels, counts = list(counted["tags"]), in_vocabulary(counted["label_words"], counted["words"], self.model.wv)
         order = _sorting(labels)
         self._count([labels[at] for at in order], counts.tocsr()[order])
         if len(self.model.wv):
             polarity.choose_words(self.model, self.counts())
 
-    def copy_from(self, other_model: Any) -> None:
+    def copy_from(self, other_model: ModelState) -> None:
         if hasattr(other_model, "pair_word"):
-            self._count(other_model.classes, ClassTables(other_model).counts())
+            other = cast(ClassState, other_model)
+            self._count(other.classes, ClassTables(other).counts())
             polarity.choose_words(self.model, self.counts())
 
     def memory(self) -> dict[str, int]:
@@ -138,8 +141,8 @@ class ClassTables(Part):
         """A class that starts to use a known word gets a row for it."""
         corpus.cache |= is_one_shot(corpus.rows)  # this pass must not use it up
         counts = sparse.csr_matrix((len(self.model.classes), len(self.model.wv)), dtype=np.int64)
-        for part in corpus.parts(index):
-            counts += part.tag_counts(*counts.shape)
+        for text in corpus.texts(index):
+            counts += text.tag_counts(*counts.shape)
         new = counts - counts.multiply(self.counts() > 0)
         if new.nnz:
             self._count(self.model.classes, new)
@@ -188,14 +191,14 @@ class ClassTables(Part):
                 model.make_cum_table()
         model._pair_words = list(wv.index_to_key)
 
-    def _known_numbers(self, labels: list[Any]) -> np.ndarray:
+    def _known_numbers(self, labels: list[Label]) -> np.ndarray:
         numbers = self.numbers(labels)
         if (numbers < 0).any():
             new = labels[numbers.argmin()]
             raise ValueError(f"the label {new!r} is new: call build_vocab(sentences, update=True) first")
         return numbers
 
-    def numbers(self, labels: list[Any]) -> np.ndarray:
+    def numbers(self, labels: list[Label]) -> np.ndarray:
         """Each label's place among the classes, or -1."""
         return ids_in({label: at for at, label in enumerate(self.model.classes)}, labels)
 
@@ -224,7 +227,7 @@ class ClassTables(Part):
     def _keys(self) -> np.ndarray:
         return self.pair_class() << 32 | self.model.pair_word
 
-    def _count(self, labels: list[Any], counts: sparse.csr_matrix) -> None:
+    def _count(self, labels: list[Label], counts: sparse.csr_matrix) -> None:
         """Count more uses: labels x words. Pairs that were there keep their rows."""
         model = self.model
         old = self.counts().tocoo()
@@ -250,7 +253,7 @@ class ClassTables(Part):
 
     # The rule.
 
-    def vectors(self, words: np.ndarray, classes: Any, origin: Any = 0) -> np.ndarray:
+    def vectors(self, words: np.ndarray, classes: np.ndarray | int, origin: np.ndarray | int = 0) -> np.ndarray:
         """Each word's vector in the class beside it, or in the one class, as seen from `origin`."""
         classes = np.broadcast_to(np.asarray(classes, np.int64), words.shape)
         vectors = self._base()[words] - origin + self.offsets(classes)

@@ -1,13 +1,12 @@
 """What a fitted classifier says of a whole corpus: its classes' typical texts, and their shares."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Hashable, Iterable
 
 import numpy as np
 import pandas as pd
 
 from .._support.notices import warn
-from .._support.values import as_list, is_no_label, is_several
+from .._support.values import Label, RawText, as_list, is_no_label, is_several
 from .._tables.matching import Matcher
 from .._tables.order import natural
 from . import seeds, shares
@@ -15,6 +14,7 @@ from .duplicates import text_hashes
 from .ensemble import Ensemble
 from .features.texts import Tokenized, words_in
 from .pool import MOST_TEXTS, margins
+from .targets import LabelColumn
 
 TYPICAL_TEXTS = 3
 NO_SAMPLE = (
@@ -23,7 +23,7 @@ NO_SAMPLE = (
 )
 
 
-def described(model: Ensemble, texts: Iterable[Any]) -> pd.DataFrame:
+def described(model: Ensemble, texts: Iterable[RawText]) -> pd.DataFrame:
     """See `ClassVecClassifier.describe`. The words and texts come from a sample, and the counts from all."""
     classes, rng = model.labels.classes, np.random.default_rng(0)
     rows = model.reading.checked(texts)
@@ -47,7 +47,7 @@ def described(model: Ensemble, texts: Iterable[Any]) -> pd.DataFrame:
     )
 
 
-def _groups(by: Any, count: int) -> tuple[list[Any], np.ndarray]:
+def _groups(by: Iterable[Hashable] | None, count: int) -> tuple[list[Hashable], np.ndarray]:
     """The values in their natural order, and each text's place among them, or -1."""
     if by is None:
         return [None], np.zeros(count, int)
@@ -61,7 +61,9 @@ def _groups(by: Any, count: int) -> tuple[list[Any], np.ndarray]:
     return values, groups
 
 
-def class_shares(model: Ensemble, texts: Iterable[Any], labels: Any, by: Any) -> pd.DataFrame:
+def class_shares(
+    model: Ensemble, texts: Iterable[RawText], labels: LabelColumn | None, by: Iterable[Hashable] | None
+) -> pd.DataFrame:
     """See `ClassVecClassifier.shares`."""
     if labels is None:
         raise ValueError(NO_SAMPLE.format("no labels were given"))
@@ -72,7 +74,7 @@ def class_shares(model: Ensemble, texts: Iterable[Any], labels: Any, by: Any) ->
     classes = classes + sorted({label for label in given.distinct() if match(label) is None}, key=str)
     match = Matcher(classes)  # a class that the model lacks has a share too
 
-    def ticked(own: list[Any]) -> np.ndarray:
+    def ticked(own: list[Label]) -> np.ndarray:
         places = set(map(match, own))
         return np.array([place in places for place in range(len(classes))])
 
@@ -93,8 +95,8 @@ def class_shares(model: Ensemble, texts: Iterable[Any], labels: Any, by: Any) ->
         np.add.at(n_others, own_groups[~is_known], 1)
         np.add.at(chances, own_groups[~is_known], probabilities[~is_known])
         for at in np.flatnonzero(~is_no_sample):
-            if own_labels[at] is not None:
-                sample.append((own_groups[at], probabilities[at].copy(), ticked(own_labels[at])))
+            if (label := own_labels[at]) is not None:
+                sample.append((own_groups[at], probabilities[at].copy(), ticked(label)))
         done += len(batch)
     if not sample:
         spent = "each labelled text trained the model or was chosen for being hard"

@@ -3,7 +3,7 @@
 import hashlib
 import itertools
 import re
-from typing import Any
+from collections.abc import Hashable, Sequence
 
 import numpy as np
 from scipy import sparse
@@ -57,14 +57,14 @@ def _joined(count: int, *links: np.ndarray) -> np.ndarray:
     return connected_components(sparse.coo_array((np.ones(len(a)), (a, b)), (count, count)), directed=False)[1]
 
 
-def _alike(values: list[Any]) -> np.ndarray:
+def _alike(values: Sequence[Hashable]) -> np.ndarray:
     """Links from each row to the first that has its value."""
-    first: dict[Any, int] = {}
+    first: dict[Hashable, int] = {}
     pairs = [(at, first.setdefault(value, at)) for at, value in enumerate(values) if not is_missing(value)]
     return np.array(pairs, np.int64).reshape(-1, 2)
 
 
-def duplicate_groups(texts: list[list[str]], groups: list[Any] | None = None) -> np.ndarray:
+def duplicate_groups(texts: list[list[str]], groups: Sequence[Hashable] | None = None) -> np.ndarray:
     """A number for each text, which those of one group share."""
     if not texts:
         return np.zeros(0, np.int64)

@@ -1,5 +1,6 @@
 """The classifier's embeddings, which the command also trains alone."""
 
+import re
 import warnings
 from collections import Counter
 from collections.abc import Iterator
@@ -7,27 +8,31 @@ from contextlib import contextmanager
 from typing import Any
 
 from gensim.models import KeyedVectors
+from gensim.utils import RULE_DEFAULT, RULE_DISCARD
 
-from .._support.vectors import keyed
+from .._support.vectors import VectorSource, keyed
 from .._train.model.pretrained import load_vectors
 from ..class_word2vec import ClassWord2Vec
 from ..sentences import TaggedSentence
-from .features.private import trim_rule
 from .settings import Settings
 
-DEFAULTS: dict[str, Any] = {
-    "sg": 1,
-    "epochs": 10,
-    "workers": 1,
-    "compute_loss": True,
-    "device": "cpu",
-}  # so one seed has one result
+# One worker on the CPU, so that one seed has one result.
+DEFAULTS: dict[str, Any] = {"sg": 1, "epochs": 10, "workers": 1, "compute_loss": True, "device": "cpu"}
 MOST_PRETRAINED_WORDS = 100_000
+PERSONAL = re.compile(r".@.|\d(?:\W?\d){6}")  # an e-mail address, or a number as long as a telephone's or a card's
+PUBLIC_USES = 20  # one that is so common is a help line's, and not a person's
 
 
-def options_of(params: Settings, seed: int) -> dict[str, Any]:
+def trim_rule(word: str, count: int, min_count: int) -> int:
+    """Leaves out the words that a saved classifier must not hold."""
+    return RULE_DISCARD if min_count <= count < PUBLIC_USES and PERSONAL.search(word) else RULE_DEFAULT
+
+
+def options_of(settings: Settings, seed: int) -> dict[str, Any]:
     """A classifier's arguments for `ClassWord2Vec`."""
-    return {"method": params.method, "seed": seed, "progress": params.progress} | dict(params.embedding_options or {})
+    return {"method": settings.method, "seed": seed, "progress": settings.progress} | dict(
+        settings.embedding_options or {}
+    )
 
 
 @contextmanager
@@ -39,7 +44,7 @@ def wordless_classes_allowed() -> Iterator[None]:
 
 
 def learn(
-    rows: list[TaggedSentence], size: int, pretrained: Any, /, **options: Any
+    rows: list[TaggedSentence], size: int, pretrained: VectorSource | None, /, **options: Any
 ) -> tuple[ClassWord2Vec, KeyedVectors]:
     """The model, and the commonest pretrained words that its vocabulary lacks."""
     uses = Counter(word for row in rows if row.labels for word in row.words)

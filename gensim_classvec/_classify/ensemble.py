@@ -1,16 +1,18 @@
 """A fitted classifier: named members, and the blend of their scores."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from .._support.values import Label, RawText, Word
 from ..class_word2vec import ClassWord2Vec
 from .blend import Blend
 from .features.texts import Reading, Texts, Tokenized
 from .history import History
 from .members.member import Member
+from .pool import margins
 from .recipes import MEMBERS
 from .settings import Settings
 from .targets import Labels
@@ -31,7 +33,7 @@ class Ensemble:
     validation: dict[str, np.ndarray]  # the held-out rows' targets and probabilities
     history: History
     vectors: WordVectors | None  # for a warm start
-    class_words: dict[Any, list[str]]  # those that were given, or that name the classes that were found
+    class_words: dict[Label, list[str]]  # those that were given, or that name the classes that were found
 
     @classmethod
     def of(
@@ -42,7 +44,7 @@ class Ensemble:
         blend: Blend,
         held: np.ndarray,
         probabilities: np.ndarray,
-        class_words: dict[Any, list[str]],
+        class_words: dict[Label, list[str]],
     ) -> "Ensemble":
         """`probabilities` are those of the `held` rows, from before their labels taught anything."""
         targets, rows = training.targets[held], training.rows
@@ -85,11 +87,19 @@ class Ensemble:
             parts.append(self.blend.logits(np.array([member.scores(batch) for member in self.members.values()])))
         return np.concatenate(parts)
 
-    def batches(self, rows: list[Any]) -> Iterator[tuple[list[Tokenized], np.ndarray]]:
+    def batches(self, rows: list[str | list[Word]]) -> Iterator[tuple[list[Tokenized], np.ndarray]]:
         """Texts that `reading` has checked, a few at a time, with their logits. There is always one batch or more."""
         for at in range(0, max(len(rows), 1), BATCH_TEXTS):
             batch = list(map(self.reading.tokenized, rows[at : at + BATCH_TEXTS]))
             yield batch, self.logits(batch)
+
+    def best_with_margins(self, texts: Iterable[RawText]) -> list[tuple[Label, float]]:
+        """Each text's best class, and how far that is ahead of the next."""
+        found: list[tuple[Label, float]] = []
+        for _, logits in self.batches(self.reading.checked(texts)):
+            best = [self.labels.classes[at] for at in logits.argmax(axis=1).tolist()]
+            found += zip(best, margins(logits).tolist(), strict=True)
+        return found
 
     def state(self) -> dict[str, Any]:
         """Arrays and plain values, which both a pickle and the file hold."""
@@ -103,11 +113,11 @@ class Ensemble:
         }
 
     @classmethod
-    def restore(cls, state: dict[str, Any], params: Settings, supplied: bool = False) -> "Ensemble":
+    def restore(cls, state: dict[str, Any], settings: Settings, supplied: bool = False) -> "Ensemble":
         labels = Labels(**state["labels"])
         members = {name: MEMBERS[name](labels, **fields) for name, fields in state["members"].items()}
         for member in members.values():
-            member.open(params, supplied)
+            member.open(settings, supplied)
         parts: dict[str, Any] = {
             "labels": labels,
             "reading": Reading(**state["reading"]),

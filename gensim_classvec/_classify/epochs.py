@@ -1,7 +1,7 @@
 """Training a Keras network on batches of like length."""
 
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -9,8 +9,11 @@ from .._support.notices import progress_bar
 from .blend import Blend
 from .training_set import TrainingSet
 
+if TYPE_CHECKING:
+    import keras
+
 Batch = Callable[[np.ndarray], list[np.ndarray]]  # the network's inputs for some texts
-Score = Callable[[list[np.ndarray], np.ndarray], np.ndarray]  # of some texts, by some weights
+Scorer = Callable[[list[np.ndarray], np.ndarray], np.ndarray]  # of some texts, by some weights
 
 EPOCHS_UNWATCHED = 3  # when no row can be held out
 FEWEST_STEPS = 40  # in an epoch, which repeats the texts if they are few
@@ -28,10 +31,12 @@ def _batches(texts: np.ndarray, lengths: np.ndarray, size: int, rng: np.random.G
         yield from (parts[at] for at in rng.permutation(count))
 
 
-def once(network: Any, batch: Batch, lengths: np.ndarray, training: TrainingSet, known: np.ndarray) -> list[np.ndarray]:
+def once(
+    network: "keras.Model", batch: Batch, lengths: np.ndarray, training: TrainingSet, known: np.ndarray
+) -> list[np.ndarray]:
     """An epoch on the `known` rows. Returns the mean of its weights, which predicts better than the last."""
     y = training.targets if training.labels.several else training.targets.argmax(axis=1).astype(np.int32)
-    parts = list(_batches(np.flatnonzero(known), lengths, training.params.batch_size, training.rng))
+    parts = list(_batches(np.flatnonzero(known), lengths, training.settings.batch_size, training.rng))
     marks = set(np.linspace(0, len(parts) - 1, SNAPSHOTS + 1)[1:].astype(int))
     mean = None
     for step, part in enumerate(parts):
@@ -44,17 +49,17 @@ def once(network: Any, batch: Batch, lengths: np.ndarray, training: TrainingSet,
 
 
 def train(
-    network: Any, batch: Batch, score: Score, lengths: np.ndarray, training: TrainingSet, hidden: np.ndarray
+    network: "keras.Model", batch: Batch, score: Scorer, lengths: np.ndarray, training: TrainingSet, hidden: np.ndarray
 ) -> tuple[list[np.ndarray], list[float]]:
     """The weights of the epoch that does best on the held-out rows, and every epoch's loss there.
 
     It learns from all but the `hidden` rows.
     """
-    params, held, several = training.params, training.held, training.labels.several
-    epochs = params.epochs if held.any() else min(params.epochs, EPOCHS_UNWATCHED)
+    settings, held, several = training.settings, training.held, training.labels.several
+    epochs = settings.epochs if held.any() else min(settings.epochs, EPOCHS_UNWATCHED)
     history, waited = list[float](), 0
-    with progress_bar(params.progress, "classifier", total=epochs, unit=" epochs") as bar:
-        while len(history) < epochs and waited < params.patience:
+    with progress_bar(settings.progress, "classifier", total=epochs, unit=" epochs") as bar:
+        while len(history) < epochs and waited < settings.patience:
             mean = once(network, batch, lengths, training, ~hidden)
             loss = Blend.fit(
                 score(mean, np.flatnonzero(held))[None], training.targets[held], training.weights[held], several
@@ -69,7 +74,7 @@ def train(
     return best, history
 
 
-def restart(network: Any, weights: list[np.ndarray]) -> Any:
+def restart(network: "keras.Model", weights: list[np.ndarray]) -> "keras.Model":
     """The network as it was built, but already compiled."""
     network.set_weights(weights)
     for variable in (variable for variable in network.optimizer.variables if variable.name != "learning_rate"):

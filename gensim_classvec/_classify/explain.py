@@ -1,10 +1,9 @@
 """Which words drove a prediction."""
 
-from typing import Any
-
 import numpy as np
 from scipy.special import logsumexp
 
+from .._support.values import Label, RawText
 from .ensemble import Ensemble
 from .features.texts import Tokenized
 
@@ -17,7 +16,7 @@ def _without(text: Tokenized, word: str | None) -> Tokenized:
     return Tokenized([text.words[at] for at in kept], [text.written[at] for at in kept])
 
 
-def explained(model: Ensemble, text: Any, topn: int, label: Any) -> list[tuple[str, float]]:
+def explained(model: Ensemble, text: RawText, topn: int, label: Label) -> list[tuple[str, float]]:
     classes = model.labels.classes
     if label is not None and label not in classes:
         raise KeyError(f"there is no class {label!r}; the classes are {classes}")

@@ -1,77 +1,49 @@
-"""The arguments of `fit`, checked, as a `TrainingSet`."""
+"""The arguments of `fit`, read and checked before anything trains."""
 
 import difflib
+from collections.abc import Hashable, Iterable
 from itertools import compress
-from numbers import Integral
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from .._support.checks import at_least, one_of
 from .._support.notices import warn
-from .._support.values import as_list, is_no_label, is_several
+from .._support.values import Label, RawText, as_list, is_no_label, is_several
 from .._tables.matching import Matcher
 from . import polarity, pool
 from .duplicates import duplicate_groups, text_hashes
 from .features.texts import Reading, Tokenized, words_in
 from .history import CHECK, TEACH, History
-from .recipes import RECIPES
 from .settings import Settings
-from .targets import GivenLabels, Labels, checked_weights, plain_label, read_labels
-from .training_set import Rows, TrainingSet, are_few
-from .word_vectors import WordVectors
-
-FEWEST_UNLABELLED = 100  # texts, from which to learn what texts are about
-FEWEST_HOLDERS = 100  # texts with a class's word that the pool should have, if the corpus has so many
+from .targets import GivenLabels, LabelColumn, Labels, checked_weights, plain_label, read_labels
+from .training_set import LabelledTexts
 
 
 class FitArguments(NamedTuple):
     """What the user passed to `fit`."""
 
-    X: Any
-    y: Any
-    sample_weight: Any
-    unlabelled: Any
-    groups: Any
-    validation: Any
-    purposes: Any
+    X: Iterable[RawText]
+    y: LabelColumn | None
+    sample_weight: ArrayLike | None
+    unlabelled: Iterable[RawText]
+    groups: Iterable[Hashable] | None
+    validation: tuple[Iterable[RawText], LabelColumn] | None
+    purposes: Iterable[str | None] | None
 
 
 class FitData(NamedTuple):
     """Those, read and checked."""
 
     labels: Labels
-    rows: Rows
+    rows: LabelledTexts
     unlabelled: list[Tokenized]
-    phrases: dict[Any, list[polarity.Phrase]]
-    holders: list[list[int]]  # for each class with words, the unlabelled texts that hold one
+    phrases: dict[Label, list[polarity.Phrase]]
+    matches: list[list[int]]  # for each class with words, the unlabelled texts that hold one
     history: History
 
 
-def check_params(params: Settings, defaults: Settings) -> None:
-    one_of(tuple(RECIPES), recipe=params.recipe)
-    sizes = {name: getattr(params, name) for name in ("epochs", "patience", "batch_size", "max_length", "filters")}
-    at_least(1, Integral, **sizes, widths=min(params.widths, default=0))
-    if not 0 <= params.validation_fraction < 1:
-        raise ValueError(f"validation_fraction must be from 0 to below 1, not {params.validation_fraction}")
-    if params.n_classes is not None:
-        at_least(2, Integral, n_classes=params.n_classes)
-        if params.polarity is not None:
-            raise ValueError("n_classes finds the classes, and polarity names them: give only one of the two")
-    _refuse_changed(params, defaults, RECIPES[params.recipe].unused)
-
-
-def _refuse_changed(params: Settings, defaults: Settings, names: tuple[str, ...]) -> None:
-    for name in names:
-        given, default = getattr(params, name), getattr(defaults, name)
-        changed = given is not None if default is None else not np.array_equal(given, default)
-        if changed:
-            raise ValueError(
-                f"recipe={params.recipe!r} cannot use {name}={given!r:.40}: leave it out, or use the blend"
-            )
-
-
-def _validation(reading: Reading, validation: Any, labels: Labels) -> tuple[list[Tokenized], list[Any]]:
+def _validation(reading: Reading, validation: object, labels: Labels) -> tuple[list[Tokenized], list[list[Label]]]:
     if not isinstance(validation, tuple | list) or len(validation) != 2:
         raise TypeError("validation must be a pair: (texts, labels)")
     texts = reading.read(validation[0])
@@ -83,15 +55,15 @@ def _validation(reading: Reading, validation: Any, labels: Labels) -> tuple[list
     if not labels.several and any(row is not None and len(row) != 1 for row in given.rows):
         raise ValueError("each validation row needs one label, as the training rows have")
     known = [row is not None for row in given.rows]
-    rows = [[labels.classes[match(label) or 0] for label in row] for row in compress(given.rows, known)]
+    rows = [[labels.classes[match(label) or 0] for label in row] for row in given.rows if row is not None]
     return list(compress(texts, known)), rows
 
 
-def _phrases(params: Settings, reading: Reading, given: GivenLabels) -> dict[Any, list[polarity.Phrase]]:
+def _phrases(settings: Settings, reading: Reading, given: GivenLabels) -> dict[Label, list[polarity.Phrase]]:
     """The words of each class in `polarity`, under the name that the labels have for it."""
-    if params.polarity is None:
+    if settings.polarity is None:
         return {}
-    phrases = polarity.checked(params.polarity, reading, bool(given.distinct()))
+    phrases = polarity.checked(settings.polarity, reading, bool(given.distinct()))
     if given.form != "single":
         raise ValueError("polarity guesses one class for each text, so it cannot go with several labels a text")
     classes = given.distinct()
@@ -119,16 +91,18 @@ def _labelled_rows(
     reading: Reading,
     labels: Labels,
     texts: list[Tokenized],
-    rows: list[Any],
+    rows: list[list[Label]],
     weights: np.ndarray,
-    arguments: FitArguments,
-) -> tuple[Rows, History]:
+    groups: list[Hashable] | None,
+    purposes: list[str | None],
+    validation: object,
+) -> tuple[LabelledTexts, History]:
     """The labelled rows, with the user's validation rows last. A row that is to score must be no copy of another."""
-    count, validation = len(texts), arguments.validation
+    count = len(texts)
     more, their_rows = ([], []) if validation is None else _validation(reading, validation, labels)
-    texts, rows, purposes = texts + more, rows + their_rows, arguments.purposes + [None] * len(more)
+    texts, rows, purposes = texts + more, rows + their_rows, purposes + [None] * len(more)
     validating = np.array([purpose == CHECK or at >= count for at, purpose in enumerate(purposes)], bool)
-    group = duplicate_groups(words_in(texts), arguments.groups)
+    group = duplicate_groups(words_in(texts), groups)
     kept = ~validating | ~np.isin(group, group[~validating])
     if validation is not None and not kept[count:].any():
         raise ValueError("the validation rows have no labelled text that is not a copy of a training text")
@@ -141,10 +115,12 @@ def _labelled_rows(
     targets = labels.matrix([[labels.classes[at] for at in map(match, row) if at is not None] for row in rows])
     hard = np.array([purpose == TEACH for purpose in purposes], bool)
     history = History.of(text_hashes(words_in(texts[:count])), rows[:count], purposes[:count], ~validating[:count])
-    return Rows(texts, targets, weights, group, validating, hard).chosen(kept), history
+    return LabelledTexts(texts, targets, weights, group, validating, hard).chosen(kept), history
 
 
-def _purposes(given: Any, texts: list[Tokenized], rows: list[Any], earlier: History | None) -> list[str | None]:
+def _purposes(
+    given: Iterable[str | None] | None, texts: list[Tokenized], rows: list[list[Label] | None], earlier: History | None
+) -> list[str | None]:
     """As the user marked each text, or else as the classifier remembers choosing it."""
     marks = [None] * len(texts) if given is None else as_list(given)
     purposes: list[str | None] = [None if is_no_label(own) else own for own in marks]
@@ -158,8 +134,8 @@ def _purposes(given: Any, texts: list[Tokenized], rows: list[Any], earlier: Hist
     return purposes
 
 
-def _classes(params: Settings, given: GivenLabels, phrases: dict[Any, list[polarity.Phrase]]) -> Labels:
-    if params.n_classes is None:
+def _classes(settings: Settings, given: GivenLabels, phrases: dict[Label, list[polarity.Phrase]]) -> Labels:
+    if settings.n_classes is None:
         if not phrases and not given.distinct() and not given.width:
             raise ValueError(
                 "fit needs labels as y, or a word for each class, as in ClassVecClassifier(polarity={...}), or the "
@@ -171,79 +147,48 @@ def _classes(params: Settings, given: GivenLabels, phrases: dict[Any, list[polar
             "n_classes finds classes without labels. To go on from those with labels, pass the first model's "
             "`polarity_` as polarity, in place of n_classes"
         )
-    return Labels(list(range(params.n_classes)), "single")  # they are named once they are found
+    return Labels(list(range(settings.n_classes)), "single")  # they are named once they are found
 
 
-def read(params: Settings, reading: Reading, arguments: FitArguments, earlier: History | None, seed: int) -> FitData:
-    """All that can be checked before anything trains."""
-    texts = reading.read_to_keep(arguments.X, params.progress)
+def read(settings: Settings, reading: Reading, arguments: FitArguments, earlier: History | None, seed: int) -> FitData:
+    texts = reading.read_to_keep(arguments.X, settings.progress)
     given = read_labels([None] * len(texts) if arguments.y is None else arguments.y)
     given.check_one_for_each(texts)
     weights = checked_weights(arguments.sample_weight, len(texts), "sample_weight")
-    groups = arguments.groups
-    if groups is not None and (not is_several(groups) or len(groups := as_list(groups)) != len(texts)):
+    groups = as_list(arguments.groups) if is_several(arguments.groups) else None
+    if arguments.groups is not None and (groups is None or len(groups) != len(texts)):
         raise ValueError(f"groups must give each of the {len(texts)} texts a value")
     purposes = _purposes(arguments.purposes, texts, given.rows, earlier)
     teaching = given._replace(
         rows=[None if own == CHECK else row for row, own in zip(given.rows, purposes, strict=True)]
     )
-    phrases = _phrases(params, reading, teaching)
-    labels = _classes(params, teaching, phrases)
+    phrases = _phrases(settings, reading, teaching)
+    labels = _classes(settings, teaching, phrases)
 
     has_label = np.array([row is not None for row in given.rows])
     if 0 < (missing := (~has_label).sum()) < has_label.sum():  # a few gaps may be a mistake, and most cannot be
         warn(f"{missing} of {len(texts)} texts have no label, so they count as unlabelled text")
     unlabelled = list(compress(texts, ~has_label & (weights > 0)))
-    unlabelled += reading.read_to_keep(arguments.unlabelled, params.progress)
+    unlabelled += reading.read_to_keep(arguments.unlabelled, settings.progress)
     used = has_label & (weights > 0)
     texts = list(compress(texts, used))
-    if not phrases and not params.n_classes and not any(text.words for text in texts):
+    if not phrases and not settings.n_classes and not any(text.words for text in texts):
         raise ValueError("the labelled texts hold no words")
-    arguments = arguments._replace(groups=groups and list(compress(groups, used)), purposes=[*compress(purposes, used)])
-    labelled, history = _labelled_rows(reading, labels, texts, [*compress(given.rows, used)], weights[used], arguments)
+    rows = [row or [] for row in compress(given.rows, used)]
+    groups, purposes = groups and list(compress(groups, used)), list(compress(purposes, used))
+    labelled, history = _labelled_rows(
+        reading, labels, texts, rows, weights[used], groups, purposes, arguments.validation
+    )
     if earlier is not None:  # a text that was asked about may get its label in a later round
         history.to_teach = np.union1d(history.to_teach, earlier.to_teach)
         history.to_check = np.setdiff1d(np.union1d(history.to_check, earlier.to_check), history.taught)
 
-    if params.recipe != "paper":  # a copy of a labelled text must not be given another label
+    if settings.recipe != "paper":  # a copy of a labelled text must not be given another label
         is_new = ~np.isin(text_hashes(words_in(unlabelled)), text_hashes(words_in(labelled.texts)))
         order = np.random.default_rng(seed).permutation(np.flatnonzero(is_new))
         unlabelled = [unlabelled[at] for at in order if unlabelled[at].words]
-    if params.n_classes and len({tuple(text.words) for text in pool.sample(unlabelled)}) < 2 * params.n_classes:
-        raise ValueError(f"there are too few different texts in which to find {params.n_classes} classes")
-    holders = polarity.holders(phrases, unlabelled + labelled.texts) if any(phrases.values()) else []
-    holders = [[at for at in places if at < len(unlabelled)] for places in holders]
-    return FitData(labels, labelled, unlabelled, phrases, holders, history)
-
-
-def _pool(params: Settings, data: FitData, vectors: WordVectors | None) -> pool.Pool:
-    if vectors is None or vectors.topics is None:
-        return pool.Pool([], 0)
-    if not data.phrases and not params.n_classes:
-        return pool.related(data.rows.texts, data.unlabelled, vectors.topics)
-    texts = pool.sample(data.unlabelled)  # the labelled texts need not show every class
-    more = sorted({at for places in data.holders for at in places[:FEWEST_HOLDERS] if at >= len(texts)})
-    return pool.Pool(texts + [data.unlabelled[at] for at in more])
-
-
-def training_set(
-    params: Settings, defaults: Settings, data: FitData, seed: int, earlier: WordVectors | None
-) -> TrainingSet:
-    """Learn what needs no label, or keep it from an `earlier` fit."""
-    rows, unlabelled, classes, vectors = data.rows, data.unlabelled, data.labels.classes, None
-    n_taught, has_labels = (~rows.validating).sum(), rows.targets[~rows.validating].any(axis=0)
-    holders = dict(zip((label for label, own in data.phrases.items() if own), data.holders, strict=True))
-    for label in (label for label in compress(classes, ~has_labels) if label in data.phrases):
-        if not holders.get(label, unlabelled):
-            raise ValueError(f"no unlabelled text fits the class {label!r}: give it other words, or some labels")
-    needs_guesses = bool(params.n_classes) or bool(data.phrases) and not has_labels.all()
-    with_topics = needs_guesses or len(unlabelled) >= max(n_taught, FEWEST_UNLABELLED)
-    is_few = needs_guesses or with_topics and are_few(n_taught, len(classes))
-    with_tables = params.recipe == "blend" or is_few
-    if not is_few:
-        _refuse_changed(params, defaults, RECIPES[params.recipe].unused_with_many_labels)
-    if params.recipe != "paper" and (unlabelled or params.warm_start):
-        texts = words_in(unlabelled + rows.texts)
-        vectors = WordVectors.learn(params, texts, with_topics, with_tables, seed, earlier)
-    pooled = _pool(params, data, vectors)
-    return TrainingSet(params, data.labels, rows, unlabelled, pooled, vectors, data.phrases, data.history, seed)
+    if settings.n_classes and len({tuple(text.words) for text in pool.sample(unlabelled)}) < 2 * settings.n_classes:
+        raise ValueError(f"there are too few different texts in which to find {settings.n_classes} classes")
+    matches = polarity.texts_by_class(phrases, unlabelled + labelled.texts) if any(phrases.values()) else []
+    matches = [[at for at in places if at < len(unlabelled)] for places in matches]
+    return FitData(labels, labelled, unlabelled, phrases, matches, history)

@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from .._support.values import Label
+
 TEACH, CHECK = "teach", "check"  # a row's purpose: it was chosen for being hard, or drawn at random to check the model
 
 
@@ -20,15 +22,15 @@ class History:
     # Each labelled text, and the place of its labels in `label_sets`. Files of old releases have none.
     labelled: np.ndarray = field(default_factory=_none)
     places: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int32))
-    label_sets: list[list[Any]] = field(default_factory=list)
+    label_sets: list[list[Label]] = field(default_factory=list)
     files: list[dict[str, Any]] = field(default_factory=list)  # from which the command took labels, with their options
 
     @classmethod
     def of(
-        cls, hashes: np.ndarray, labels: list[list[Any]], purposes: list[str | None], teach: np.ndarray
+        cls, hashes: np.ndarray, labels: list[list[Label]], purposes: list[str | None], teach: np.ndarray
     ) -> "History":
         """Of labelled rows, of which those in the mask `teach` train the model."""
-        sets: dict[tuple[Any, ...], int] = {}
+        sets: dict[tuple[Label, ...], int] = {}
         places = np.array([sets.setdefault(tuple(own), len(sets)) for own in labels], np.int32)
         labelled, first = np.unique(hashes, return_index=True)
         to_teach, to_check = (
@@ -40,7 +42,7 @@ class History:
         marks = zip(np.isin(hashes, self.to_check), np.isin(hashes, self.to_teach), strict=True)
         return [CHECK if checks else TEACH if teaches else None for checks, teaches in marks]
 
-    def labels(self, hashes: np.ndarray) -> list[list[Any] | None]:
+    def labels(self, hashes: np.ndarray) -> list[list[Label] | None]:
         known = np.isin(hashes, self.labelled)
         found = iter(self.places[np.searchsorted(self.labelled, hashes[known])].tolist())
         return [self.label_sets[next(found)] if is_known else None for is_known in known]

@@ -4,9 +4,9 @@ import difflib
 import itertools
 from collections import Counter
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from .._support.values import is_no_label, present
+from .._support.values import Label, is_no_label, present
 from .features.texts import Reading, Tokenized, words_in
 
 
@@ -21,13 +21,13 @@ class Phrase(NamedTuple):
         return self.written.casefold() in folded or any(folded[at : at + len(tokens)] == tokens for at in starts)
 
 
-def checked(polarity: Any, reading: Reading, has_labels: bool) -> dict[Any, list[Phrase]]:
+def checked(polarity: object, reading: Reading, has_labels: bool) -> dict[Label, list[Phrase]]:
     """For each class, its words and phrases."""
     if not isinstance(polarity, Mapping):
         raise TypeError(f"polarity maps classes to words, as in {{'sport': 'football'}}; it is {polarity!r:.60}")
-    phrases: dict[Any, list[Phrase]] = {}
-    owners: dict[str, Any] = {}
-    spellings: dict[str, Any] = {}
+    phrases: dict[Label, list[Phrase]] = {}
+    owners: dict[str, Label] = {}
+    spellings: dict[str, Label] = {}
     for label in polarity:
         if is_no_label(label):
             raise ValueError(f"polarity has the key {label!r}, which means no label: give the class a name")
@@ -66,7 +66,7 @@ def texts_with(phrases: list[Phrase], texts: list[Tokenized]) -> list[int]:
     return [at for at in likely if any(own.is_in([word.casefold() for word in texts[at].words]) for own in phrases)]
 
 
-def holders(phrases: dict[Any, list[Phrase]], texts: list[Tokenized]) -> list[list[int]]:
+def texts_by_class(phrases: dict[Label, list[Phrase]], texts: list[Tokenized]) -> list[list[int]]:
     """For each class that has words, the texts that hold one. Each word must be in some text."""
     every = [phrase for of_class in phrases.values() for phrase in of_class]
     places = texts_with(every, texts)

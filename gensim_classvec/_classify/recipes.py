@@ -1,7 +1,11 @@
-"""Each recipe's members, and the options that it has no use for."""
+"""Each recipe's members, and the checks on a classifier's settings."""
 
+from numbers import Integral
 from typing import NamedTuple
 
+import numpy as np
+
+from .._support.checks import at_least, one_of
 from .members.encoder import Encoder
 from .members.linear import Linear
 from .members.member import Member
@@ -36,8 +40,31 @@ RECIPES = {
 }
 
 
-def member_names(params: Settings, has_topics: bool, has_few_labels: bool) -> list[str]:
+def member_names(settings: Settings, has_topics: bool, has_few_labels: bool) -> list[str]:
     """The recipe's members, less those that were turned off or have nothing to read."""
-    absent = {"encoder": params.encoder is None, "linear": not params.linear, "topics": not has_topics}
-    absent["network"] = has_few_labels and params.linear  # it would add little, and need TensorFlow
-    return [name for name in RECIPES[params.recipe].members if not absent.get(name)]
+    absent = {"encoder": settings.encoder is None, "linear": not settings.linear, "topics": not has_topics}
+    absent["network"] = has_few_labels and settings.linear  # it would add little, and need TensorFlow
+    return [name for name in RECIPES[settings.recipe].members if not absent.get(name)]
+
+
+def check_settings(settings: Settings, defaults: Settings) -> None:
+    one_of(tuple(RECIPES), recipe=settings.recipe)
+    sizes = {name: getattr(settings, name) for name in ("epochs", "patience", "batch_size", "max_length", "filters")}
+    at_least(1, Integral, **sizes, widths=min(settings.widths, default=0))
+    if not 0 <= settings.validation_fraction < 1:
+        raise ValueError(f"validation_fraction must be from 0 to below 1, not {settings.validation_fraction}")
+    if settings.n_classes is not None:
+        at_least(2, Integral, n_classes=settings.n_classes)
+        if settings.polarity is not None:
+            raise ValueError("n_classes finds the classes, and polarity names them: give only one of the two")
+    refuse_changed(settings, defaults, RECIPES[settings.recipe].unused)
+
+
+def refuse_changed(settings: Settings, defaults: Settings, names: tuple[str, ...]) -> None:
+    for name in names:
+        given, default = getattr(settings, name), getattr(defaults, name)
+        changed = given is not None if default is None else not np.array_equal(given, default)
+        if changed:
+            raise ValueError(
+                f"recipe={settings.recipe!r} cannot use {name}={given!r:.40}: leave it out, or use the blend"
+            )

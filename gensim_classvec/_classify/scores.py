@@ -4,6 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from .._support.values import Label
+
 Z = 1.96
 
 
@@ -39,7 +41,7 @@ def _mean_f1(name: str, right: np.ndarray, marked: np.ndarray) -> dict[str, Any]
     return {name: f1, f"{name}_interval": wilson(f1 * rows, rows)}
 
 
-def summary(classes: list[Any], targets: np.ndarray, predicted: np.ndarray) -> dict[str, Any]:
+def summary(classes: list[Label], targets: np.ndarray, predicted: np.ndarray) -> dict[str, Any]:
     """Accuracy and F1 as plain values; and, where each text has one label, the confusion matrix, true by predicted."""
     hits, marks = targets & predicted, targets.astype(np.int8) + predicted
     right, support, chosen = hits.sum(axis=0), targets.sum(axis=0), predicted.sum(axis=0)
@@ -75,6 +77,6 @@ def coverage(right: np.ndarray, confidence: np.ndarray) -> list[dict[str, Any]]:
     ]
 
 
-def validation_summary(classes: list[Any], validation: dict[str, np.ndarray]) -> dict[str, Any] | None:
+def validation_summary(classes: list[Label], validation: dict[str, np.ndarray]) -> dict[str, Any] | None:
     """The scores of the rows that a classifier held out, if it held out any."""
     return summary(classes, validation["targets"], validation["predicted"]) if len(validation["targets"]) else None

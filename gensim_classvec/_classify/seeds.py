@@ -15,7 +15,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.utils.extmath import randomized_svd
 
-from .._classes.polarity import typical_words
+from .._support.log_ratios import typical_words
 from .._support.vectors import unit
 from .features.texts import Tokenized, words_in
 from .polarity import Phrase, texts_with
@@ -35,7 +35,7 @@ def _without(text: Tokenized, phrases: list[Phrase]) -> Tokenized:
     return Tokenized([text.words[at] for at in kept], [text.written[at] for at in kept])
 
 
-def _holders(phrases: list[Phrase], texts: list[Tokenized]) -> list[int]:
+def _matching_texts(phrases: list[Phrase], texts: list[Tokenized]) -> list[int]:
     stems = [phrase.written.casefold() for phrase in phrases if len(phrase.written) >= SHORTEST_STEM]
     words = set(itertools.chain.from_iterable(words_in(texts))) if stems else set()
     longer = {word for word in words if any(stem in word.casefold() for stem in stems)}
@@ -52,7 +52,7 @@ class WordScores:
         self.centres = np.zeros((len(phrases), space.pool.shape[1]), np.float32)
         self.least = np.zeros(len(phrases))  # the cosine of a text of the class that only just belongs
         for at, own in enumerate(phrases):
-            self.holds[_holders(own or [], pool), at] = True
+            self.holds[_matching_texts(own or [], pool), at] = True
         alone = self.holds & (self.holds.sum(axis=1, keepdims=True) == 1)
         alone |= self.holds & ~alone.any(axis=0)  # a word that never comes without another class's
         for at, own in enumerate(phrases):
@@ -61,8 +61,8 @@ class WordScores:
                 named = unit(space.vectors([Tokenized(words, words)])[0])
                 self.centres[at] = unit(unit(alone[:, at] @ space.pool) + named)
             if own and self.rest is not None and alone[:, at].any():
-                holders = [_without(pool[row], own) for row in np.flatnonzero(alone[:, at])[:200]]
-                self.least[at] = np.quantile(space.vectors(holders) @ self.centres[at], IN_PASSING)
+                matches = [_without(pool[row], own) for row in np.flatnonzero(alone[:, at])[:200]]
+                self.least[at] = np.quantile(space.vectors(matches) @ self.centres[at], IN_PASSING)
 
     def scores(self, vectors: np.ndarray, classes: np.ndarray) -> np.ndarray:
         """Texts x classes. A class with no words has the centre of its labelled texts, whose vectors are given."""

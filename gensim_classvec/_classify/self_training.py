@@ -18,11 +18,11 @@ from .members.member import Member
 from .pool import Pool, surest
 from .seeds import WordScores
 from .space import TextSpace
-from .training_set import Rows, TrainingSet
+from .training_set import LabelledTexts, TrainingSet
 
-ROUNDS, SURE_SHARE = 3, 0.5  # of each guessed class, teaches the next round
+ROUNDS, SURE_SHARE = 3, 0.5  # of each predicted class, teaches the next round
 STUDENT_SHARE = 0.9
-GUESSES_WEIGH = 5  # in the loop, together at most so many times as much as the rows that it starts from
+PSEUDO_LABEL_RATIO = 5  # in the loop, together at most so many times as much as the rows that it starts from
 MOST_SEEDS, SEED_WEIGHT = 1000, 0.3  # beside a text whose label was given
 COST, RIDGE = 30, 0.1  # of the models on vectors and on n-grams
 MOST_IN_RIDGE = 5000  # rows, whose cube is its cost
@@ -50,7 +50,7 @@ class Examples(NamedTuple):
 class Teacher:
     """It scores the labelled rows and the pool twice, by their vectors and by their n-grams."""
 
-    rows: Rows
+    rows: LabelledTexts
     weights: np.ndarray
     pool: Pool
     vectors: np.ndarray  # of the rows, and then of the pool
@@ -65,7 +65,7 @@ class Teacher:
     def given(self, known: np.ndarray) -> Examples:
         return Examples(np.flatnonzero(known), self.rows.targets[known].argmax(axis=1), self.weights[known])
 
-    def guessed(self, scores: np.ndarray, share: float, weight: float) -> Examples:
+    def pseudo_labelled(self, scores: np.ndarray, share: float, weight: float) -> Examples:
         """The texts of the pool whose scores are surest."""
         sure = surest(scores, share)
         return Examples(len(self.weights) + sure, scores[sure].argmax(axis=1), np.full(len(sure), weight))
@@ -78,7 +78,7 @@ class Teacher:
 
     def seeds(self, given: Examples, for_all: bool) -> Examples:
         """Only the labels that are `given` reach them. Without `for_all`, only classes with no label get any."""
-        seeds = self.guessed(self.first_scores(given), SURE_SHARE, SEED_WEIGHT)
+        seeds = self.pseudo_labelled(self.first_scores(given), SURE_SHARE, SEED_WEIGHT)
         rng, kept = np.random.default_rng(self.seed), []
         for label in np.setdiff1d(seeds.classes, [] if for_all else given.classes):
             own = rng.permutation(np.flatnonzero(seeds.classes == label))
@@ -89,7 +89,7 @@ class Teacher:
         return examples.classes[:, None] == np.arange(self.n_classes)
 
     def _by_vectors(self, start: Examples) -> np.ndarray:
-        """The loop: a logistic regression learns again from its own surest guesses."""
+        """The loop: a logistic regression learns again from its own surest pseudo-labels."""
         examples = start
         for rounds_left in range(ROUNDS, -1, -1):
             x = self.vectors[examples.places]
@@ -97,9 +97,9 @@ class Teacher:
                 self.vectors, regression.fit(x, self._targets(examples), examples.weights, False, COST)
             )
             if rounds_left:
-                weight = min(GUESSES_WEIGH * start.weights.sum() / (SURE_SHARE * len(self.pool.texts)), 1)
+                weight = min(PSEUDO_LABEL_RATIO * start.weights.sum() / (SURE_SHARE * len(self.pool.texts)), 1)
                 examples = start.and_(
-                    self.guessed(scores[len(self.weights) :], SURE_SHARE, weight * self.pool.relatedness**2)
+                    self.pseudo_labelled(scores[len(self.weights) :], SURE_SHARE, weight * self.pool.relatedness**2)
                 )
         return scores
 
@@ -121,7 +121,7 @@ class Teacher:
         return np.array([_standardised(self._by_vectors(start), pool), _standardised(self._by_ngrams(start), pool)])
 
 
-class Checked(NamedTuple):
+class CrossValidation(NamedTuple):
     """A teacher's cross-validation."""
 
     with_seeds: bool
@@ -131,9 +131,9 @@ class Checked(NamedTuple):
     probabilities: np.ndarray  # of those, by a blend that was fitted without them
 
 
-def _cross_validated(teacher: Teacher, training: TrainingSet, with_seeds: bool) -> Checked:
+def _cross_validated(teacher: Teacher, training: TrainingSet, with_seeds: bool) -> CrossValidation:
     rows, weights, trust = training.rows, training.weights, [training.topic_trust, 1]
-    parts = [] if not training.params.validation_fraction else training.trainable_folds()
+    parts = [] if not training.settings.validation_fraction else training.trainable_folds()
     held = np.any([np.zeros(len(weights), bool), *parts], axis=0)
     scores = np.zeros((2, *rows.targets.shape))
     for fold in parts:
@@ -146,7 +146,7 @@ def _cross_validated(teacher: Teacher, training: TrainingSet, with_seeds: bool) 
     for fold in parts:
         blend = fit(held & ~fold)[0]
         probabilities[fold] = blend.probabilities(blend.logits(scores[:, fold]))
-    return Checked(with_seeds, *fit(held), held, probabilities[held])
+    return CrossValidation(with_seeds, *fit(held), held, probabilities[held])
 
 
 def _temperature(logits: np.ndarray, confidence: float) -> float:
@@ -182,7 +182,7 @@ def self_trained(training: TrainingSet, space: TextSpace, first_guess: WordScore
 
     # Every fifth text of the pool is kept from the student, to show how sure it is of new texts.
     is_new = np.arange(len(logits)) % 5 == 4
-    examples = teacher.guessed(np.where(is_new[:, None], 0, logits), STUDENT_SHARE, pool.relatedness**2)
+    examples = teacher.pseudo_labelled(np.where(is_new[:, None], 0, logits), STUDENT_SHARE, pool.relatedness**2)
     examples = teacher.given(trainable).and_(examples)
     targets = (examples.classes[:, None] == np.arange(len(labels.classes))).astype(np.float32)
     variance = space.variances(training.topic_trust)

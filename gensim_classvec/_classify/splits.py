@@ -33,7 +33,7 @@ def folds(targets: np.ndarray, group: np.ndarray, count: int, rng: np.random.Gen
     return [fold[group] == at for at in range(count)]
 
 
-def with_lone_apart(targets: np.ndarray, group: np.ndarray) -> np.ndarray:
+def with_lone_groups_split(targets: np.ndarray, group: np.ndarray) -> np.ndarray:
     """The groups, with a class's only one broken into its rows: they can learn that class only from each other."""
     lone = np.isin(group, [stratum[0] for stratum in _strata(targets, group) if len(stratum) == 1])
     return np.where(lone, group.max() + lone.cumsum(), group)

@@ -1,19 +1,23 @@
 """Labels as users give them, to a matrix of texts x classes and back."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping, Sequence, Sized
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import sparse
 
-from .._support.values import as_list, is_no_label, is_several, labels_in, present
+from .._support.values import Label, as_list, is_no_label, is_several, labels_in, present
 from .._tables.matching import Matcher, check_distinct
+from .settings import ClassWeight
 
+LabelColumn = Iterable[object]  # for each text a label, several, or None; or a 0/1 matrix
+LabelForm = Literal["single", "sets", "indicator"]
 MOST_CLASSES = 10_000
 ANSWERS = {"yes", "no", "y", "n", "true", "false", "0", "1"}
 
 
-def plain_label(label: Any) -> Any:
+def plain_label(label: object) -> Label:
     label = label.item() if isinstance(label, np.generic) else label
     if not isinstance(label, str | int | float):
         raise TypeError(f"a label must be a string, a number or a boolean, not {label!r:.40}")
@@ -21,22 +25,24 @@ def plain_label(label: Any) -> Any:
 
 
 class GivenLabels(NamedTuple):
-    rows: list[Any]  # each text's list of labels, or None where it is unlabelled
-    form: str  # "single", "sets" or "indicator", whose labels are the places of its ones
+    rows: list[list[Label] | None]  # None where a text is unlabelled
+    form: LabelForm  # an indicator matrix's labels are the places of its ones
     width: int = 0  # of an indicator matrix
-    columns: list[Any] | None = None  # its columns' names, if it has any
+    columns: list[Label] | None = None  # its columns' names, if it has any
 
-    def distinct(self) -> list[Any]:
+    def distinct(self) -> list[Label]:
         return list(dict.fromkeys(label for row in self.rows for label in row or ()))
 
-    def check_one_for_each(self, texts: list[Any]) -> None:
+    def check_one_for_each(self, texts: Sized) -> None:
         if len(texts) != len(self.rows) or not texts:
             raise ValueError(f"there are {len(texts)} texts and {len(self.rows)} labels: each text needs one")
 
 
-def _names(y: Any) -> list[Any] | None:
+def _names(y: object) -> list[Label] | None:
     """A table's column names, unless they only count the columns."""
-    names = [name if isinstance(name, int | float) else str(name) for name in as_list(getattr(y, "columns", []))]
+    names: list[Label] = [
+        name if isinstance(name, int | float) else str(name) for name in as_list(getattr(y, "columns", []))
+    ]
     return None if list(map(str, names)) == list(map(str, range(len(names)))) else names
 
 
@@ -75,7 +81,7 @@ def read_labels(y: Any, sets: bool = False) -> GivenLabels:
     return GivenLabels(found, "sets")
 
 
-def _ones(row: Any, at: int) -> list[int] | None:
+def _ones(row: Any, at: int) -> list[Label] | None:
     if not (known := present(row)):
         return None
     if len(known) < len(row):
@@ -86,9 +92,8 @@ def _ones(row: Any, at: int) -> list[int] | None:
 def _refuse_minus_one(given: GivenLabels) -> None:
     """scikit-learn marks unlabelled rows with -1, and a rating may be -1 too. Only the first fills most rows."""
     others = set(given.distinct()) - {-1}
-    is_coded = (
-        given.form == "single" and len(others) > 1 and all(type(label) is not str and label >= 0 for label in others)
-    )
+    are_codes = all(isinstance(label, int | float) and label >= 0 for label in others)
+    is_coded = given.form == "single" and len(others) > 1 and are_codes
     if is_coded and given.rows.count([-1]) > (0.8 if others == {0, 1} else 0.5) * len(given.rows):
         raise ValueError(
             "most labels are -1: give an unlabelled text None, or if -1 is a class, pass the labels as strings"
@@ -96,15 +101,15 @@ def _refuse_minus_one(given: GivenLabels) -> None:
 
 
 class Labels(NamedTuple):
-    """The classes, and the form in which they came: "single", "sets" or "indicator"."""
+    """The classes, and the form in which they came."""
 
-    classes: list[Any]
-    form: str
+    classes: list[Label]
+    form: LabelForm
     cut: float = 0.5  # the probability from which one of several labels is chosen
-    columns: list[Any] | None = None  # of an indicator matrix that had names for them
+    columns: list[Label] | None = None  # of an indicator matrix that had names for them
 
     @classmethod
-    def of(cls, given: GivenLabels, more: Sequence[Any] = ()) -> "Labels":
+    def of(cls, given: GivenLabels, more: Sequence[Label] = ()) -> "Labels":
         """`more` are classes that may have no row."""
         found = given.distinct()
         _refuse_minus_one(given)
@@ -123,24 +128,24 @@ class Labels(NamedTuple):
     def array(self) -> np.ndarray:
         return np.array(self.classes, object if len(set(map(type, self.classes))) > 1 else None)
 
-    def matrix(self, rows: list[Any]) -> np.ndarray:
+    def matrix(self, rows: Sequence[Iterable[Label]]) -> np.ndarray:
         column = {label: at for at, label in enumerate(self.classes)}
         result = np.zeros((len(rows), len(self.classes)), np.float32)
         for at, row in enumerate(rows):
             result[at, [column[label] for label in row]] = 1
         return result
 
-    def read(self, y: Any) -> GivenLabels:
+    def read(self, y: LabelColumn) -> GivenLabels:
         """The labels of more texts, with the columns of an indicator matrix matched to the classes."""
         given = read_labels(y)
         if given.form == "indicator" and self.form == "sets" and {0, 1} <= set(self.classes) and given.width == 2:
             return read_labels(y, sets=True)
         if given.form != "indicator":
             return given
-        classes = self._classes_of_columns(given)
+        classes: dict[Label, Label] = dict(enumerate(self._classes_of_columns(given)))
         return given._replace(rows=[row and [classes[at] for at in row] for row in given.rows])
 
-    def _classes_of_columns(self, given: GivenLabels) -> list[Any]:
+    def _classes_of_columns(self, given: GivenLabels) -> list[Label]:
         """By name where both have names, and otherwise as in `predict_proba`."""
         if given.columns:
             match = Matcher(self.columns or self.classes)
@@ -157,7 +162,7 @@ class Labels(NamedTuple):
             )
         return self.classes
 
-    def compared(self, y: Any, chosen: np.ndarray) -> tuple[list[Any], np.ndarray, np.ndarray, np.ndarray]:
+    def compared(self, y: LabelColumn, chosen: np.ndarray) -> tuple[list[Label], np.ndarray, np.ndarray, np.ndarray]:
         """The labels in `y` that are no class; which rows have labels; and those and `chosen`, rows x all labels."""
         rows, match = self.read(y).rows, Matcher(self.classes)
         if len(rows) != len(chosen):
@@ -198,7 +203,7 @@ class Labels(NamedTuple):
             return [self.array()[row].tolist() for row in chosen]
         return chosen.astype(int) if self.several else self.array()[chosen.argmax(axis=1)]
 
-    def weights(self, targets: np.ndarray, class_weight: Any, sample_weight: np.ndarray) -> np.ndarray:
+    def weights(self, targets: np.ndarray, class_weight: ClassWeight, sample_weight: np.ndarray) -> np.ndarray:
         """Each row's weight: the mean of its classes', or as in scikit-learn the product of its columns'."""
         if class_weight is None:
             return np.ones(len(targets))
@@ -222,7 +227,7 @@ class Labels(NamedTuple):
         return checked_weights(np.where(count, targets @ each / np.maximum(count, 1), 1), len(targets), "class_weight")
 
 
-def checked_weights(weights: Any, n: int, name: str) -> np.ndarray:
+def checked_weights(weights: ArrayLike | None, n: int, name: str) -> np.ndarray:
     weights = np.ones(n) if weights is None else np.asarray(weights, float)
     weights = np.full(n, weights) if weights.ndim == 0 else weights
     if weights.shape != (n,) or not np.isfinite(weights).all() or weights.min(initial=0) < 0 or not weights.any():

@@ -3,12 +3,13 @@
 import itertools
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from gensim.models import KeyedVectors
 
 from .._support.notices import warn
+from .._support.values import Label
 from ..class_word2vec import ClassWord2Vec
 from ..sentences import TaggedSentence
 from . import embeddings
@@ -30,7 +31,7 @@ def are_few(labelled: int, classes: int) -> bool:
     return labelled <= max(FEW_ROWS, FEW_A_CLASS * classes)
 
 
-class Rows(NamedTuple):
+class LabelledTexts(NamedTuple):
     """Texts with labels."""
 
     texts: list[Tokenized]
@@ -40,8 +41,8 @@ class Rows(NamedTuple):
     validating: np.ndarray  # the user's own validation rows
     hard: np.ndarray  # rows that were chosen for being hard, so that they teach but make up no score
 
-    def chosen(self, mask: np.ndarray) -> "Rows":
-        rows = Rows(list(itertools.compress(self.texts, mask)), *(values[mask] for values in self[1:]))
+    def chosen(self, mask: np.ndarray) -> "LabelledTexts":
+        rows = LabelledTexts(list(itertools.compress(self.texts, mask)), *(values[mask] for values in self[1:]))
         return rows._replace(group=np.unique(rows.group, return_inverse=True)[1])
 
 
@@ -54,17 +55,17 @@ class TrainingSet:
 
     def __init__(
         self,
-        params: Settings,
+        settings: Settings,
         labels: Labels,
-        rows: Rows,
+        rows: LabelledTexts,
         unlabelled: list[Tokenized],
         pool: Pool,
         vectors: WordVectors | None,
-        phrases: dict[Any, list[Phrase]],
+        phrases: dict[Label, list[Phrase]],
         history: History,
         seed: int,
     ) -> None:
-        self.params, self.labels, self.rows, self.unlabelled, self.pool = params, labels, rows, unlabelled, pool
+        self.settings, self.labels, self.rows, self.unlabelled, self.pool = settings, labels, rows, unlabelled, pool
         self.vectors, self.phrases, self.history, self.seed = vectors, phrases, history, seed
         self.texts = Texts(rows.texts, len(labels.classes))
         self.targets = rows.targets
@@ -72,7 +73,7 @@ class TrainingSet:
         weights = rows.weights
         if len(weights):
             self.counted = weights / weights.mean()
-            weights = weights * labels.weights(rows.targets, params.class_weight, weights * ~rows.validating)
+            weights = weights * labels.weights(rows.targets, settings.class_weight, weights * ~rows.validating)
             weights = (
                 weights / weights.mean() * (labels.several | rows.targets.any(axis=1))
             )  # a new class weighs nothing
@@ -80,7 +81,7 @@ class TrainingSet:
         self.group, self.trainable, self.honest = rows.group, ~rows.validating, True
         self.held = rows.validating
         self.folds = [rows.validating] if rows.validating.any() else []
-        if params.validation_fraction and len(weights) and not rows.validating.any():
+        if settings.validation_fraction and len(weights) and not rows.validating.any():
             self._split()
         self.validated = np.any([np.zeros_like(self.held), *self.folds], axis=0)
 
@@ -100,7 +101,7 @@ class TrainingSet:
     def topic_trust(self) -> float:
         """Vectors from a little text, or from text on another subject, are poor, and a few labels may not show it."""
         assert self.vectors is not None
-        is_helped = self.self_trains and self.params.encoder is not None
+        is_helped = self.self_trains and self.settings.encoder is not None
         return 1 if is_helped else self.pool.relatedness * self.vectors.tokens / (self.vectors.tokens + HALF_TRUSTED)
 
     def trainable_folds(self) -> list[np.ndarray]:
@@ -118,7 +119,7 @@ class TrainingSet:
         if distinct < min(FEWEST_HELD, len(self.group)):
             # New texts are then most likely copies too, so copies may calibrate. They must not give a score.
             self.group, self.honest = np.arange(len(self.group)), False
-        self.held = held_out(self.targets, self.group, self.params.validation_fraction, self.rng)
+        self.held = held_out(self.targets, self.group, self.settings.validation_fraction, self.rng)
         self.folds = [self.held]
         if self.self_trains or len(np.unique(self.group[self.held])) < max(FEWEST_HELD, 2 * len(self.labels.classes)):
             # A fold without which no word is left teaches nothing.
@@ -148,9 +149,9 @@ class TrainingSet:
 
     def learn_embeddings(self, hidden: np.ndarray) -> tuple[ClassWord2Vec, KeyedVectors]:
         """The class tables, without the labels of the `hidden` rows; and the pretrained words that they lack."""
-        params, rows = self.params, self.tagged(hidden)
+        settings, rows = self.settings, self.tagged(hidden)
         if self.vectors is not None:  # the general vectors have already read the unlabelled texts
-            return self.vectors.class_tables(params, rows, {}), self.vectors.extra_words
+            return self.vectors.class_tables(settings, rows, {}), self.vectors.extra_words
         rows += [TaggedSentence(text.words) for text in self.unlabelled]
-        options = embeddings.options_of(params, self.seed)
-        return embeddings.learn(rows, params.vector_size, params.pretrained, **options)
+        options = embeddings.options_of(settings, self.seed)
+        return embeddings.learn(rows, settings.vector_size, settings.pretrained, **options)

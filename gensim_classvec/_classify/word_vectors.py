@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from gensim.models import KeyedVectors
 
-from .._support.values import present
+from .._support.values import Label, present
 from ..class_word2vec import ClassWord2Vec
 from ..sentences import TaggedSentence
 from . import embeddings
@@ -22,12 +22,12 @@ FEWEST_EPOCHS = 2
 KNOWN_SHARE = 0.95  # of the uses of repeated words. With less, the text is another, and a warm start begins anew
 
 
-def _settings(params: Settings) -> str:
+def _fingerprint(settings: Settings) -> str:
     """The arguments on which the vectors depend."""
-    pretrained = params.pretrained
+    pretrained = settings.pretrained
     source = os.fspath(pretrained) if isinstance(pretrained, str | os.PathLike) else type(pretrained).__name__
-    options = sorted(dict(params.embedding_options or {}).items())
-    return repr([params.recipe, params.lowercase, params.vector_size, source, options])
+    options = sorted(dict(settings.embedding_options or {}).items())
+    return repr([settings.recipe, settings.lowercase, settings.vector_size, source, options])
 
 
 @dataclass
@@ -41,7 +41,7 @@ class WordVectors:
     @classmethod
     def learn(
         cls,
-        params: Settings,
+        settings: Settings,
         texts: list[list[str]],
         with_topics: bool,
         with_tables: bool,
@@ -50,19 +50,19 @@ class WordVectors:
     ) -> "WordVectors":
         """`earlier` is returned if it can serve."""
         uses = Counter(itertools.chain.from_iterable(texts))
-        if earlier and earlier._serve(params, uses, with_topics) and (earlier.general or not with_tables):
+        if earlier and earlier._serve(settings, uses, with_topics) and (earlier.general or not with_tables):
             return earlier
-        topics = TopicSpace.learn(texts, uses, seed, params.progress) if with_topics else None
+        topics = TopicSpace.learn(texts, uses, seed, settings.progress) if with_topics else None
         general = extra_words = None
         if with_tables:
             epochs = int(np.clip(TOKENS_TRAINED // uses.total(), FEWEST_EPOCHS, embeddings.DEFAULTS["epochs"]))
-            options = {"epochs": epochs} | embeddings.options_of(params, seed) | {"method": "shift", "polarity": None}
+            options = {"epochs": epochs} | embeddings.options_of(settings, seed) | {"method": "shift", "polarity": None}
             rows = [TaggedSentence(words, "all") for words in texts]
-            general, extra_words = embeddings.learn(rows, params.vector_size, params.pretrained, **options)
-        return cls(_settings(params), uses.total(), topics, general, extra_words)
+            general, extra_words = embeddings.learn(rows, settings.vector_size, settings.pretrained, **options)
+        return cls(_fingerprint(settings), uses.total(), topics, general, extra_words)
 
-    def _serve(self, params: Settings, uses: Counter[str], with_topics: bool) -> bool:
-        if self.settings != _settings(params) or uses.total() > 2 * self.tokens:
+    def _serve(self, settings: Settings, uses: Counter[str], with_topics: bool) -> bool:
+        if self.settings != _fingerprint(settings) or uses.total() > 2 * self.tokens:
             return False
         if self.topics is not None:
             known = self.topics.words.key_to_index
@@ -74,12 +74,12 @@ class WordVectors:
         return sum(count for word, count in repeated.items() if word in known) >= KNOWN_SHARE * sum(repeated.values())
 
     def class_tables(
-        self, params: Settings, rows: list[TaggedSentence], polarity: dict[Any, list[str]]
+        self, settings: Settings, rows: list[TaggedSentence], polarity: dict[Label, list[str]]
     ) -> ClassWord2Vec:
         """A table for each label of these rows, from a copy of the general vectors."""
         assert self.general is not None
         model = copy.deepcopy(self.general)
-        options = embeddings.options_of(params, 0)
+        options = embeddings.options_of(settings, 0)
         model.method = options["method"]
         if options.get("polarity") is not None:
             model.polarity = {label: present(words) for label, words in options["polarity"].items()}

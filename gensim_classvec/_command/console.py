@@ -4,17 +4,20 @@ import json
 import logging
 import textwrap
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
+if TYPE_CHECKING:
+    import pandas as pd
 
-def printable(value: Any) -> str:
+
+def printable(value: object) -> str:
     """A word or a label, unable to steer the terminal or break a line."""
     return "".join(c if c.isprintable() or c in "\u200c\u200d" else repr(c)[1:-1] for c in str(value))
 
 
-def say(message: Any) -> None:
+def say(message: object) -> None:
     click.echo(f"classvec: {printable(' '.join(str(message).splitlines()))}", err=True)
 
 
@@ -30,11 +33,11 @@ def show_columns_taken() -> None:
     log.setLevel(logging.INFO)
 
 
-def show_json(value: Any) -> None:
+def show_json(value: object) -> None:
     click.echo(json.dumps(value, default=str))
 
 
-def show_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+def show_table(header: Sequence[object], rows: Iterable[Sequence[object]]) -> None:
     lines = [[f"{cell:.3f}" if isinstance(cell, float) else printable(cell) for cell in row] for row in (header, *rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     for line in lines:
@@ -64,7 +67,7 @@ def show_scores(scores: dict[str, Any], rows: str) -> None:
         show_table(["--min-probability", "coverage", "accuracy"], lines)
 
 
-def show_classes(described: Any) -> None:
+def show_classes(described: "pd.DataFrame") -> None:
     for label, count, words, texts in described.itertuples(index=False):
         click.echo(f"\n{printable(label)}, {count:,} texts: {printable(', '.join(words))}")
         for text in texts:

@@ -1,11 +1,13 @@
 """`classvec contrast`."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 
+from .._tables.cells import Bins
 from .options import (
     COUNT,
     ENCODER,
@@ -20,7 +22,7 @@ from .options import (
 )
 
 
-def _one_bins(value: str) -> Any:
+def _one_bins(value: str) -> Bins:
     if value == "month":
         return value
     try:
@@ -30,18 +32,20 @@ def _one_bins(value: str) -> Any:
     return starts if "," in value else value
 
 
-def _bins(context: Any, option: Any, value: str | None) -> Any:
+def _bins(context: click.Context, option: click.Parameter, value: str | None) -> Bins | None:
     return value and _one_bins(value)
 
 
-def _within_bins(context: Any, option: Any, values: tuple[str, ...]) -> Any:
+def _within_bins(
+    context: click.Context, option: click.Parameter, values: tuple[str, ...]
+) -> Bins | dict[str, Bins] | None:
     found = {name: _one_bins(bins) for name, _, bins in (value.rpartition("=") for value in values)}
     if len(values) > 1 and ("" in found or len(found) < len(values)):
         raise click.BadParameter("name the column of each, as in year=20.")
     return found.get("", found or None)
 
 
-def _listed(context: Any, option: Any, values: tuple[str, ...]) -> list[str] | None:
+def _listed(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> list[str] | None:
     """Values joined by commas, or each given alone, or a file with one a line."""
     if len(values) == 1:
         if option.name == "order" or not os.path.isfile(values[0]):
@@ -51,8 +55,8 @@ def _listed(context: Any, option: Any, values: tuple[str, ...]) -> list[str] | N
     return [value.strip() for value in values if value.strip()] or None
 
 
-def _pairs(mark: str, form: str) -> Any:
-    def parse(context: Any, option: Any, values: tuple[str, ...]) -> list[tuple[str, str]]:
+def _pairs(mark: str, form: str) -> Callable[..., list[tuple[str, str]]]:
+    def parse(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> list[tuple[str, str]]:
         pairs = [(first.strip(), second) for first, _, second in (value.partition(mark) for value in values)]
         if not all(comma_separated(first) and comma_separated(second) for first, second in pairs):
             raise click.BadParameter(f"write it as {form}.")

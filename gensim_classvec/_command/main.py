@@ -52,14 +52,22 @@ def _is_mistake(error: Exception) -> bool:
     return on_purpose or isinstance(error, OSError | MemoryError | ImportError)
 
 
+def _print_any_word() -> None:
+    """Windows gives a pipe or a file the encoding of its region, which lacks most scripts. Our tables are UTF-8."""
+    encoding = "utf-8" if sys.platform == "win32" and "PYTHONIOENCODING" not in os.environ else None
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
+
+
 def run(arguments: list[str] | None = None) -> None:
     """Run the command. A user's mistake gets one line; `CLASSVEC_DEBUG=1` shows its traceback."""
     warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
     show_columns_taken()
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    _print_any_word()
     try:
-        sys.exit(cli.main(arguments, "classvec", standalone_mode=False))
+        # On Windows, click would turn `--sheet "*"` and `--words immigra*` into the names of files.
+        sys.exit(cli.main(arguments, "classvec", standalone_mode=False, windows_expand_args=False))
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
         sys.exit(2)

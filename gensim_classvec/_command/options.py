@@ -3,10 +3,14 @@
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
+if TYPE_CHECKING:
+    from ..classifier import ClassVecClassifier
+
+Callback = Callable[..., None]
 MODEL = click.argument("model", type=click.Path(exists=True, dir_okay=False))
 FILE = click.argument("file", type=click.Path(exists=True, allow_dash=True))
 JSON = click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
@@ -58,7 +62,7 @@ def comma_separated(value: str) -> list[str]:
     return [part.strip() for part in value.split(",") if part.strip()]
 
 
-def reading(labels: bool) -> Callable[[Any], Any]:
+def reading(labels: bool) -> Callable[[Callback], Callback]:
     """The options of a command that reads FILE."""
     options = [
         click.option(
@@ -93,7 +97,7 @@ def reading(labels: bool) -> Callable[[Any], Any]:
         click.option("--max-gb", type=float, default=2, show_default=True, help="How far a small file may expand."),
     ]
 
-    def decorate(command: Any) -> Any:
+    def decorate(command: Callback) -> Callback:
         for option in reversed(options):
             command = option(command)
         return command
@@ -125,7 +129,7 @@ def check_pickle(path: str | None) -> None:
                 raise ValueError(f"{path} is a pickle, which can run any code: pass --trust-pickle if you trust it")
 
 
-def load_classifier(path: str, encoder: str | None = None) -> Any:
+def load_classifier(path: str, encoder: str | None = None) -> "ClassVecClassifier":
     from ..classifier import ClassVecClassifier
 
     return ClassVecClassifier.load(path, encoder)

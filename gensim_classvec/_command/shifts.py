@@ -1,18 +1,17 @@
 """`classvec shifts`."""
 
-from typing import Any
-
 import click
 
+from .._support.values import Label
 from .._tables.matching import Matcher
 from .console import show_json, show_table
 from .options import COUNT, JSON, MODEL, TRUST_PICKLE, Command, load_embeddings
 
 
-def _class_named(model: Any, name: str) -> Any:
+def _class_named(classes: list[Label], name: str) -> Label:
     """Labels that were saved as numbers are typed as text."""
-    at = Matcher(model.classes)(name)
-    return name if at is None else model.classes[at]
+    at = Matcher(classes)(name)
+    return name if at is None else classes[at]
 
 
 @click.command(cls=Command)
@@ -29,7 +28,7 @@ def shifts(model: str, topn: int, classes: tuple[str, ...], as_json: bool) -> No
       classvec shifts model --class storm --class recipe
     """
     embeddings = load_embeddings(model)[0]
-    found = embeddings.most_shifted(topn, [_class_named(embeddings, name) for name in classes] or None)
+    found = embeddings.most_shifted(topn, [_class_named(embeddings.classes, name) for name in classes] or None)
     if as_json:
         return show_json([{"word": word, "score": score} for word, score in found])
     show_table(["word", "score (untested: shuffled labels give a list too; see `classvec contrast`)"], found)

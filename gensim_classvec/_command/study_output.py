@@ -1,7 +1,6 @@
 """A study, as `classvec contrast` prints it."""
 
 import math
-from typing import Any
 
 import click
 
@@ -10,7 +9,7 @@ from ..contrast import Axis, Shift, Study
 from .console import printable, show_json, show_table
 
 
-def _plain(value: Any) -> Any:
+def _plain(value: object) -> object:
     """A result as JSON can hold it: with named fields, no NaN, and keys that are not pairs."""
     if hasattr(value, "_asdict"):
         value = value._asdict()
@@ -61,7 +60,7 @@ def _show_words(study: Study, shifts: list[Shift]) -> None:
 
 
 def _show_axis(axis: Axis) -> None:
-    ends = f"from {', '.join(axis.second)} (low) to {', '.join(axis.first)} (high)"
+    ends = f"from {', '.join(map(str, axis.second))} (low) to {', '.join(map(str, axis.first))} (high)"
     click.echo("\n" + printable(f"{axis.word}, {ends}: p = {axis.p:.2g}"))
     rows = ([kind_name(kind), *score, axis.shared[kind].value] for kind, score in axis.scores.items())
     show_table(["class", "score", "low", "high", "all words"], rows)

@@ -33,7 +33,7 @@ FOR_A_CLASSIFIER = {
 } | {"n_classes": "classes", "earlier": "from"}
 
 
-def _polarity(context: Any, option: Any, values: tuple[str, ...]) -> dict[str, list[str]] | None:
+def _polarity(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, list[str]] | None:
     words: dict[str, list[str]] = {}
     for value in values:
         label, equals, listed = value.partition("=")
@@ -93,10 +93,10 @@ def train(context: click.Context, file: str, output: str, as_json: bool, **optio
     """
     from .. import embeddings
     from .._classify.file import is_archive
-    from .training import TrainOptions, classifier_for, read_inputs
+    from .training import TrainFlags, classifier_for, read_inputs
 
     given = {name for name in options if context.get_parameter_source(name) is not click.core.ParameterSource.DEFAULT}
-    own = TrainOptions(**{name: options.pop(name) for name in TrainOptions._fields})  # the rest say how to read FILE
+    own = TrainFlags(**{name: options.pop(name) for name in TrainFlags._fields})  # the rest say how to read FILE
     if output == "-":
         raise ValueError("a model is saved to a file: name one with -o")
     check_output(output, file, own.validation or "-", own.unlabelled or "-", own.pretrained or "-", *own.labels)

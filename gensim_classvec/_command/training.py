@@ -3,7 +3,9 @@
 import os
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from .._support.values import Label
 from .._tables import columns
+from .._tables.cells import Cell, FileLabel
 from .._tables.labelled import read_rows
 from ..readers import read_columns, read_labelled
 from ..rounds import LABEL_OPTIONS, Round, read_round, with_earlier_labels
@@ -14,12 +16,12 @@ if TYPE_CHECKING:
     from ..classifier import ClassVecClassifier
 
 
-class TrainOptions(NamedTuple):
+class TrainFlags(NamedTuple):
     """Those that do not say how to read a file."""
 
     embeddings_only: bool
     recipe: str
-    polarity: dict[str, list[str]] | None
+    polarity: dict[Label, list[str]] | None
     n_classes: int | None
     earlier: str | None
     labels: tuple[str, ...]
@@ -39,20 +41,20 @@ class TrainOptions(NamedTuple):
 class Inputs(NamedTuple):
     earlier: "ClassVecClassifier | None"
     rows: Round
-    groups: list[Any] | None
-    unlabelled: list[Any]
-    validation: tuple[list[Any], list[Any]] | None
+    groups: list[str | None] | None
+    unlabelled: list[Cell]
+    validation: tuple[list[Cell], list[FileLabel]] | None
     text_columns: list[str]
     files: list[dict[str, Any]]  # that held labels, in which a later round can find their texts again
 
 
-def _unlabelled(path: str, reading: dict[str, Any]) -> list[Any]:
+def _unlabelled(path: str, reading: dict[str, Any]) -> list[Cell]:
     options = {name: value for name, value in reading.items() if name not in LABEL_OPTIONS}
     chosen = [("text", name) for name in columns.each_of(reading["text"])]
     return columns.joined_texts([cells.tolist() for cells in read_columns(path, chosen, **options)])
 
 
-def read_inputs(file: str, own: TrainOptions, reading: dict[str, Any]) -> Inputs:
+def read_inputs(file: str, own: TrainFlags, reading: dict[str, Any]) -> Inputs:
     earlier = None if own.earlier is None else load_classifier(own.earlier, own.encoder)
     remembered = earlier.text_columns_ if earlier else []
     find_author = not (own.no_group or own.embeddings_only or own.validation or own.n_classes)
@@ -83,7 +85,7 @@ def read_inputs(file: str, own: TrainOptions, reading: dict[str, Any]) -> Inputs
     )
 
 
-def _words_to_keep(earlier: "ClassVecClassifier", rows: Round) -> dict[Any, list[str]] | None:
+def _words_to_keep(earlier: "ClassVecClassifier", rows: Round) -> dict[Label, list[str]] | None:
     """The names of classes that were found are only a first try, so labels that use other names replace them."""
     labels = {label for label in rows.labels if isinstance(label, str)}
     if earlier.n_classes and len(labels) > 1 and labels.isdisjoint(earlier.polarity_):
@@ -92,7 +94,7 @@ def _words_to_keep(earlier: "ClassVecClassifier", rows: Round) -> dict[Any, list
     return earlier.polarity_ or None
 
 
-def classifier_for(own: TrainOptions, given: set[str], inputs: Inputs) -> "ClassVecClassifier":
+def classifier_for(own: TrainFlags, given: set[str], inputs: Inputs) -> "ClassVecClassifier":
     """Going on from an earlier model, only the options that were `given` change."""
     from ..classifier import ClassVecClassifier
 

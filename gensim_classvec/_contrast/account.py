@@ -73,7 +73,7 @@ def held_equal(design: Design) -> str:
     return ", ".join(design.strata + design.control_names + ["the group"] * bool(design.spanning_groups))
 
 
-class Words(NamedTuple):
+class WordSelection(NamedTuple):
     tested: int
     min_count: int
     excluded: int
@@ -93,7 +93,7 @@ def _data(design: Design, options: StudyOptions) -> Iterator[str]:
         yield f"Other rows were left out: {'; '.join(reasons)}."
 
 
-def _text(analysis: Analysis, options: StudyOptions, words: Words) -> Iterator[str]:
+def _text(analysis: Analysis, options: StudyOptions, words: WordSelection) -> Iterator[str]:
     if options.keep_repeats:
         yield "Repeated passages were kept."
     else:
@@ -169,7 +169,7 @@ def _results(design: Design, tested: int) -> Iterator[str]:
     )
 
 
-def method(analysis: Analysis, options: StudyOptions, words: Words) -> str:
+def method(analysis: Analysis, options: StudyOptions, words: WordSelection) -> str:
     design = analysis.design
     parts = _data(design, options), _text(analysis, options, words), _regression(design), _results(design, words.tested)
     return " ".join(sentence for part in parts for sentence in part)

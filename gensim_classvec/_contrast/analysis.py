@@ -32,7 +32,7 @@ def evenly(count: int, most: int) -> np.ndarray:
     return np.arange(count) if count <= most else np.arange(most) * count // most
 
 
-class Compared:
+class ComparedText:
     """The part of a text that a design compares."""
 
     def __init__(self, text: StudyText, design: Design, sizes: np.ndarray) -> None:
@@ -90,7 +90,7 @@ def _chosen_distance(gap: Gap, choice: Choice) -> Distance:
 
 
 class Analysis:
-    def __init__(self, compared: Compared, uses: Uses, usual: Spans) -> None:
+    def __init__(self, compared: ComparedText, uses: Uses, usual: Spans) -> None:
         self.compared, self.design, self.text = compared, compared.design, compared.text
         self.uses, self._usual = uses, usual
 
@@ -105,7 +105,8 @@ class Analysis:
         """Those of the uses that have a context, and their vectors."""
         spans = self.compared.sample(spans, most)
         x = self.uses.at(spans) if len(spans.rows) else np.zeros((0, 1), np.float32)
-        return (spans, x) if (known := x.any(axis=1)).all() else (spans.take(known), x[known])
+        known = np.flatnonzero(x.any(axis=1))
+        return (spans, x) if len(known) == len(x) else (spans.take(known), x[known])
 
     def layout(self, spans: Spans, question: Question | None = None) -> Layout:
         """By default, for the study's own question."""

@@ -1,9 +1,10 @@
 """A word's place between two lists of words."""
 
-from typing import Any
+from collections.abc import Hashable
 
 import numpy as np
 
+from .._support.values import Word
 from .._support.vectors import unit
 from .analysis import MOST_USES, Analysis
 from .distance import t_quantile
@@ -11,7 +12,7 @@ from .drift import by_level
 from .regression import Fit
 from .results import Axis, Score
 from .score_test import ScoreTest
-from .terms import Finder
+from .terms import TermFinder
 from .text import Spans
 
 UNKNOWN = Score(np.nan, np.nan, np.nan)
@@ -27,18 +28,18 @@ def _score(fit: Fit, at: int) -> Score:
 class Poles:
     """The line from one list of words to another. A use's score is its cosine with that line."""
 
-    def __init__(self, analysis: Analysis, first: list[Any], second: list[Any]) -> None:
+    def __init__(self, analysis: Analysis, first: list[Word], second: list[Word]) -> None:
         self._analysis = analysis
         self._first = first
         self._second = second
-        finder = Finder(analysis.text)
+        finder = TermFinder(analysis.text)
         ends = [unit(analysis.uses.of_words(finder.units(terms)).mean(axis=0)) for terms in (first, second)]
         if np.allclose(ends[0], ends[1], atol=1e-5):
             raise ValueError("the two ends of the axis are the same")
         self.direction = unit(ends[0] - ends[1])[:, None]
         self._shared = self._by_class(analysis.drift.cells, analysis.drift.x @ self.direction)
 
-    def _by_class(self, cells: np.ndarray, scores: np.ndarray) -> dict[Any, Score]:
+    def _by_class(self, cells: np.ndarray, scores: np.ndarray) -> dict[Hashable, Score]:
         """Each class has a mean of its own, even where the classes are ranges of a number."""
         design = self._analysis.design
         names = [(label, level) for level in design.levels for label in design.classes] or design.classes
@@ -49,7 +50,7 @@ class Poles:
                 found[names[level * len(design.classes) + layout.classes[at]]] = _score(fit, at)
         return found
 
-    def place(self, word: Any, spans: Spans) -> Axis:
+    def place(self, word: Word, spans: Spans) -> Axis:
         """By the study's own regression, of the scores in place of the vectors."""
         analysis = self._analysis
         p = 1.0
@@ -71,7 +72,7 @@ class Poles:
         if not len(x):
             return scores
         shared = analysis.drift.shown_by(Fit(analysis.layout(sample), x))
-        for at, part in enumerate(spans.parts(MOST_USES)):
+        for at, part in enumerate(spans.batches(MOST_USES)):
             x = analysis.uses.at(part)
             kinds = analysis.design.kind[analysis.compared.cells(part)]
             found = np.where(x.any(axis=1), (x - shared[kinds]) @ self.direction[:, 0], np.nan)

@@ -1,24 +1,24 @@
 """From a user's arguments to a study: read the text, lay out the design, choose the words, and measure each."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from itertools import chain
-from typing import Any
 
 import numpy as np
+from gensim.models import KeyedVectors
 
 from .._support.cores import one_blas_thread
 from .._support.notices import progress_bar, warn
-from .._support.values import present
+from .._support.values import RawText, Word, present
 from .._text.encoder import SentenceEncoder
 from .._text.tokenizer import is_punctuation
 from .._train.model.pretrained import load_vectors
 from . import account
-from .analysis import MOST_USES, Analysis, Compared, evenly
+from .analysis import MOST_USES, Analysis, ComparedText, evenly
 from .design import Design
 from .options import StudyOptions
 from .rows import SourceRows
-from .study import Study, Tested
-from .terms import Finder
+from .study import Study, TestedWords
+from .terms import TermFinder
 from .text import Spans, StudyText
 from .uses import Uses
 from .uses.passages import PassageUses
@@ -29,7 +29,7 @@ MIN_COUNTS = 20, 10, 5  # by default, the first that leaves enough words
 ENOUGH_WORDS = 500  # each rare word that is tested makes it harder for the others to pass
 
 
-def _concepts(words: Any) -> dict[Any, list[Any]]:
+def _concepts(words: Iterable[Word]) -> dict[Word, list[Word]]:
     concepts = {word: [word] for word in present(words)}
     if isinstance(words, Mapping):
         concepts = {name: present(terms) for name, terms in words.items()}
@@ -38,7 +38,7 @@ def _concepts(words: Any) -> dict[Any, list[Any]]:
     return concepts
 
 
-def _asked(concepts: dict[Any, list[Any]], finder: Finder) -> tuple[dict[Any, Spans], list[str]]:
+def _asked(concepts: dict[Word, list[Word]], finder: TermFinder) -> tuple[dict[Word, Spans], list[str]]:
     """Each concept's uses, and a note on any of their words that have none."""
     found = {name: finder.find(terms) for name, terms in concepts.items()}
     if absent := [name for name, spans in found.items() if not len(spans.rows)]:
@@ -48,7 +48,7 @@ def _asked(concepts: dict[Any, list[Any]], finder: Finder) -> tuple[dict[Any, Sp
     return found, [f"no row has {', '.join(map(repr, unused[:10]))}, which a concept names"] if unused else []
 
 
-def _often_used(compared: Compared, excluded: np.ndarray, min_count: int | None) -> tuple[list[int], int]:
+def _often_used(compared: ComparedText, excluded: np.ndarray, min_count: int | None) -> tuple[list[int], int]:
     """The words that are worth testing, and the uses that they needed outside the class that uses them most."""
     text, outside = compared.text, {}
     fewest = min(MIN_COUNTS) if min_count is None else max(min_count, 1)
@@ -62,7 +62,7 @@ def _often_used(compared: Compared, excluded: np.ndarray, min_count: int | None)
     return [word for word, count in outside.items() if count >= max(min_count, 1)], min_count
 
 
-def _excluded(text: StudyText, finder: Finder, terms: Any) -> np.ndarray:
+def _excluded(text: StudyText, finder: TermFinder, terms: Iterable[Word] | None) -> np.ndarray:
     excluded = np.zeros(len(text.keys), bool)
     for spans in (finder.find([term]) for term in present(terms)):
         units = text.units[spans.starts]
@@ -70,15 +70,21 @@ def _excluded(text: StudyText, finder: Finder, terms: Any) -> np.ndarray:
     return excluded
 
 
-def _compared(texts: Iterable[Any], options: StudyOptions) -> Compared:
+def _compared(texts: Iterable[RawText], options: StudyOptions) -> ComparedText:
     source = SourceRows(texts, options.lemmatize, options.cache_dir, options.progress)
     variables = Variables(len(source), source.labels if options.labels is None else options.labels, options)
     text = StudyText(source, variables.usable, variables.ties(), options.seed, options.keep_repeats, options.phrases)
     sizes = text.sizes()
-    return Compared(text, Design(variables, text.numbers, np.diff(text.offsets), sizes), sizes)
+    return ComparedText(text, Design(variables, text.numbers, np.diff(text.offsets), sizes), sizes)
 
 
-def _analysis(compared: Compared, vectors: Any, encoder: Any, excluded: np.ndarray, options: StudyOptions) -> Analysis:
+def _analysis(
+    compared: ComparedText,
+    vectors: KeyedVectors | None,
+    encoder: SentenceEncoder | None,
+    excluded: np.ndarray,
+    options: StudyOptions,
+) -> Analysis:
     text, reach, learned = compared.text, compared.reach, vectors is None
     with one_blas_thread():
         if learned:
@@ -91,7 +97,7 @@ def _analysis(compared: Compared, vectors: Any, encoder: Any, excluded: np.ndarr
     return Analysis(compared, PassageUses(text, reach, uses, encoder, usual, shared, options.progress), usual)
 
 
-def make_study(texts: Iterable[Any], options: StudyOptions, make_model: Callable[[Study], Any] | None = None) -> Study:
+def make_study(texts: Iterable[RawText], options: StudyOptions) -> Study:
     # What may be wrong with these is found before a long text is read.
     concepts = None if options.words is None else _concepts(options.words)
     vectors = None if options.vectors is None else load_vectors(options.vectors)
@@ -100,15 +106,15 @@ def make_study(texts: Iterable[Any], options: StudyOptions, make_model: Callable
     compared = _compared(texts, options)
     text = compared.text
     design = compared.design
-    finder = Finder(compared.text)
+    finder = TermFinder(compared.text)
     excluded = _excluded(text, finder, options.exclude)
     vocabulary, min_count = _often_used(compared, excluded, options.min_count)
     notes = list(account.design_notes(design, text.repeats))
     if concepts is None:
-        tested = Tested(compared, {text.keys[word]: word for word in vocabulary})
+        tested = TestedWords(compared, {text.keys[word]: word for word in vocabulary})
     else:
         found, unused = _asked(concepts, finder)
-        tested = Tested(compared, {name: compared.only(spans) for name, spans in found.items()})
+        tested = TestedWords(compared, {name: compared.only(spans) for name, spans in found.items()})
         notes += unused
     notes += account.power_notes(design, len(tested), min_count)
     for note in notes:  # before the long work
@@ -126,5 +132,7 @@ def make_study(texts: Iterable[Any], options: StudyOptions, make_model: Callable
     typical = float(np.median([measure.distance.distance for measure in usual if measure.pair] or [0]))
 
     sampled = any(len(spans.rows) > MOST_USES for spans in tested.values())
-    method = account.method(analysis, options, account.Words(len(tested), min_count, int(excluded.sum()), sampled))
-    return Study(analysis, tested, measures, typical, excluded, notes, method, options.columns, make_model)
+    method = account.method(
+        analysis, options, account.WordSelection(len(tested), min_count, int(excluded.sum()), sampled)
+    )
+    return Study(analysis, tested, measures, typical, excluded, notes, method, options)

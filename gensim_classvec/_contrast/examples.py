@@ -1,14 +1,28 @@
 """Choosing the uses that show a reader how a class uses a word."""
 
-from typing import Any
+from collections.abc import Hashable
+from typing import TypedDict
 
 import numpy as np
 
+from .._support.values import Word
 from .._support.vectors import unit
-from .analysis import Compared
+from .analysis import ComparedText
 from .text import Spans
 
 MOST_USES = 2000  # among which examples are sought
+
+
+class Quotation(TypedDict):
+    """`Study.quotations` describes it."""
+
+    row: int
+    group: Hashable
+    before: list[Word]
+    after: list[Word]
+    text: str
+    start: int
+    stop: int
 
 
 def typical(x: np.ndarray, kinds: np.ndarray, groups: np.ndarray, n: int) -> dict[int, list[int]]:
@@ -25,7 +39,7 @@ def typical(x: np.ndarray, kinds: np.ndarray, groups: np.ndarray, n: int) -> dic
     return found
 
 
-def quoted(compared: Compared, spans: Spans, width: int) -> list[dict[str, Any]]:
+def quoted(compared: ComparedText, spans: Spans, width: int) -> list[Quotation]:
     """See `Study.quotations`."""
     text, names, found = compared.text, compared.design.group_names, []
     for start, stop, row, group in np.stack([*spans, compared.groups(spans)], axis=1).tolist():
@@ -34,10 +48,17 @@ def quoted(compared: Compared, spans: Spans, width: int) -> list[dict[str, Any]]
         hi = min(stop + width, end)
         number = int(text.numbers[row])
         words = text.source.words(number, lo - first, hi - first)
-        before, word, after = text.parts(lo, start, stop, hi)
+        before, word, after = text.pieces(lo, start, stop, hi)
         before = before.lstrip(",.;:!? ")
         found.append(
-            {"row": number, "group": names and names[group], "before": words[: start - lo], "after": words[stop - lo :]}
-            | {"text": before + word + after, "start": len(before), "stop": len(before + word)}
+            Quotation(
+                row=number,
+                group=names[group] if names else None,
+                before=words[: start - lo],
+                after=words[stop - lo :],
+                text=before + word + after,
+                start=len(before),
+                stop=len(before + word),
+            )
         )
     return found

@@ -1,6 +1,7 @@
 """A study's figures as Plotly's plain values, and its table for a notebook. Users' text is escaped in both."""
 
 import html
+from collections.abc import Hashable
 from typing import Any
 
 from . import plots
@@ -12,7 +13,7 @@ def sense_name(sense: Sense) -> str:
     return ", ".join(map(str, sense.words[:3])) or "no marking words"
 
 
-def _pair(values: tuple[Any, Any], joint: str = "and") -> str:
+def _pair(values: tuple[Hashable, Hashable], joint: str = "and") -> str:
     return f"{label_text(values[0], 18)} {joint} {label_text(values[1], 18)}"
 
 
@@ -83,7 +84,7 @@ def top(shifts: list[Shift], typical: float) -> Figure:
 
 
 def table(caption: str, shifts: list[Shift], notes: list[str]) -> str:
-    def row(tag: str, *cells: Any) -> str:
+    def row(tag: str, *cells: object) -> str:
         return "<tr>" + "".join(f"<{tag}>{html.escape(str(cell))}</{tag}>" for cell in cells) + "</tr>"
 
     rows = [row("th", "word", "distance", "95% interval", "q", "stands out", "between (uses)")]

@@ -9,16 +9,18 @@ from typing import Any
 
 from .._support.files import FilePath
 from .._support.notices import needs
+from .._support.values import Label
+from .._tables.cells import Bins, Cell, Column, FileLabel
 from .._tables.matching import Matcher, is_gap
 from .._tables.order import natural
 
 with needs("cli"):
     from .._tables import bins, groups, labels, values
-    from .._tables.columns import Column, each_of, expected, find, joined_texts
+    from .._tables.columns import each_of, expected, find, joined_texts
     from .._tables.opening import columns_of, opened
     from .._tables.values import Notation
 
-Cells = dict[str, list[Any]]  # by the column's name
+Cells = dict[str, list[Cell]]  # by the column's name
 
 
 @dataclass(frozen=True)
@@ -32,10 +34,10 @@ class StudyColumns:
     group: Column | bool
     within: Column | Sequence[Column]
     controls: Column | Sequence[Column]
-    order: Iterable[Any] | None
-    bins: Any
-    within_bins: Any
-    by_bins: Any
+    order: Iterable[Label] | None
+    bins: Bins | None
+    within_bins: Bins | Mapping[str, Bins] | None
+    by_bins: Bins | None
     notation: Notation
     label_separator: str | None
     exact_labels: bool
@@ -64,12 +66,12 @@ def _in_column(name: str) -> Iterator[None]:
         raise ValueError(f"the column {name!r}: {error}") from error
 
 
-def _binned(name: str, cells: list[Any], widths: Any, notation: Notation) -> list[str | None]:
+def _binned(name: str, cells: list[Cell], widths: Bins, notation: Notation) -> list[str | None]:
     with _in_column(name):
         return bins.binned(cells, widths, notation)
 
 
-def _has_values(cells: list[Any], notation: Notation) -> bool:
+def _has_values(cells: list[Cell], notation: Notation) -> bool:
     """Whether it is a column of dates or numbers, though perhaps with a cell that cannot be read."""
     keys = [key for key in map(values.key_of, cells) if key != "" and not is_gap(key)]
     try:
@@ -78,7 +80,9 @@ def _has_values(cells: list[Any], notation: Notation) -> bool:
         return False
 
 
-def _strata(cells: Cells, widths: Any, columns: StudyColumns) -> dict[str, list[str | None]]:
+def _strata(
+    cells: Cells, widths: Bins | Mapping[str, Bins] | None, columns: StudyColumns
+) -> dict[str, list[str | None]]:
     if widths is not None and not isinstance(widths, Mapping):
         if not cells:
             raise ValueError("--within-bins needs --within")
@@ -96,7 +100,9 @@ def _strata(cells: Cells, widths: Any, columns: StudyColumns) -> dict[str, list[
     return strata
 
 
-def _by_value(found: list[Any], cells: list[Any], notation: Notation) -> tuple[list[Any], list[Any] | None]:
+def _by_value(
+    found: list[FileLabel], cells: list[Cell], notation: Notation
+) -> tuple[list[FileLabel], list[str] | None]:
     """Labels that are dates or typed numbers, without their gaps, and their order. Others are left as they are."""
     cell_of = {
         label: cell for label, cell in zip(found, cells, strict=True) if isinstance(label, str) and not is_gap(label)
@@ -107,7 +113,7 @@ def _by_value(found: list[Any], cells: list[Any], notation: Notation) -> tuple[l
     return [None if isinstance(label, str) and label not in cell_of else label for label in found], order
 
 
-def _chosen(found: list[Any], order: Iterable[Any]) -> list[Any]:
+def _chosen(found: list[FileLabel], order: Iterable[Label]) -> list[str]:
     classes = natural({name for label in found for name in (label if isinstance(label, list) else [label]) if name})[0]
     match, order = Matcher(classes), list(order)
     if unknown := [name for name in order if match(name) is None]:
@@ -115,7 +121,7 @@ def _chosen(found: list[Any], order: Iterable[Any]) -> list[Any]:
     return [classes[match(name) or 0] for name in order]
 
 
-def _several(given: Any) -> list[Column]:
+def _several(given: Column | Sequence[Column]) -> list[Column]:
     return [] if given is None else [given] if isinstance(given, str | int) else list(given)
 
 
@@ -150,24 +156,24 @@ def _cells(
     return by_role
 
 
-def _labels(name: str, cells: list[Any], columns: StudyColumns) -> tuple[list[Any], list[Any] | None]:
+def _labels(name: str, cells: list[Cell], columns: StudyColumns) -> tuple[list[FileLabel], list[str] | None]:
     """Each row's, and the classes if they have been chosen or are dates."""
     if columns.bins is None:
         with _in_column(name):
             found = labels.from_cells(cells, columns.label_separator, columns.exact_labels)
             found, classes = _by_value(found, cells, columns.notation)
     else:
-        found = _binned(name, cells, columns.bins, columns.notation)
+        found = list(_binned(name, cells, columns.bins, columns.notation))
         classes = None
     return found, classes if columns.order is None else _chosen(found, columns.order)
 
 
-def _numbers(name: str, cells: list[Any], notation: Notation) -> list[float | None]:
+def _numbers(name: str, cells: list[Cell], notation: Notation) -> list[float | None]:
     with _in_column(name):
         return values.as_numbers(cells, notation)
 
 
-def _likely_group(cells: dict[str, Cells], texts: list[Any], arguments: dict[str, Any]) -> str | None:
+def _likely_group(cells: dict[str, Cells], texts: list[Cell], arguments: dict[str, Any]) -> str | None:
     """An author's column, or else the coarsest of those that divide each class's rows."""
     for name, column in cells["author"].items():
         if groups.is_filled(column, texts):
@@ -187,7 +193,7 @@ def _likely_group(cells: dict[str, Cells], texts: list[Any], arguments: dict[str
 
 def read_study(
     path: FilePath, columns: StudyColumns, missing: Collection[str] = (), **options: Any
-) -> tuple[Iterator[Any], dict[str, Any]]:
+) -> tuple[Iterator[Cell], dict[str, Any]]:
     """The texts, and those of a study's options that the file gives."""
     cells = _cells(path, columns, missing, options)
     notation = columns.notation

@@ -1,41 +1,41 @@
 """The arguments of a contrast, as one value."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from numbers import Integral
-from typing import Any
 
 from .._support.checks import at_least
 from .._support.files import FilePath
-from ..annotate import wordnet_lemma
-
-Lemmatizer = Callable[[Any], Any]
+from .._support.values import Label, Word
+from .._support.vectors import VectorSource
+from .._text.encoder import EncoderSource
+from ..annotate import Lemmatizer, wordnet_lemma
 
 
 @dataclass(frozen=True)
 class StudyOptions:
     """`contrast` describes them."""
 
-    labels: Any = None
-    along: Any = None
-    by: Any = None
-    groups: Any = None
-    within: Any = None
-    controls: Any = None
-    words: Any = None
-    vectors: Any = None
-    encoder: Any = None
-    classes: Iterable[Any] | None = None
+    labels: Iterable[Label] | None = None
+    along: Iterable[float | None] | None = None
+    by: Iterable[Hashable] | None = None
+    groups: Iterable[Hashable] | None = None
+    within: Iterable[Hashable] | Mapping[str, Iterable[Hashable]] | None = None
+    controls: Mapping[str, Iterable[float | None]] | None = None
+    words: Iterable[Word] | Mapping[Word, Iterable[Word]] | None = None
+    vectors: VectorSource | None = None
+    encoder: EncoderSource | None = None
+    classes: Iterable[Label] | None = None
     min_count: int | None = None
     seed: int = 0
-    exclude: Iterable[Any] | None = None
+    exclude: Iterable[Word] | None = None
     lemmas: bool | Lemmatizer = False
     phrases: bool = False
     keep_repeats: bool = False
     vector_size: int = 100
     progress: bool | None = None
     cache_dir: FilePath | None = None
-    known_classes: Iterable[Any] = ()  # classes with no order of their own are listed as they are here
+    known_classes: Iterable[Label] = ()  # classes with no order of their own are listed as they are here
     columns: Mapping[str, list[str]] = field(default_factory=dict)  # of the file, by their role
 
     def __post_init__(self) -> None:

@@ -2,10 +2,13 @@
 
 import html
 import math
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 from .._support.notices import needs
+
+if TYPE_CHECKING:
+    from plotly import graph_objects
 
 COLOURS = ["#2563eb", "#d9480f", "#0f8a5f", "#9333ea", "#b7791f", "#0e7490", "#be185d", "#4d7c0f", "#475569"]
 GREY, GRID = "#8a94a6", "#e2e6ec"
@@ -13,7 +16,7 @@ Figure = dict[str, Any]
 Interval = tuple[float, float, float]  # a value, and the ends of its interval
 
 
-def label_text(value: Any, longest: int = 28) -> str:
+def label_text(value: object, longest: int = 28) -> str:
     """Plotly reads tags in its labels."""
     text = str(value)
     return html.escape(text if len(text) <= longest else text[: longest - 1] + "…", quote=False)
@@ -30,7 +33,7 @@ def layout(title: str, height: int) -> dict[str, Any]:
     }
 
 
-def _plain(values: Any) -> list[float | None]:
+def _plain(values: Iterable[float]) -> list[float | None]:
     """JSON has no NaN."""
     return [None if math.isnan(value) else round(value, 4) for value in values]
 
@@ -71,7 +74,7 @@ def intervals(title: str, scale: str, names: Sequence[str], series: Mapping[str,
     return {"data": traces, "layout": layout(title, height) | axes | {"showlegend": len(series) > 1}}
 
 
-def as_plotly(figure: Figure) -> Any:
+def as_plotly(figure: Figure) -> "graph_objects.Figure":
     with needs("report"):
         from plotly import graph_objects
     return graph_objects.Figure(figure)

@@ -2,11 +2,15 @@
 
 import dataclasses
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
+from .._support.values import Label, Word
 from . import plots
+
+if TYPE_CHECKING:
+    from plotly import graph_objects
 
 
 @dataclass(frozen=True)
@@ -67,18 +71,18 @@ class Shift(_Unpacks):
 
     UNPACKED = 7
 
-    word: Any
+    word: Word
     distance: float
     p: float
     q: float
-    between: tuple[Any, Any] | None
-    uses: dict[Any, int]
-    groups: dict[Any, int]
+    between: tuple[Label, Label] | None
+    uses: dict[Label, int]
+    groups: dict[Label, int]
     low: float = math.nan
     high: float = math.nan
     stands_out: bool = False
-    levels: tuple[Any, Any] | None = None
-    by: dict[Any, Distance] = field(default_factory=dict)
+    levels: tuple[Hashable, Hashable] | None = None
+    by: dict[Hashable, Distance] = field(default_factory=dict)
 
 
 class Point(NamedTuple):
@@ -91,7 +95,7 @@ class Point(NamedTuple):
         step: The distance from the last class before this one that uses it.
     """
 
-    label: Any
+    label: Label
     distance: float
     chance: float
     chance_high: float
@@ -102,7 +106,7 @@ class Trajectory(list[Point]):
     """A `Point` for each class, in order."""
 
     @property
-    def largest_step(self) -> tuple[Any, Any] | None:
+    def largest_step(self) -> tuple[Label, Label] | None:
         """The neighbouring classes between which the word moves most."""
         used = [point for point in self if not math.isnan(point.distance)]
         at = max(range(1, len(used)), key=lambda at: used[at].step, default=None)
@@ -119,13 +123,13 @@ class Sense(NamedTuple):
         examples: Typical passages, exactly as they were written.
     """
 
-    words: list[Any]
+    words: list[Word]
     rows: list[int]
-    shares: dict[Any, float]
+    shares: dict[Label, float]
     examples: list[str]
 
 
-def kind_name(kind: Any) -> str:
+def kind_name(kind: Hashable) -> str:
     """Of a class, or of a class at a value of `by`."""
     return ", ".join(map(str, kind)) if isinstance(kind, tuple) else str(kind)
 
@@ -155,11 +159,11 @@ class Axis(_Unpacks):
     UNPACKED = 2
 
     p: float
-    scores: Mapping[Any, Score]
-    shared: Mapping[Any, Score]
-    word: Any
-    first: list[Any]
-    second: list[Any]
+    scores: Mapping[Hashable, Score]
+    shared: Mapping[Hashable, Score]
+    word: Word
+    first: list[Word]
+    second: list[Word]
 
     def figure(self) -> plots.Figure:
         """`plot` as plain values."""
@@ -169,6 +173,6 @@ class Axis(_Unpacks):
         series = {f"“{word}”, less what all words share": [*self.scores.values()], "all words": [*self.shared.values()]}
         return plots.intervals(f"“{word}”: p = {self.p:.2g}", f"← {low}   |   {high} →", names, series)
 
-    def plot(self) -> Any:
+    def plot(self) -> "graph_objects.Figure":
         """A Plotly figure of the scores with their intervals, beside `shared`. It needs the `report` extra."""
         return plots.as_plotly(self.figure())

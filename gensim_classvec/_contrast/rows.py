@@ -1,7 +1,7 @@
 """The rows as the user gave them: read once, and kept on disk."""
 
 from array import array
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import closing
 from typing import Any
 
@@ -12,18 +12,18 @@ from .._support.keys import number
 from .._support.notices import progress_bar
 from .._support.numbering import ids_in
 from .._support.spool import Spool
-from .._support.values import is_missing, is_several
+from .._support.values import Label, RawText, Word, is_missing, is_several
 from .._text.spelling import Capitals
 from .._text.tokenizer import lower, places, split
+from ..annotate import Lemmatizer
 from ..sentences import labels_of, words_of
 from .loops import counts
-from .options import Lemmatizer
 
 CHUNK = 1 << 19  # tokens
 LONG_ROW = 300  # tokens. Such a row is quoted often, so where its tokens lie is remembered
 
 
-def _check(texts: Any) -> None:
+def _check(texts: object) -> None:
     if hasattr(texts, "columns"):
         raise TypeError("the texts are a table, which iterates over its headers: pass its column of texts")
     if not is_several(texts):
@@ -38,11 +38,11 @@ class SourceRows:
     """
 
     def __init__(
-        self, texts: Iterable[Any], lemmatize: Lemmatizer | None, folder: FilePath | None, progress: bool | None
+        self, texts: Iterable[RawText], lemmatize: Lemmatizer | None, folder: FilePath | None, progress: bool | None
     ) -> None:
         _check(texts)
         self.folder, self._lemmatize = folder, lemmatize
-        self.labels: list[Any] = []  # that the rows carry themselves, a list for each
+        self.labels: list[Sequence[Label]] = []  # that the rows carry themselves, a list for each
         self._long_rows: dict[int, tuple[str, np.ndarray]] = {}
         self._read(texts, progress)
         self._capitals = None
@@ -54,15 +54,15 @@ class SourceRows:
         self.index = {key: at for at, key in enumerate(self.keys)}
         self.word = ids_in(self.index, words)
 
-    def _read(self, texts: Iterable[Any], progress: bool | None) -> None:
-        index = dict[Any, int]()
+    def _read(self, texts: Iterable[RawText], progress: bool | None) -> None:
+        index = dict[Word, int]()
         ids = array("i")
         lengths = array("q", [0])
         sizes = array("q", [0])
         bar = progress_bar(progress, "reading", unit=" rows", unit_scale=True, leave=False)
         with bar, closing(Spool(np.int32, self.folder)) as tokens, closing(Spool(np.uint8, self.folder)) as letters:
             for at, row in enumerate(texts):
-                text = getattr(row, "words", row)
+                text: Any = getattr(row, "words", row)
                 raw = text.encode("utf-8", "surrogatepass") if isinstance(text, str) else b""
                 row_tokens = split(text) if raw else words_of(text, at) if is_several(text) else _nothing(text, at)
                 number(row_tokens, index, ids, True)
@@ -83,7 +83,7 @@ class SourceRows:
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
-    def word_of(self, token: Any) -> Any:
+    def word_of(self, token: Word) -> Word:
         """Where the rows are lists of tokens, each is its own word."""
         if self._capitals is not None and isinstance(token, str):
             token = self._capitals.lower(token, lower([token])[0])
@@ -93,11 +93,11 @@ class SourceRows:
     def has_strings(self) -> bool:
         return bool(self._ends[-1])
 
-    def words(self, row: int, lo: int = 0, hi: int | None = None) -> list[Any]:
+    def words(self, row: int, lo: int = 0, hi: int | None = None) -> list[Word]:
         tokens = self.tokens[self.offsets[row] : self.offsets[row + 1]][lo:hi]
         return [self.keys[word] for word in self.word[tokens].tolist()]
 
-    def text(self, row: int) -> tuple[str, Any]:
+    def text(self, row: int) -> tuple[str, np.ndarray | list[tuple[int, int]]]:
         """A row as it was written, and where each of its tokens starts and stops there."""
         if self.offsets[row + 1] - self.offsets[row] < LONG_ROW:
             return self._placed(row)
@@ -115,7 +115,7 @@ class SourceRows:
         return " ".join(tokens), [(stop - len(token) - 1, stop - 1) for token, stop in zip(tokens, stops, strict=True)]
 
 
-def _nothing(text: Any, at: int) -> list[Any]:
+def _nothing(text: object, at: int) -> list[Word]:
     if not isinstance(text, str) and not is_missing(text):
         raise TypeError(f"row {at} is a {type(text).__name__} ({text!r:.40}), not a string or a list of tokens")
     return []

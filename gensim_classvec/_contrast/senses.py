@@ -4,10 +4,8 @@ Many clusterings are made, each from half of the uses. Uses that keep falling to
 so the arbitrary cuts that any one clustering makes through a large sense cancel out.
 """
 
-from typing import Any
-
 import numpy as np
-from scipy.cluster.hierarchy import linkage, to_tree
+from scipy.cluster.hierarchy import ClusterNode, linkage, to_tree
 from scipy.spatial.distance import squareform
 
 from .._support.vectors import unit
@@ -19,8 +17,8 @@ SIZES, ROUNDS, STEPS = (3, 4, 5, 6), 10, 8  # each size of clustering is made so
 MOST_USES = 600  # from which the senses are found. The others then join the nearest
 FEWEST_USES, SMALLEST, SMALLEST_SHARE = 12, 3, 0.02  # of a word that is split, and of a sense
 SAME_CONTEXT = 10  # tokens between two uses
-# Groups are apart if their uses fall together less often than this, as a share of how often any two uses do.
-APART = 0.8
+# Groups are split if their uses fall together less often than this, as a share of how often any two uses do.
+SPLIT_BELOW = 0.8
 THEMES_P = 0.02  # below which two halves of the contexts are taken to agree
 
 
@@ -46,10 +44,10 @@ def _has_themes(first: np.ndarray, second: np.ndarray) -> bool:
     return bool(variance) and tail(statistic, variance, third, -highest, highest) < THEMES_P
 
 
-def _split(node: Any, usual: float, halves: list[np.ndarray]) -> list[list[int]]:
+def _split(node: ClusterNode, usual: float, halves: list[np.ndarray]) -> list[list[int]]:
     """The uses under a node of the tree, in groups. Any two uses fall together as often as `usual`."""
     uses = node.pre_order()
-    if node.dist > 1 - APART * usual and _has_themes(halves[0][uses], halves[1][uses]):
+    if node.dist > 1 - SPLIT_BELOW * usual and _has_themes(halves[0][uses], halves[1][uses]):
         return _split(node.left, usual, halves) + _split(node.right, usual, halves)
     return [uses]
 
@@ -57,9 +55,9 @@ def _split(node: Any, usual: float, halves: list[np.ndarray]) -> list[list[int]]
 def grouped(x: np.ndarray, halves: tuple[np.ndarray, np.ndarray], spans: Spans) -> np.ndarray:
     """Each use's sense, from 0 for the largest. `halves` are vectors of two halves of each context."""
     # Uses that share their context are alike whatever their sense.
-    apart = (np.diff(spans.rows, prepend=-1) > 0) | (np.diff(spans.starts, prepend=0) > SAME_CONTEXT)
+    independent = (np.diff(spans.rows, prepend=-1) > 0) | (np.diff(spans.starts, prepend=0) > SAME_CONTEXT)
     one = np.zeros(len(x), np.int64)
-    known = np.flatnonzero(x.any(axis=1) & apart)
+    known = np.flatnonzero(x.any(axis=1) & independent)
     if len(known) < FEWEST_USES:
         return one
     some = known[evenly(len(known), MOST_USES)]

@@ -1,53 +1,62 @@
 """A study: every word's distance and test, and the evidence for any one."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from functools import cached_property
 from numbers import Integral
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from scipy.stats import false_discovery_control
 
 from .._support.checks import at_least
 from .._support.cores import one_blas_thread
-from .._support.values import present
+from .._support.values import Label, Word, present
+from ..class_word2vec import ClassWord2Vec
+from ..sentences import TaggedSentence
 from . import examples, figures, plots, senses, tables
 from .account import FALSE_DISCOVERIES, held_equal
-from .analysis import MOST_USES, Analysis, Compared, Measure
+from .analysis import MOST_USES, Analysis, ComparedText, Measure
 from .axes import Poles
 from .context_words import ContextWords
 from .design import Question
 from .distance import UNKNOWN
+from .examples import Quotation
+from .options import StudyOptions
 from .regression import Fit
 from .results import Axis, Distance, Sense, Shift, Trajectory
 from .terms import loose
 from .text import Spans
-from .trajectory import trajectory
+from .word_fit import trajectory
 
+if TYPE_CHECKING:
+    import pandas as pd
+    from plotly import graph_objects
+
+T = TypeVar("T")
 MARKS, SENSE_EXAMPLES = 8, 3
 WIDTH = 14  # words on each side of a quoted use
 DESCRIBED_P = 0.05  # a word with a higher p has no neighbours
-Ends = tuple[Iterable[Any], Iterable[Any]]  # of an axis
+Ends = tuple[Iterable[Word], Iterable[Word]]  # of an axis
 
 
-class Tested(Mapping[Any, Spans]):
+class TestedWords(Mapping[Word, Spans]):
     """The uses of each word that is tested. Those of a word of the vocabulary are looked up when they are needed."""
 
-    def __init__(self, compared: Compared, words: Mapping[Any, int | Spans]) -> None:
+    def __init__(self, compared: ComparedText, words: Mapping[Word, int | Spans]) -> None:
         self._compared, self._words = compared, words
 
-    def __getitem__(self, word: Any) -> Spans:
+    def __getitem__(self, word: Word) -> Spans:
         found = self._words[word]
         return found if isinstance(found, Spans) else self._compared.of_unit(found)
 
-    def __iter__(self) -> Iterator[Any]:
+    def __iter__(self) -> Iterator[Word]:
         return iter(self._words)
 
     def __len__(self) -> int:
         return len(self._words)
 
 
-class Study(Mapping[Any, Shift]):
+class Study(Mapping[Word, Shift]):
     """What `contrast` returns: each word that was tested, with its `Shift`.
 
     Attributes:
@@ -66,14 +75,13 @@ class Study(Mapping[Any, Shift]):
     def __init__(
         self,
         analysis: Analysis,
-        tested: Tested,
+        tested: TestedWords,
         measures: list[Measure],
         typical: float,
         excluded: np.ndarray,
         notes: list[str],
         method: str,
-        columns: Mapping[str, list[str]],
-        make_model: Callable[["Study"], Any] | None,
+        options: StudyOptions,
     ) -> None:
         self._analysis = analysis
         self._compared = analysis.compared
@@ -82,7 +90,13 @@ class Study(Mapping[Any, Shift]):
         self._tested = tested
         self._excluded = excluded
         self._method = method
-        self._make_model = make_model
+        # Only these are kept, since the others hold the user's columns.
+        self._model_options: dict[str, Any] = {
+            "vector_size": options.vector_size,
+            "min_count": min(options.min_count or 5, 5),
+            "seed": options.seed,
+            "progress": options.progress,
+        }
         self.classes = design.classes
         self.ordered = design.ordered
         self.typical = typical
@@ -90,16 +104,16 @@ class Study(Mapping[Any, Shift]):
         self.repeats, self.tokens = self._text.repeats, self._by_class(design.tokens.astype(int).tolist())
         self.grouped = design.group_names is not None
         self.levels = design.levels
-        self.columns = dict(columns)
-        self._axes: dict[tuple[tuple[Any, ...], ...], Poles] = {}
+        self.columns = dict(options.columns)
+        self._axes: dict[tuple[tuple[Word, ...], ...], Poles] = {}
         self.left_out = {reason: count for reason, count in design.left_out.items() if count}
         q = np.atleast_1d(false_discovery_control([measure.p for measure in measures])).tolist()
         self._shifts = dict(zip(tested, map(self._shift, tested, measures, q), strict=True))
 
-    def _by_class(self, values: Iterable[Any]) -> dict[Any, Any]:
+    def _by_class(self, values: Iterable[T]) -> dict[Label, T]:
         return dict(zip(self.classes, values, strict=True))
 
-    def _shift(self, word: Any, measure: Measure, q: float) -> Shift:
+    def _shift(self, word: Word, measure: Measure, q: float) -> Shift:
         spans, count = self._tested[word], len(self.classes)
         units = np.unique(self._compared.groups(spans) * count + self._compared.labels(spans))
         distance, low, high = measure.distance
@@ -119,27 +133,31 @@ class Study(Mapping[Any, Shift]):
         )
 
     @cached_property
-    def model(self) -> Any:
+    def model(self) -> ClassWord2Vec:
         """A `ClassWord2Vec` of the same rows. Unless the study came from one, it is trained when first asked for."""
-        return self._make_model and self._make_model(self)
+        rows = [TaggedSentence(words, labels=[label]) for words, label in self.labelled_rows()]
+        epochs = min(max(2_000_000 // sum(map(len, rows)), 5), 30)  # little text needs more
+        return ClassWord2Vec(
+            rows, sg=1, workers=1, device="cpu", compute_loss=True, epochs=epochs, **self._model_options
+        )
 
-    def labelled_rows(self) -> Iterator[tuple[list[Any], Any]]:
+    def labelled_rows(self) -> Iterator[tuple[list[Word], Label]]:
         """Each row's words outside repeated passages, with its label, or None if it was not compared."""
         design = self._analysis.design
         for words, cell in zip(self._text.rows(self._text.keys), design.cell.tolist(), strict=True):
             yield words, self.classes[design.label[cell]] if cell >= 0 else None
 
     @cached_property
-    def _loosely(self) -> dict[Any, Any]:
+    def _loosely(self) -> dict[Word, Word]:
         return {loose(word): word for word in reversed(self._shifts)}
 
-    def __getitem__(self, word: Any) -> Shift:
+    def __getitem__(self, word: Word) -> Shift:
         name = word if word in self._shifts else self._loosely.get(loose(word), word)
         if name not in self._shifts:
             raise KeyError(f"{word!r} was not tested: it is absent or too rare, and words= tests any that occur")
         return self._shifts[name]
 
-    def __iter__(self) -> Iterator[Any]:
+    def __iter__(self) -> Iterator[Word]:
         return iter(self._shifts)
 
     def __len__(self) -> int:
@@ -178,7 +196,7 @@ class Study(Mapping[Any, Shift]):
                 records[-1]["columns"] = tables.columns_used(self.columns)
         return records
 
-    def to_frame(self, axes: Iterable[Ends] = ()) -> Any:
+    def to_frame(self, axes: Iterable[Ends] = ()) -> "pd.DataFrame":
         """A pandas DataFrame with a row for each word, and columns of uses and groups for each class.
 
         Each of `axes` is two lists of words, as for `axis`, and adds every word's scores between them.
@@ -192,23 +210,23 @@ class Study(Mapping[Any, Shift]):
 
     # The evidence for one word.
 
-    def _spans(self, word: Any) -> Spans:
+    def _spans(self, word: Word) -> Spans:
         return self._tested[self[word].word]
 
-    def _typical(self, word: Any, n: int) -> dict[Any, Spans]:
+    def _typical(self, word: Word, n: int) -> dict[Label, Spans]:
         at_least(0, Integral, n=n)
         spans, x = self._analysis.read(self._spans(word), examples.MOST_USES)
         found = examples.typical(x, self._compared.labels(spans), self._compared.groups(spans), n)
         return self._by_class(spans.take(found.get(at, [])) for at in range(len(self.classes)))
 
-    def examples(self, word: Any, n: int = 5) -> dict[Any, list[tuple[int, list[Any]]]]:
+    def examples(self, word: Word, n: int = 5) -> dict[Label, list[tuple[int, list[Word]]]]:
         """For each class, up to `n` rows (number, words) typical of its use of the word, each from another group."""
         numbers = {label: self._text.numbers[spans.rows].tolist() for label, spans in self._typical(word, n).items()}
         return {label: [(row, self._text.source.words(row)) for row in rows] for label, rows in numbers.items()}
 
     def quotations(
-        self, word: Any, n: int = 5, width: int = WIDTH, classes: Iterable[Any] | None = None
-    ) -> dict[Any, list[dict[str, Any]]]:
+        self, word: Word, n: int = 5, width: int = WIDTH, classes: Iterable[Label] | None = None
+    ) -> dict[Label, list[Quotation]]:
         """The `examples`, each with its `row` and `group`, and up to `width` words `before` and `after` the word.
 
         Its `text` is that passage exactly as it was written, in which the word runs from `start` to `stop`.
@@ -219,19 +237,19 @@ class Study(Mapping[Any, Shift]):
         chosen = typical if classes is None else present(classes)
         return {label: examples.quoted(self._compared, typical[label], width) for label in chosen}
 
-    def spread(self, word: Any) -> dict[Any, list[tuple[Any, int]]]:
+    def spread(self, word: Word) -> dict[Label, list[tuple[Hashable, int]]]:
         """For each class, the groups that use the word and how often, most first. Without groups they are rows."""
         spans = self._spans(word)
         names = self._analysis.design.group_names
         groups = self._compared.groups(spans) if names else self._text.numbers[spans.rows]
         pairs, counts = np.unique(np.c_[self._compared.labels(spans), groups], axis=0, return_counts=True)
-        found: dict[Any, list[tuple[Any, int]]] = {label: [] for label in self.classes}
+        found: dict[Label, list[tuple[Hashable, int]]] = {label: [] for label in self.classes}
         for at in np.argsort(-counts, kind="stable"):
             label, group = pairs[at].tolist()
             found[self.classes[label]].append((names[group] if names else group, int(counts[at])))
         return found
 
-    def between(self, word: Any, first: Any, second: Any) -> Distance:
+    def between(self, word: Word, first: Label, second: Label) -> Distance:
         """The word's distance between two classes of your choice, with its interval."""
         if unknown := [label for label in (first, second) if label not in self.classes]:
             raise KeyError(f"{unknown[0]!r} is not among the classes, which are {self.classes!s:.300}")
@@ -242,7 +260,7 @@ class Study(Mapping[Any, Shift]):
             gap = fit and fit.gap(*sorted(map(self.classes.index, (first, second))))
             return gap.distance() if gap else UNKNOWN
 
-    def trajectory(self, word: Any) -> Trajectory:
+    def trajectory(self, word: Word) -> Trajectory:
         """The word's distance from the first class in each class, in order, beside what chance would give."""
         with one_blas_thread():
             return trajectory(self._analysis.class_fit(self._spans(word)), self.classes)
@@ -251,20 +269,20 @@ class Study(Mapping[Any, Shift]):
     def _context_words(self) -> ContextWords:
         return ContextWords(self._text, self._compared.reach, self._excluded)
 
-    def _classes_differ(self, word: Any) -> bool:
+    def _classes_differ(self, word: Word) -> bool:
         if not self.levels:
             return self[word].p <= DESCRIBED_P
         fit = self._analysis.class_fit(self._spans(word))  # the word's own p is for a change in the gap
         return fit is not None and fit.p() <= DESCRIBED_P
 
-    def neighbours(self, word: Any, topn: int = 10) -> dict[Any, list[tuple[Any, float]]]:
+    def neighbours(self, word: Word, topn: int = 10) -> dict[Label, list[tuple[Word, float]]]:
         """For each class, the words that are near the word more often there than in the others.
 
         There are none if the word's p is above 0.05. A neighbour's score is its excess in that class, in standard
         errors. Neighbours describe a difference, and are not tested one by one.
         """
         at_least(0, Integral, topn=topn)
-        found = self._by_class([] for _ in self.classes)
+        found = self._by_class(list[tuple[Word, float]]() for _ in self.classes)
         with one_blas_thread():
             if self._classes_differ(word):
                 spans = self._compared.sample(self._spans(word))
@@ -273,7 +291,7 @@ class Study(Mapping[Any, Shift]):
                     found[self.classes[label]] = [(self._text.keys[other], score) for other, score in near[:topn]]
         return found
 
-    def _grouped(self, word: Any) -> tuple[Spans, np.ndarray, np.ndarray]:
+    def _grouped(self, word: Word) -> tuple[Spans, np.ndarray, np.ndarray]:
         """The word's uses or a sample of them, their vectors, and the number of each one's sense."""
         spans = self._compared.sample(self._spans(word))
         uses = self._analysis.uses
@@ -300,22 +318,22 @@ class Study(Mapping[Any, Shift]):
             )
         return found
 
-    def senses(self, word: Any) -> list[Sense]:
+    def senses(self, word: Word) -> list[Sense]:
         """The word's uses in groups that were found without the labels, the largest first. There may be only one."""
         return self._senses(*self._grouped(word))
 
-    def _poles(self, first: Iterable[Any], second: Iterable[Any]) -> Poles:
+    def _poles(self, first: Iterable[Word], second: Iterable[Word]) -> Poles:
         ends = tuple(present(first)), tuple(present(second))
         if ends not in self._axes:
             self._axes[ends] = Poles(self._analysis, list(ends[0]), list(ends[1]))
         return self._axes[ends]
 
-    def axis(self, word: Any, first: Iterable[Any], second: Iterable[Any]) -> Axis:
+    def axis(self, word: Word, first: Iterable[Word], second: Iterable[Word]) -> Axis:
         """Place the word's uses between two lists of words, in each class, and test whether the place differs."""
         with one_blas_thread():
             return self._poles(first, second).place(self[word].word, self._spans(word))
 
-    def uses(self, word: Any, axis: Ends | None = None, width: int = WIDTH) -> Any:
+    def uses(self, word: Word, axis: Ends | None = None, width: int = WIDTH) -> "pd.DataFrame":
         """A pandas DataFrame with a row for each use that was compared, in the order of the text.
 
         Its columns are `row` (from 0), `label`, `group`, `passage` and `sense`, which is a place in the list of
@@ -325,7 +343,7 @@ class Study(Mapping[Any, Shift]):
         at_least(0, Integral, width=width)
         spans, design = self._spans(word), self._analysis.design
         quoted = examples.quoted(self._compared, spans, width)
-        columns: dict[str, Any] = {
+        columns: dict[str, object] = {
             "row": [use["row"] for use in quoted],
             "label": [self.classes[at] for at in self._compared.labels(spans)],
             "group": [use["group"] for use in quoted],
@@ -339,20 +357,20 @@ class Study(Mapping[Any, Shift]):
                 columns["score"] = self._poles(*axis).of_each(spans)
         return tables.as_frame(columns).sort_values("row", kind="stable", ignore_index=True)
 
-    def _sense_of_each(self, word: Any) -> np.ndarray:
+    def _sense_of_each(self, word: Word) -> np.ndarray:
         spans = self._spans(word)
         sample, x, sense = self._grouped(word)
         if len(sample.rows) == len(spans.rows):
             return sense
         found = np.concatenate(
-            [senses.nearest(self._analysis.uses.at(part), x, sense) for part in spans.parts(MOST_USES)]
+            [senses.nearest(self._analysis.uses.at(part), x, sense) for part in spans.batches(MOST_USES)]
         )
         found[np.searchsorted(spans.starts, sample.starts)] = sense
         return found
 
     # Figures.
 
-    def figure(self, word: Any) -> tuple[plots.Figure, list[Sense]]:
+    def figure(self, word: Word) -> tuple[plots.Figure, list[Sense]]:
         """`plot` as plain values, and the word's senses."""
         shift = self[word]
         held = held_equal(self._analysis.design)
@@ -369,7 +387,7 @@ class Study(Mapping[Any, Shift]):
             shown = [each._replace(shares=fitted) for each, fitted in zip(found, by_sense, strict=True)]
         return figures.shares(shift, shown, self.ordered, held), found
 
-    def plot(self, word: Any) -> Any:
+    def plot(self, word: Word) -> "graph_objects.Figure":
         """A Plotly figure of what was tested. It needs the `report` extra.
 
         It has the shares of the word's senses in each class, with the strata and the controls held equal. With `by`,
@@ -377,6 +395,6 @@ class Study(Mapping[Any, Shift]):
         """
         return plots.as_plotly(self.figure(word)[0])
 
-    def plot_top(self, topn: int | None = 20) -> Any:
+    def plot_top(self, topn: int | None = 20) -> "graph_objects.Figure":
         """A Plotly figure of the words of `top`, with their intervals. It needs the `report` extra."""
         return plots.as_plotly(figures.top(self.top(topn), self.typical))

@@ -1,10 +1,13 @@
 """A study's results as rows of a table."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .._support.notices import needs
 from .results import Axis, Shift, kind_name
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 FIRST_COLUMNS = "word", "distance", "p", "q", "between", "and", "low", "high", "stands out"
 
@@ -40,7 +43,7 @@ def columns_used(columns: Mapping[str, list[str]]) -> str:
     return "; ".join(f"{role}: {', '.join(names)}" for role, names in columns.items())
 
 
-def as_frame(records: Any, columns: Sequence[str] | None = None) -> Any:
+def as_frame(records: object, columns: Sequence[str] | None = None) -> "pd.DataFrame":
     with needs("cli"):
         import pandas as pd
     return pd.DataFrame(records, columns=columns)

@@ -4,10 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
+from .._support.values import Word
 from .._text.spelling import plain
 from .._text.tokenizer import lower, split
 from .text import Spans, StudyText
@@ -15,12 +15,12 @@ from .text import Spans, StudyText
 TAGGED = re.compile(r"(.+)[_/|][A-Za-z$]{1,5}")  # as in bank_NN
 
 
-def loose(term: Any) -> Any:
+def loose(term: Word) -> Word:
     """The same for the ways in which one term may be typed."""
     return " ".join(lower(split(term.replace("_", " ")))) if isinstance(term, str) else term
 
 
-class Finder:
+class TermFinder:
     def __init__(self, text: StudyText) -> None:
         self._text, self._source = text, text.source
 
@@ -35,7 +35,7 @@ class Finder:
                     found[spelling].append(at)
         return found
 
-    def _words(self, token: Any) -> list[int]:
+    def _words(self, token: Word) -> list[int]:
         """The words that a token may stand for."""
         if isinstance(token, str) and len(token) > 1 and token.endswith("*"):
             start = lower([plain(token[:-1])])[0]
@@ -45,14 +45,14 @@ class Finder:
             return [word]
         return self._spellings.get(plain(token).casefold(), []) if isinstance(token, str) else []
 
-    def _readings(self, term: Any) -> set[tuple[Any, ...]]:
+    def _readings(self, term: Word) -> set[tuple[Word, ...]]:
         if not isinstance(term, str):
             return {(term,)}
         stem = term.removesuffix("*") or term
         readings = [stem], stem.split(), split(stem), split(stem.replace("_", " "))
         return {(*tokens[:-1], tokens[-1] + term[len(stem) :]) for tokens in readings if tokens}
 
-    def _matches(self, tokens: tuple[Any, ...]) -> Spans:
+    def _matches(self, tokens: tuple[Word, ...]) -> Spans:
         text, (first, *rest) = self._text, map(self._words, tokens)
         found = text.spans(np.concatenate([np.zeros(0, np.int64), *(text.by_word[at] for at in first)]), len(tokens))
         found = found.take(found.stops <= text.offsets[found.rows + 1])
@@ -60,16 +60,16 @@ class Finder:
             found = found.take(np.isin(text.words[found.starts + step], words))
         return found
 
-    def find(self, terms: Iterable[Any]) -> Spans:
+    def find(self, terms: Iterable[Word]) -> Spans:
         """The uses of any of the terms, in order. Where several overlap, the first and longest stands for them."""
         parts = [self._matches(tokens) for term in terms for tokens in self._readings(term)]
         found = Spans(*map(np.concatenate, zip(*parts, strict=True)))
         found = found.take(np.lexsort((-found.stops, found.starts)))
         return found.take(found.starts >= np.r_[0, np.maximum.accumulate(found.stops)][:-1])
 
-    def units(self, terms: list[Any]) -> list[Any]:
+    def units(self, terms: list[Word]) -> list[Word]:
         """The words of the vocabulary that the terms' uses are made of. A term that has no use is an error."""
-        text, found = self._text, list[Any]()
+        text, found = self._text, list[Word]()
         if not terms:
             raise ValueError("each end of an axis needs a word")
         for term in terms:

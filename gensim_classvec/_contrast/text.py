@@ -1,19 +1,20 @@
 """The text of a study: its rows in an order that their content decides, with repeated passages left out."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from .._support.spool import Spool
+from .._support.values import Word
 from .._text import repeats
 from .._text.phrases import joined
 from .._text.runs import row_hashes
-from .._text.segments import UNIT
+from .._text.unspaced import UNIT
 from .loops import counts, sort_positions
 from .rows import CHUNK, SourceRows
 
@@ -40,10 +41,10 @@ class Spans(NamedTuple):
     stops: np.ndarray
     rows: np.ndarray
 
-    def take(self, chosen: Any) -> "Spans":
+    def take(self, chosen: np.ndarray | slice | list[int]) -> "Spans":
         return Spans(self.starts[chosen], self.stops[chosen], self.rows[chosen])
 
-    def parts(self, size: int) -> list["Spans"]:
+    def batches(self, size: int) -> list["Spans"]:
         return [self.take(slice(at, at + size)) for at in range(0, len(self.rows), size)]
 
 
@@ -155,13 +156,13 @@ class StudyText:
             self.units[at : at + len(units)] = units
         self.lengths = np.array(lengths)
 
-    def rows(self, names: list[Any]) -> Iterator[list[Any]]:
+    def rows(self, names: Sequence[Word]) -> Iterator[list[Word]]:
         """Each row's words and phrases, by these names for the keys."""
         units = np.asarray(self.units)
         for lo, hi in pairwise(self.offsets.tolist()):
             yield [names[unit] for unit in units[lo:hi].tolist() if unit >= 0]
 
-    def spans(self, starts: np.ndarray, lengths: Any = 1) -> Spans:
+    def spans(self, starts: np.ndarray, lengths: np.ndarray | int = 1) -> Spans:
         return Spans(starts, starts + lengths, np.searchsorted(self.offsets, starts, side="right") - 1)
 
     def sizes(self) -> np.ndarray:
@@ -174,9 +175,9 @@ class StudyText:
 
     def passage(self, start: int, stop: int) -> str:
         """Some tokens of one row, exactly as they were written."""
-        return "".join(self.parts(start, stop))
+        return "".join(self.pieces(start, stop))
 
-    def parts(self, *edges: int) -> list[str]:
+    def pieces(self, *edges: int) -> list[str]:
         """`passage` from the first edge to the last. With four edges, the middle two mark a word in it."""
         row = int(np.searchsorted(self.offsets, edges[0], side="right")) - 1
         text, places = self.source.text(int(self.numbers[row]))

@@ -1,13 +1,13 @@
 """What the user knows of each row, as arrays: its class or number, its group, its stratum and its controls."""
 
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._support.numbering import ids_in, renumber
-from .._support.values import as_list, is_missing, is_no_label, is_several, labels_in, present
+from .._support.values import Label, as_list, is_missing, is_no_label, is_several, labels_in, present
 from .._tables.order import natural
 from .options import StudyOptions
 
@@ -18,13 +18,13 @@ MOST_CLASSES = 500  # times the levels of `by`. A word's time grows with their s
 
 class Categories(NamedTuple):
     ids: np.ndarray  # -1 is missing
-    names: list[Any]
+    names: list[Hashable]
 
     def hashes(self) -> np.ndarray:
         return np.array([*(zlib.crc32(ascii(name).encode()) for name in self.names), 0], np.uint64)[self.ids]
 
 
-def _column(name: str, values: Any, rows: int) -> list[Any]:
+def _column(name: str, values: object, rows: int) -> list[Any]:
     if not is_several(values) or isinstance(values, Mapping):
         raise TypeError(f"{name} must hold a value for each row, and {values!r:.40} does not")
     if len(values := as_list(values)) != rows:
@@ -32,8 +32,8 @@ def _column(name: str, values: Any, rows: int) -> list[Any]:
     return values
 
 
-def categories(name: str, values: Any, rows: int) -> Categories:
-    index: dict[Any, int] = {}
+def categories(name: str, values: object, rows: int) -> Categories:
+    index: dict[Hashable, int] = {}
     values = _column(name, values, rows)
     try:
         ids = ids_in(index, values, grow=True)
@@ -43,7 +43,7 @@ def categories(name: str, values: Any, rows: int) -> Categories:
     return Categories(renumber(ids, np.where(known, known.cumsum() - 1, -1)), labels_in(index))
 
 
-def numbers(name: str, values: Any, rows: int) -> np.ndarray:
+def numbers(name: str, values: object, rows: int) -> np.ndarray:
     values = _column(name, values, rows)
     try:
         found = np.array([np.nan if is_missing(value) else float(value) for value in values])
@@ -54,7 +54,7 @@ def numbers(name: str, values: Any, rows: int) -> np.ndarray:
     return found
 
 
-def _one_label(labels: Any, at: int) -> Any:
+def _one_label(labels: Label | list[Label], at: int) -> Label:
     if not isinstance(labels, list | set | np.ndarray):
         return labels
     if len(distinct := set(labels_in(labels))) > 1:
@@ -75,11 +75,13 @@ def _ranges(along: np.ndarray) -> Categories:
     lasts = values[np.searchsorted(values, [*firsts[1:], np.inf]) - 1] if len(values) else values
     digits = next(n for n in range(4, 18) if len({f"{value:.{n}g}" for value in firsts}) == len(firsts))
 
-    def shown(value: float) -> Any:
+    def shown(value: float) -> float:
         return int(value) if value.is_integer() else float(f"{value:.{digits}g}")
 
     pairs = zip(map(shown, firsts.tolist()), map(shown, lasts.tolist()), strict=True)
-    names = [lo if len(firsts) == len(values) else f"{lo} to {hi}" if lo != hi else str(lo) for lo, hi in pairs]
+    names: list[Hashable] = [
+        lo if len(firsts) == len(values) else f"{lo} to {hi}" if lo != hi else str(lo) for lo, hi in pairs
+    ]
     return Categories(np.where(np.isnan(along), -1, np.searchsorted(firsts, along, side="right") - 1), names)
 
 
@@ -90,7 +92,7 @@ def _named(name: str, given: Any) -> dict[str, Any]:
     return {} if given is None else {name: given}
 
 
-def _in_order(name: str, values: Any, given: Categories, chosen: Iterable[Any] | None) -> tuple[Categories, bool]:
+def _in_order(name: str, values: Any, given: Categories, chosen: Iterable[Label] | None) -> tuple[Categories, bool]:
     """The chosen categories, or all in their own order; and whether that order means something."""
     names, ordered = natural(given.names)
     if chosen is None and getattr(getattr(values, "dtype", None), "ordered", False):  # pandas' ordered categories
@@ -106,7 +108,7 @@ def _in_order(name: str, values: Any, given: Categories, chosen: Iterable[Any] |
 class Variables:
     """In the user's order of rows. A row is `usable` if it has a value of everything."""
 
-    def __init__(self, rows: int, labels: Any, options: StudyOptions) -> None:
+    def __init__(self, rows: int, labels: Iterable[object], options: StudyOptions) -> None:
         along = options.along
         groups = options.groups
         within = options.within
@@ -163,7 +165,7 @@ class Variables:
         """Without `by`, all rows are at one level."""
         return np.zeros(len(self.usable), np.int64) if self.by is None else self.by.ids.astype(np.int64)
 
-    def _prefer_order(self, known: Iterable[Any]) -> None:
+    def _prefer_order(self, known: Iterable[Label]) -> None:
         """List classes that have no order of their own as they are listed here."""
         if not self.ordered:
             names = [label for label in dict.fromkeys([*known, *self.label.names]) if label in self.label.names]

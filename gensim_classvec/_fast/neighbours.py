@@ -11,14 +11,14 @@ from gensim import utils
 from gensim.models import KeyedVectors
 
 from .._support.checks import at_least
-from .._support.values import as_list, is_several
-from .._support.vectors import unit
+from .._support.files import FilePath
+from .._support.values import Word, as_list, is_several
+from .._support.vectors import Neighbours, unit
 from . import originals
 from .ranking import keep_best
 
 QUERIES, CANDIDATES = 2048, 256  # in a block
 ANSWERS = 5  # among which gensim's analogy seeks one that is not in the question
-Neighbours = list[tuple[Any, float]]
 
 
 def _nearest(kv: KeyedVectors, queries: np.ndarray, count: int, among: int) -> tuple[np.ndarray, np.ndarray]:
@@ -41,7 +41,7 @@ def _named(kv: KeyedVectors, rows: np.ndarray, cosines: np.ndarray, excluded: li
     return [(kv.index_to_key[row], cosine) for row, cosine in pairs if row >= 0 and row not in excluded]
 
 
-def nearest_words(kv: Any, words: Iterable[Any] | None = None, topn: int = 10) -> dict[Any, Neighbours]:
+def nearest_words(kv: KeyedVectors, words: Iterable[Word] | None = None, topn: int = 10) -> dict[Word, Neighbours]:
     """`kv.most_similar(word, topn=topn)` for each of the words, or for all, in a fraction of a loop's time.
 
     Args:
@@ -54,7 +54,7 @@ def nearest_words(kv: Any, words: Iterable[Any] | None = None, topn: int = 10) -
     if words is not None and not is_several(words):
         raise TypeError(f"words must be a list of words, and {words!r:.40} is not")
     words = list(dict.fromkeys(kv.index_to_key if words is None else as_list(words)))
-    found: dict[Any, Neighbours] = {}
+    found: dict[Word, Neighbours] = {}
     kv.fill_norms()
     for start in range(0, len(words), QUERIES):
         batch = words[start : start + QUERIES]
@@ -65,7 +65,7 @@ def nearest_words(kv: Any, words: Iterable[Any] | None = None, topn: int = 10) -
     return found
 
 
-def _questions(path: Any, rows: dict[str, int], case_insensitive: bool) -> list[tuple[str, ...]]:
+def _questions(path: FilePath, rows: dict[str, int], case_insensitive: bool) -> list[tuple[str, ...]]:
     """The first three words of each analogy whose four are known."""
     with utils.open(path, "rb") as file:
         lines = [utils.to_unicode(line) for line in file]
@@ -77,7 +77,7 @@ def _questions(path: Any, rows: dict[str, int], case_insensitive: bool) -> list[
 
 def evaluate_word_analogies(
     kv: KeyedVectors,
-    analogies: Any,
+    analogies: FilePath,
     restrict_vocab: int | None = 300_000,
     case_insensitive: bool = True,
     dummy4unknown: bool = False,

@@ -25,7 +25,7 @@ def _dict_with_hashes() -> dict[Any, int]:
 
 
 def learn_vocab(
-    sentences: Iterable[Any], max_vocab_size: int, delimiter: Any, connector_words: Any, progress_per: int
+    sentences: Iterable[Iterable[str]], max_vocab_size: int, delimiter: Any, connector_words: Any, progress_per: int
 ) -> tuple[int, dict[str, int], int]:
     """The least count that pruning would next keep, the counts, and the number of words."""
     if type(delimiter) is not str or type(connector_words) is not frozenset:
@@ -90,7 +90,7 @@ def apply_phrases(phrases: Phrases | FrozenPhrases, sentence: Any) -> Any:
     return join_phrases(sentence, scores, phrases.threshold, phrases.delimiter, phrases.connector_words)
 
 
-def find_phrases(sentences: Iterable[Any], **options: Any) -> FrozenPhrases:
+def find_phrases(sentences: Iterable[Iterable[str]], **options: Any) -> FrozenPhrases:
     """`Phrases(sentences, **options).freeze()`, which is gensim's own `FrozenPhrases`."""
     phrases = Phrases(**options)
     _, phrases.vocab, phrases.corpus_word_count = learn_vocab(
@@ -102,7 +102,7 @@ def find_phrases(sentences: Iterable[Any], **options: Any) -> FrozenPhrases:
     return frozen
 
 
-def with_phrases(frozen: FrozenPhrases, sentences: Iterable[Any]) -> Iterator[list[str]]:
+def with_phrases(frozen: FrozenPhrases, sentences: Iterable[Iterable[str]]) -> Iterator[list[str]]:
     """Each of the sentences in turn, with its phrases joined."""
     return (apply_phrases(frozen, sentence) for sentence in sentences)
 

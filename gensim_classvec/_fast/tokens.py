@@ -1,7 +1,5 @@
 """`simple_preprocess`."""
 
-from typing import Any
-
 from gensim import utils
 
 from . import originals
@@ -10,7 +8,7 @@ from .words import runs_of_letters
 LETTERS = utils.PAT_ALPHABETIC
 
 
-def simple_preprocess(doc: Any, deacc: bool = False, min_len: int = 2, max_len: int = 15) -> list[str]:
+def simple_preprocess(doc: str | bytes, deacc: bool = False, min_len: int = 2, max_len: int = 15) -> list[str]:
     """`gensim.utils.simple_preprocess`: the runs of letters in lower case, of a length within the limits."""
     if utils.PAT_ALPHABETIC is not LETTERS:  # some programs put a pattern of their own there
         return originals.simple_preprocess(doc, deacc, min_len, max_len)

@@ -2,13 +2,16 @@
 
 import itertools
 import os
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from contextlib import closing
 from typing import Any
 
 import numpy as np
 from gensim import utils
 from gensim.models import KeyedVectors
+from numpy.typing import DTypeLike
 
+from .._support.files import FilePath
 from . import originals
 from .floats import read_row, write_rows
 
@@ -28,8 +31,8 @@ def _rows_in_order(kv: KeyedVectors, sort_attr: str) -> np.ndarray | None:
 
 def save_word2vec_format(
     kv: KeyedVectors,
-    fname: Any,
-    fvocab: Any = None,
+    fname: FilePath,
+    fvocab: FilePath | None = None,
     binary: bool = False,
     total_vec: int | None = None,
     write_header: bool = True,
@@ -51,13 +54,19 @@ def save_word2vec_format(
             file.write(write_rows(keys, np.ascontiguousarray(kv.vectors[rows])))
 
 
-def _lines(fname: Any) -> Iterator[bytes]:
+def _lines(fname: FilePath) -> Generator[bytes, None, None]:
     with utils.open(fname, "rb") as file:
         yield from file
 
 
-def _read(fname: Any, unicode_errors: str, limit: int | None, no_header: bool) -> KeyedVectors | None:
-    lines = _lines(fname)
+def _read(fname: FilePath, unicode_errors: str, limit: int | None, no_header: bool) -> KeyedVectors | None:
+    with closing(_lines(fname)) as lines:
+        return _parsed(fname, lines, unicode_errors, limit, no_header)
+
+
+def _parsed(
+    fname: FilePath, lines: Iterator[bytes], unicode_errors: str, limit: int | None, no_header: bool
+) -> KeyedVectors | None:
     if no_header:
         count = sum(1 for _ in itertools.islice(_lines(fname), limit))
         size = next(_lines(fname), b"").rstrip().count(b" ")
@@ -81,14 +90,14 @@ def _read(fname: Any, unicode_errors: str, limit: int | None, no_header: bool) -
 
 
 def load_into(
-    kind: Any,
-    fname: Any,
-    fvocab: Any = None,
+    kind: type[KeyedVectors],
+    fname: FilePath,
+    fvocab: FilePath | None = None,
     binary: bool = False,
     encoding: str = "utf8",
     unicode_errors: str = "strict",
     limit: int | None = None,
-    datatype: Any = np.float32,
+    datatype: DTypeLike = np.float32,
     no_header: bool = False,
 ) -> KeyedVectors:
     """`kind.load_word2vec_format`."""
@@ -111,6 +120,6 @@ def load_into(
     return kv
 
 
-def load_word2vec_format(fname: Any, *arguments: Any, **options: Any) -> KeyedVectors:
+def load_word2vec_format(fname: FilePath, *arguments: Any, **options: Any) -> KeyedVectors:
     """`KeyedVectors.load_word2vec_format`, with the same words and the same floats."""
     return load_into(KeyedVectors, fname, *arguments, **options)

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from .._classes import polarity
+from .._support.log_ratios import typical_words
+from .._train.model.model import Model
 from ..class_word2vec import ClassWord2Vec
 
 MOST_WORDS = 100_000
@@ -23,7 +24,7 @@ def _packed(vectors: np.ndarray) -> dict[str, str]:
     return {"bytes": _encoded(np.round(vectors / scales[:, None]), "i1"), "scales": _encoded(scales, "<f4")}
 
 
-def search(model: Any) -> dict[str, Any]:
+def search(model: Model) -> dict[str, Any]:
     """The vectors among which the page finds neighbours: the general ones, and each class's commonest words."""
     wv, tables = model.wv, []
     kept = np.argsort(-wv.expandos["count"], kind="stable")[:MOST_WORDS]
@@ -65,7 +66,7 @@ def classes(model: ClassWord2Vec) -> list[dict[str, Any]]:
             "polarity": model.polarity_words[label],
             "typical": [
                 words[row]
-                for row in polarity.typical_words(counts, model.wv.expandos["count"], at, 12)
+                for row in typical_words(counts, model.wv.expandos["count"], at, 12)
                 if words[row] not in model.polarity_words[label]
             ],
         }
@@ -89,6 +90,6 @@ def shifted(model: ClassWord2Vec) -> list[dict[str, Any]]:
     ]
 
 
-def topics(model: Any) -> list[dict[str, Any]]:
+def topics(model: Model) -> list[dict[str, Any]]:
     names = model.av["topic"].index_to_key[:TOPICS] if "topic" in model.av else []
     return [{"name": name, "words": [word for word, _ in model.words_near("topic", name, 8)]} for name in names]

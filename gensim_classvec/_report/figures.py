@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 from plotly import graph_objects as go
 
-from .._contrast.plots import COLOURS, label_text
-
-Figure = dict[str, Any] | None
+from .._contrast.plots import COLOURS, Figure, label_text
+from .._train.model.model import Model
 
 
 def _finished(figure: go.Figure, **layout: Any) -> Figure:
@@ -21,7 +20,7 @@ def _finished(figure: go.Figure, **layout: Any) -> Figure:
     return json.loads(figure.update_xaxes(automargin=True).update_yaxes(automargin=True).to_json())
 
 
-def against_frequency(parts: dict[str, list[dict[str, Any]]], value: str) -> Figure:
+def against_frequency(parts: dict[str, list[dict[str, Any]]], value: str) -> Figure | None:
     """Each word's `value` against its uses. The last of the named parts has the strongest colour."""
     if not (count := sum(map(len, parts.values()))):
         return None
@@ -43,7 +42,7 @@ def against_frequency(parts: dict[str, list[dict[str, Any]]], value: str) -> Fig
     )
 
 
-def loss(model: Any) -> Figure:
+def loss(model: Model) -> Figure | None:
     if not model.loss_history:
         return None
     figure = go.Figure(
@@ -57,7 +56,7 @@ def loss(model: Any) -> Figure:
     return _finished(figure, xaxis_title="epoch", yaxis_title="mean loss", height=320)
 
 
-def confusion(scores: dict[str, Any] | None) -> Figure:
+def confusion(scores: dict[str, Any] | None) -> Figure | None:
     if not scores or "confusion" not in scores:
         return None
     counts = np.array(scores["confusion"])

@@ -5,9 +5,11 @@ import io
 import math
 from typing import Any
 
+from .._contrast.examples import Quotation
 from .._contrast.results import Shift
 from .._contrast.study import Ends, Study
-from .._tables.spreadsheet import as_text
+from .._support.values import Label
+from .._tables.cells import as_text
 
 OPENED = 200  # words that have their senses and neighbours in the page
 SHOWN_CLASSES, EXAMPLES, GROUPS = 12, 3, 3
@@ -19,14 +21,14 @@ def _number(value: float) -> float | None:
     return None if math.isnan(value) else round(value, 4)
 
 
-def _quotation(use: dict[str, Any], context: int) -> list[Any]:
+def _quotation(use: Quotation, context: int) -> list[str]:
     """What is before the word, the word, what is after it, and its source."""
     text, start, stop = use["text"], use["start"], use["stop"]
     source = f"row {use['row'] + 1}" if use["group"] is None else f"{use['group']!s:.60}, row {use['row'] + 1}"
     return [text[max(start - context, 0) : start], text[start:stop], text[stop : stop + context], source]
 
 
-def _shown(study: Study, shift: Shift, count: int) -> list[Any]:
+def _shown(study: Study, shift: Shift, count: int) -> list[Label]:
     """The two classes that differ most, and those that use the word most, in their own order."""
     by_use = sorted(study.classes, key=lambda label: (label not in (shift.between or ()), -shift.uses[label]))
     return [label for label in study.classes if label in by_use[:count]]

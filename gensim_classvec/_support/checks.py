@@ -2,10 +2,9 @@
 
 import math
 from numbers import Integral, Real
-from typing import Any
 
 
-def at_least(lowest: float, kind: type = Real, **values: Any) -> None:
+def at_least(lowest: float, kind: type = Real, **values: object) -> None:
     for name, value in values.items():
         if not (isinstance(value, kind) and math.isfinite(value) and value >= lowest):  # type: ignore[arg-type, operator]
             raise ValueError(
@@ -13,7 +12,7 @@ def at_least(lowest: float, kind: type = Real, **values: Any) -> None:
             )
 
 
-def one_of(choices: tuple[Any, ...], **values: Any) -> None:
+def one_of(choices: tuple[object, ...], **values: object) -> None:
     for name, value in values.items():
         if value not in choices:
             raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")

@@ -2,11 +2,10 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from functools import cache
 from itertools import product
 from pathlib import Path
-from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
@@ -49,7 +48,7 @@ def thread_count(workers: int) -> int:
     return workers
 
 
-def one_blas_thread() -> Any:
+def one_blas_thread() -> AbstractContextManager[object]:
     """A context in which NumPy's sums do not depend on the number of cores. Small products are faster so, too."""
     return _controller().limit(limits=1, user_api="blas")
 

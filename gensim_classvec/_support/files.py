@@ -7,11 +7,35 @@ import os
 import shutil
 import stat
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
 
 FilePath = str | os.PathLike[str]
+T = TypeVar("T")
+PATIENCE = 5  # seconds
+
+
+def patiently(action: Callable[[], T]) -> T:
+    """Windows refuses a file for as long as a reader, or a virus scanner, has it open. That is seldom long."""
+    deadline = time.monotonic() + PATIENCE
+    while sys.platform == "win32" and time.monotonic() < deadline:
+        with suppress(PermissionError):
+            return action()
+        time.sleep(0.02)
+    return action()
+
+
+def is_held(path: FilePath) -> bool:
+    """Whether Windows would refuse to replace the file, because some process has it open or mapped."""
+    if sys.platform == "win32":
+        try:
+            os.replace(path, path)
+        except OSError as error:
+            return isinstance(error, PermissionError)
+    return False
 
 
 def flush(path: FilePath) -> None:
@@ -63,9 +87,10 @@ def prepare(new: FilePath, *like: FilePath) -> None:
     if (old := next(filter(os.path.exists, like), None)) is not None:
         Path(new).touch(0o600)
         status = os.stat(old)
-        for owner in (-1, status.st_uid) if hasattr(os, "chown") else ():
-            with suppress(OSError):  # only root may give a file away
-                os.chown(new, owner, status.st_gid)
+        if sys.platform != "win32":
+            for owner in (-1, status.st_uid):
+                with suppress(OSError):  # only root may give a file away
+                    os.chown(new, owner, status.st_gid)
         with suppress(OSError):  # a file system without modes
             shutil.copystat(old, new)  # and with it, any access control list
             os.chmod(new, status.st_mode | stat.S_IWUSR | stat.S_IRUSR)
@@ -73,9 +98,10 @@ def prepare(new: FilePath, *like: FilePath) -> None:
 
 def commit(new: FilePath, old: FilePath) -> None:
     """Put the new file in the old one's place, with its permissions."""
-    with suppress(OSError):
-        shutil.copymode(old, new)
-    os.replace(new, old)
+    if sys.platform != "win32":  # whose one mode, read-only, makes it refuse
+        with suppress(OSError):
+            shutil.copymode(old, new)
+    patiently(lambda: os.replace(new, old))
 
 
 @contextmanager
@@ -109,5 +135,7 @@ def replacing(path: FilePath, afterwards: Callable[[bool], None] = lambda replac
                 afterwards(replaced)
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG) or digest(target) in str(error.filename):
-            raise OSError(error.errno, f"{given} cannot be written: {error.strerror}") from error
+            is_refused = sys.platform == "win32" and isinstance(error, PermissionError) and written
+            cause = "it is read-only, or open in another program, such as Excel" if is_refused else error.strerror
+            raise OSError(error.errno, f"{given} cannot be written: {cause}") from error
         raise

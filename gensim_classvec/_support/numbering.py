@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from .keys import number
-from .pool import Pool
+from .thread_pool import ThreadPool
 
 PART = 1 << 16  # ids at a time, by one thread
 
@@ -21,7 +21,7 @@ def ids_in(index: dict[Any, int], keys: list[Any], grow: bool = False) -> np.nda
 def renumber_in_place(ids: np.ndarray, new: np.ndarray, workers: int = 1) -> np.ndarray:
     """Turn `ids` into `new[ids]`, in which -1 stays -1."""
     table = np.append(new, -1).astype(np.int32)
-    with Pool(workers) as pool:
+    with ThreadPool(workers) as pool:
         list(pool.map(lambda part: np.copyto(part, table.take(part)), np.array_split(ids, len(ids) // PART + 1)))
     return ids
 

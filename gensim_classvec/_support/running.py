@@ -6,8 +6,7 @@ import pkgutil
 import sys
 from importlib.machinery import ModuleSpec, SourceFileLoader, SourcelessFileLoader
 from importlib.util import find_spec, module_from_spec
-from types import ModuleType
-from typing import Any
+from types import CodeType, ModuleType
 
 _replaced: list[ModuleType] = []  # kept alive, since their functions are still running
 
@@ -20,7 +19,7 @@ def _module_spec(name: str) -> ModuleSpec | None:
     return spec if spec is None or spec.submodule_search_locations is None else find_spec(f"{name}.__main__")
 
 
-def _program(name: str, as_module: bool) -> tuple[ModuleType, Any]:
+def _program(name: str, as_module: bool) -> tuple[ModuleType, CodeType | None]:
     """Its empty module and its code. `sys.path` and `sys.argv` are set as it would find them."""
     path = os.path.abspath(name)
     first = slice(0 if getattr(sys.flags, "safe_path", False) else 1)
@@ -47,6 +46,8 @@ def _program(name: str, as_module: bool) -> tuple[ModuleType, Any]:
 
 def as_main(name: str, as_module: bool) -> None:
     module, code = _program(name, as_module)
+    if code is None:
+        sys.exit(f"gensim_classvec.patch: {name} has no code to run")
     vars(module).update(__name__="__main__", __builtins__=builtins)
     _replaced.append(sys.modules["__main__"])
     sys.modules["__main__"] = module

@@ -1,12 +1,16 @@
 """Small operations on tables of vectors."""
 
-from typing import Any
+from collections.abc import Hashable, Sequence
 
 import numpy as np
-from gensim.models import KeyedVectors
+from gensim.models import KeyedVectors, Word2Vec
 
-from .pool import Pool
+from .files import FilePath
+from .thread_pool import ThreadPool
+from .values import Word
 
+VectorSource = KeyedVectors | Word2Vec | FilePath  # pretrained vectors: themselves, their model, or their file
+Neighbours = list[tuple[Word, float]]  # with their cosines, nearest first
 RANDOM_BLOCK = 1 << 18  # floats, which stay in the processor's cache
 
 
@@ -15,13 +19,13 @@ def unit(vectors: np.ndarray) -> np.ndarray:
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), np.float32(1e-30))
 
 
-def nearest(keys: list[Any], vectors: np.ndarray, query: np.ndarray, topn: int) -> list[tuple[Any, float]]:
+def nearest(keys: Sequence[Word], vectors: np.ndarray, query: np.ndarray, topn: int) -> Neighbours:
     """The keys whose rows have the highest cosine with `query`."""
     cosines = vectors @ unit(query) / np.maximum(np.linalg.norm(vectors, axis=1), 1e-30)
     return [(keys[row], float(cosines[row])) for row in np.argsort(-cosines, kind="stable")[:topn]]
 
 
-def keyed(keys: list[Any], vectors: np.ndarray) -> KeyedVectors:
+def keyed(keys: Sequence[Hashable], vectors: np.ndarray) -> KeyedVectors:
     """Plain KeyedVectors around this array."""
     kv = KeyedVectors(vectors.shape[1])
     kv.index_to_key = list(keys)
@@ -53,7 +57,7 @@ def copy_keys(other: KeyedVectors, kv: KeyedVectors) -> KeyedVectors:
     return kv
 
 
-def padded(values: np.ndarray, length: int, fill: Any = 0) -> np.ndarray:
+def padded(values: np.ndarray, length: int, fill: float = 0) -> np.ndarray:
     """With at least `length` rows. An array that has them is returned as it is."""
     if len(values) >= length:
         return values
@@ -84,7 +88,7 @@ def with_random_rows(old: np.ndarray | None, shape: tuple[int, int], seed: int, 
         block -= 1
         block /= shape[1]
 
-    with Pool(workers) as pool:
+    with ThreadPool(workers) as pool:
         list(pool.map(fill, range(0, rows.size, RANDOM_BLOCK)))
     if old is not None:
         rows[: old.shape[0], : old.shape[1]] = old

@@ -2,13 +2,14 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from typing import IO, Any
+from typing import IO
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 from pyarrow import compute
 
+from .cells import Cell
 from .sources import Source
 from .table import FileTable, NotText, Options
 
@@ -17,7 +18,7 @@ FILE_START, STREAM_START = b"ARROW1", b"\xff\xff\xff\xff"
 FRAME_STARTS = 0xFD2FB528, 0x184D2204  # of zstd and of lz4
 
 
-def expanded_size(array: Any) -> int:
+def expanded_size(array: pa.Array) -> int:
     """Its bytes, once each repeated value is written out."""
     if pa.types.is_dictionary(array.type) and array.type.value_type in (pa.string(), pa.large_string(), pa.binary()):
         return compute.sum(compute.binary_length(array.dictionary).take(array.indices), min_count=0).as_py()
@@ -26,7 +27,7 @@ def expanded_size(array: Any) -> int:
     return expanded_size(array.flatten()) if isinstance(array, pa.ListArray | pa.LargeListArray) else array.nbytes
 
 
-def _frequency(field: Any) -> str | None:
+def _frequency(field: pa.Field) -> str | None:
     """Of a column of pandas' periods, whose type Arrow knows only once pandas has used Arrow in this process."""
     if getattr(field.type, "extension_name", None) == "pandas.period":
         return field.type.freq
@@ -36,7 +37,7 @@ def _frequency(field: Any) -> str | None:
     return None
 
 
-def _cells(array: Any, field: Any, options: Options) -> list[Any]:
+def _cells(array: pa.Array, field: pa.Field, options: Options) -> list[Cell]:
     if pa.types.is_float32(array.type):  # 0.1, not 0.10000000149
         array = array.cast(pa.string()).cast(pa.float64())
     values = array.to_pylist()
@@ -48,11 +49,13 @@ def _cells(array: Any, field: Any, options: Options) -> list[Any]:
         return ["" if value is None else _not_text(value) for value in values]
 
 
-def _not_text(value: Any) -> NotText:
+def _not_text(value: object) -> NotText:
     return NotText(value.hex() if isinstance(value, bytes) else repr(value))
 
 
-def batch_rows(batch: Any, columns: Sequence[Any], schema: Any, options: Options) -> Iterator[list[Any]]:
+def batch_rows(
+    batch: pa.RecordBatch, columns: Sequence[str | int], schema: pa.Schema, options: Options
+) -> Iterator[list[Cell]]:
     """The columns are named or numbered."""
     cells = [_cells(batch.column(column), schema.field(column), options) for column in columns]
     return ([column[row] for column in cells] for row in range(batch.num_rows))
@@ -68,7 +71,7 @@ def _measure(file: IO[bytes], options: Options) -> None:
         last = block[-8:]
 
 
-def _reader(file: IO[bytes]) -> Any:
+def _reader(file: IO[bytes]) -> pa.ipc.RecordBatchFileReader | pa.ipc.RecordBatchStreamReader:
     is_file = file.read(len(FILE_START)) == FILE_START
     file.seek(0)
     return pa.ipc.open_file(file) if is_file else pa.ipc.open_stream(file)
@@ -80,7 +83,7 @@ def read(source: Source, options: Options) -> FileTable:
         file.seek(0)
         schema = _reader(file).schema
 
-    def rows(columns: Sequence[int]) -> Iterator[list[Any] | None]:
+    def rows(columns: Sequence[int]) -> Iterator[list[Cell] | None]:
         with source.open() as file:
             reader = _reader(file)
             is_file = isinstance(reader, pa.ipc.RecordBatchFileReader)

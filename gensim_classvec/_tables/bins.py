@@ -2,18 +2,16 @@
 
 import bisect
 import math
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from decimal import Decimal
-from typing import Any
 
-from .dates import Value, from_serials
+from .cells import Bins
+from .dates import Interpretation, from_serials
 from .order import NUMBER
 from .values import Notation, key_of, one_reading, readings
 
-Bins = float | Sequence[float] | str
 
-
-def _ranges(values: dict[Any, float], bins: float | Sequence[float]) -> dict[Any, str]:
+def _ranges(values: dict[Hashable, float], bins: float | Sequence[float]) -> dict[Hashable, str]:
     """Whole numbers are named as 1900-1949, and others as "0.5 to <1"."""
     exact = {cell: Decimal(str(value)) for cell, value in values.items()}  # so that 0.3 is not below 3 times 0.1
     first, last = min(exact.values()), max(exact.values())
@@ -34,7 +32,7 @@ def _ranges(values: dict[Any, float], bins: float | Sequence[float]) -> dict[Any
     return {cell: names[bisect.bisect(edges, value) - 1] for cell, value in exact.items()}
 
 
-def _width_or_year(given: str, column: dict[Any, Value]) -> float | list[float]:
+def _width_or_year(given: str, column: Interpretation) -> float | list[float]:
     """The command's one number is a first year if it could be one of the column's, and otherwise a width."""
     number = float(given)
     if not given.isdecimal() or not 1000 <= number <= 2100:
@@ -52,7 +50,7 @@ def _width_or_year(given: str, column: dict[Any, Value]) -> float | list[float]:
     return [number]
 
 
-def _names(column: dict[Any, Value], bins: Bins) -> dict[Any, str]:
+def _names(column: Interpretation, bins: Bins) -> dict[Hashable, str]:
     if not column:
         return {}
     if bins == "month":
@@ -67,7 +65,7 @@ def _names(column: dict[Any, Value], bins: Bins) -> dict[Any, str]:
     return _ranges(numbers, edges)
 
 
-def binned(cells: Sequence[Any], bins: Bins, notation: Notation) -> list[str | None]:
+def binned(cells: Sequence[object], bins: Bins, notation: Notation) -> list[str | None]:
     """See `contrast.binned`."""
     if isinstance(bins, str) and bins != "month" and not NUMBER.fullmatch(bins):
         raise ValueError(f"bins must be a width, a list of starts, or 'month', not {bins!r}")

@@ -1,18 +1,17 @@
 """Finding the columns of text and labels among a table's names."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
 
+from .cells import Cell, Column
 from .table import NotText
 
-Column = str | int | None  # by name or number; or None for the one with a usual name
 USUAL = {
     "text": ("text", "tweet", "sentence", "review", "message", "comment", "content", "body", "document", "question"),
     "label": ("label", "class", "labels", "category", "sentiment", "target", "topic", "intent"),
 }
 
 
-def key(name: Any) -> str:
+def key(name: object) -> str:
     return str(name).strip().casefold()
 
 
@@ -49,7 +48,7 @@ def find(names: Sequence[str], role: str, chosen: str | int | None) -> int:
     raise ValueError(f"{problem}. The columns are {listed}: pick one by name or number with --{role}{hint}")
 
 
-def checked_texts(cells: list[Any], name: str) -> list[Any]:
+def checked_texts(cells: list[Cell], name: str) -> list[Cell]:
     """Each must be a text, or a list of tokens."""
     for number, cell in enumerate(cells, 1):
         items = cell if isinstance(cell, list) else [cell]
@@ -67,19 +66,19 @@ def each_of(chosen: Column | Sequence[Column]) -> list[Column]:
     return [chosen] if chosen is None or isinstance(chosen, str | int) else list(dict.fromkeys(chosen)) or [None]
 
 
-def expected(chosen: Iterable[Any]) -> list[str]:
+def expected(chosen: Iterable[object]) -> list[str]:
     """Those that are names, which help to find the header."""
     return [name for name in chosen if isinstance(name, str) and not name.isdigit()]
 
 
-def _one_text(cells: Sequence[Any]) -> Any:
+def _one_text(cells: Sequence[Cell]) -> Cell:
     filled = [cell for cell in cells if cell]
     if filled and all(isinstance(cell, list) for cell in filled):
         return [token for tokens in filled for token in tokens]
     return "\n\n".join(" ".join(cell) if isinstance(cell, list) else cell for cell in filled)
 
 
-def joined_texts(columns: Sequence[list[Any]]) -> list[Any]:
+def joined_texts(columns: Sequence[list[Cell]]) -> list[Cell]:
     """Several columns of text, such as a title and a body, as one."""
     return columns[0] if len(columns) == 1 else list(map(_one_text, zip(*columns, strict=True)))
 

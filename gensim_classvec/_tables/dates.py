@@ -46,7 +46,7 @@ class Value(NamedTuple):
         return cls(time.year + seconds / SECONDS_A_YEAR, time.month if has_month else None, True)
 
 
-Column = dict[str, Value]  # one reading of it, by cell
+Interpretation = dict[Any, Value]  # one way to read a column, by each cell's text or typed value
 
 
 def _unread(cell: str) -> ValueError:
@@ -114,7 +114,7 @@ def _in_name(cell: str, among_dates: bool) -> Value:
     return Value(float(years.pop()))
 
 
-def _one_by_one(cells: dict[str, str], day_first: bool) -> Column:
+def _one_by_one(cells: dict[str, str], day_first: bool) -> Interpretation:
     """`cells` gives each in English."""
     found = {cell: _whole(english, day_first) for cell, english in cells.items()}
     spans = {cell: span for cell in cells if (span := SHORT_SPAN.fullmatch(cell))}
@@ -125,7 +125,7 @@ def _one_by_one(cells: dict[str, str], day_first: bool) -> Column:
     return {cell: value or _in_name(cell, among_dates) for cell, value in found.items()}
 
 
-def _alike(cells: list[str], day_first: bool) -> Column | None:
+def _alike(cells: list[str], day_first: bool) -> Interpretation | None:
     """Where one format fits every cell, which pandas reads many times as fast as dateutil reads each."""
     clocks = pd.Series(cells).str.replace(r"(:\d\d(?:\.\d+)?) ?(?:Z|UTC|[-+]\d\d:?\d\d)\b", r"\1", regex=True)
     form = pd.tseries.api.guess_datetime_format(clocks[0], dayfirst=day_first) or ""
@@ -139,7 +139,7 @@ def _alike(cells: list[str], day_first: bool) -> Column | None:
     return dict(zip(cells, map(Value.of, pd.DatetimeIndex(times).to_pydatetime()), strict=True))
 
 
-def readings(cells: list[str], day_first: bool | None, language: str | None) -> list[Column]:
+def readings(cells: list[str], day_first: bool | None, language: str | None) -> list[Interpretation]:
     """Each way in which the whole column can be read."""
     english = {cell: months_of(language).plain(cell) if language else cell for cell in cells}
     pairs = [(int(pair[1]), int(pair[2]), cell) for cell in cells if (pair := DAY_AND_MONTH.search(cell))]
@@ -176,7 +176,7 @@ def by_format(cells: Collection[str], form: str, language: str | None) -> dict[s
     return found
 
 
-def _compact(digits: dict[str, str], form: str) -> Column | None:
+def _compact(digits: dict[str, str], form: str) -> Interpretation | None:
     found = {}
     for cell, text in digits.items():
         try:
@@ -189,7 +189,7 @@ def _compact(digits: dict[str, str], form: str) -> Column | None:
     return found
 
 
-def from_digits(numbers: dict[str, float], day_first: bool | None) -> list[Column]:
+def from_digits(numbers: dict[str, float], day_first: bool | None) -> list[Interpretation]:
     """Dates without marks between their parts, and Unix times in seconds or their thousandths."""
     if all(number.is_integer() and number > 0 for number in numbers.values()):
         width = len(str(int(max(numbers.values()))))
@@ -210,7 +210,7 @@ def from_digits(numbers: dict[str, float], day_first: bool | None) -> list[Colum
     return []
 
 
-def from_serials(column: Column) -> Column | None:
+def from_serials(column: Interpretation) -> Interpretation | None:
     """A spreadsheet's dates, if that is what these numbers could be: it counts days, and here from 1927 to 2091."""
     if not all(1e4 <= value.number < 7e4 for value in column.values()):
         return None

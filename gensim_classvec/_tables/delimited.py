@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from .._support.notices import warn
+from .cells import Cell, as_written
 from .grid import HEADER_ROWS, Row, as_table, head, header_at
 from .sources import ROW_LIMIT, Source, too_long
-from .spreadsheet import as_written
 from .table import FileTable, Options
 
 LITERAL: dict[str, Any] = {"quoting": csv.QUOTE_NONE}
@@ -98,7 +98,7 @@ def read(source: Source, options: Options, separator: str | None = None) -> File
     dialect = _quoting(source, mark, {"skipinitialspace": spaced}, options)
     table = as_table(lambda: _rows(source.lines(options.encoding), mark, **dialect), options)
 
-    def rows(columns: Sequence[int]) -> Iterator[list[Any] | None]:
-        return (row and list(map(as_written, row)) for row in table.rows(columns))
+    def rows(columns: Sequence[int]) -> Iterator[list[Cell] | None]:
+        return (row and [as_written(str(cell)) for cell in row] for row in table.rows(columns))
 
     return FileTable(list(map(as_written, table.names)), rows)

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 from .._support.notices import warn
 from .columns import has_usual, key
-from .joining import Part, joined, naming, some
+from .joining import TablePart, joined, naming, some
 from .sources import FORMAT_OF, Source, suffix_of
 from .table import FileTable, Options
 
@@ -104,7 +104,7 @@ def _of_texts(files: list[Source], options: Options, open_file: Opener) -> tuple
         if has_two_readings:
             known["folder"] = folders[depth - 2]
         with naming(file.name):
-            parts.append(Part(file.name, open_file(file, "whole"), known))
+            parts.append(TablePart(file.name, open_file(file, "whole"), known))
     return files, joined(parts, options, ["file"])
 
 
@@ -145,7 +145,9 @@ def _of_tables(data: list[Source], options: Options, open_file: Opener) -> tuple
             known["file"] = file.name if by_folder else PurePosixPath(file.name).name
             if not has_usual(table.names, "label"):
                 known["label"] = folders[depth - 1] if 0 < depth <= len(folders) else PurePosixPath(_stem(file)).name
-        parts.append(Part(file.name, table, {name: cell for name, cell in known.items() if name not in table.names}))
+        parts.append(
+            TablePart(file.name, table, {name: cell for name, cell in known.items() if name not in table.names})
+        )
     return files, joined(parts, options)
 
 

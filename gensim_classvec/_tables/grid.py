@@ -3,9 +3,10 @@
 import itertools
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from .._support.notices import warn
+from .cells import Cell
 from .columns import USUAL, key
 from .table import FileTable, Options
 
@@ -107,7 +108,7 @@ def as_table(read: Callable[[], Iterator[Row]], options: Options) -> FileTable:
     places = sorted(used | set(range(min(max(used), NUMBERED))))
     names = [header.cells.get(place, "").strip() if options.header else str(place + 1) for place in places]
 
-    def rows(columns: Sequence[int]) -> Iterator[list[Any] | None]:
+    def rows(columns: Sequence[int]) -> Iterator[list[Cell] | None]:
         wanted, line = [places[column] for column in columns], first
         for row in itertools.takewhile(lambda row: row.line <= last, read()):
             if row.line >= first:

@@ -4,10 +4,10 @@ import itertools
 import re
 from collections import Counter
 from collections.abc import Collection, Hashable, Sequence
-from typing import Any
 
 from .._support.notices import warn
 from . import labels
+from .cells import Cell
 from .columns import key
 from .table import FileTable, NotText
 
@@ -41,13 +41,13 @@ def name_columns(table: FileTable, used: Collection[str]) -> list[str]:
     return found
 
 
-def is_filled(cells: Sequence[Any], texts: Sequence[Any]) -> bool:
+def is_filled(cells: Sequence[Cell], texts: Sequence[Cell]) -> bool:
     """Whether most of the rows that have a text name somebody."""
     named = [bool(cell) and not isinstance(cell, NotText) for cell, text in zip(cells, texts, strict=True) if text]
     return 2 * sum(named) > len(named)
 
 
-def divides(cells: Sequence[Any], classes: Sequence[Hashable], fewest: int) -> bool:
+def divides(cells: Sequence[Cell], classes: Sequence[Hashable], fewest: int) -> bool:
     """Whether at least so many names have several rows each, which are nearly always of one class."""
     pairs = [(str(cell), label) for cell, label in zip(cells, classes, strict=True) if cell and label is not None]
     sizes = Counter(name for name, _ in pairs)
@@ -61,7 +61,7 @@ def divides(cells: Sequence[Any], classes: Sequence[Hashable], fewest: int) -> b
     return sum(largest.values()) - commonest >= NESTED * (len(repeated) - commonest) > 0
 
 
-def taken(name: str, cells: list[Any]) -> list[str | None]:
+def taken(name: str, cells: list[Cell]) -> list[str | None]:
     """The cells of a column that the user did not name, as groups."""
     warn(f"the column {name!r} is taken as the group: name another with --group, or pass --no-group")
     return labels.categories(name, cells, "group")

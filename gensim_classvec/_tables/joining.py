@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from .._support.notices import warn
+from .cells import Cell
 from .columns import USUAL, key, usual_places
 from .table import FileTable, Options
 
 
-class Part(NamedTuple):
+class TablePart(NamedTuple):
     name: str
     table: FileTable
     known: dict[str, str]  # cells that its name gives to all its rows
@@ -47,7 +48,7 @@ def _place(name: str, names: list[str], common: Sequence[str]) -> int | None:
     return found[0] if len(found) == 1 else None
 
 
-def joined(parts: list[Part], options: Options, first: Sequence[str] = ()) -> FileTable:
+def joined(parts: list[TablePart], options: Options, first: Sequence[str] = ()) -> FileTable:
     """`first` names columns that come before the others."""
     headers = dict.fromkeys(part.header for part in parts)
     common = set.intersection(*({key(name) for name in header} for header in headers))
@@ -58,7 +59,7 @@ def joined(parts: list[Part], options: Options, first: Sequence[str] = ()) -> Fi
             name for at, name in enumerate(header) if at not in taken or key(name) in asked - set(map(key, names))
         ]
 
-    def rows(columns: Sequence[int]) -> Iterator[list[Any] | None]:
+    def rows(columns: Sequence[int]) -> Iterator[list[Cell] | None]:
         wanted = [names[column] for column in columns]
         places = {header: [_place(name, list(header), list(common)) for name in wanted] for header in headers}
         for at, name in enumerate(wanted):

@@ -7,23 +7,23 @@ from typing import Any, NamedTuple
 from .._support.files import FilePath
 from .._support.notices import warn
 from . import columns, groups, labels
-from .columns import Column
+from .cells import Cell, Column, FileLabel
 from .opening import columns_of, opened, rows_of
 
 PURPOSE, PURPOSES = "purpose", {"teach", "check", ""}
 
 
 class LabelledRows(NamedTuple):
-    texts: list[Any]
-    labels: list[Any]
-    groups: list[Any] | None
+    texts: list[Cell]
+    labels: list[FileLabel]
+    groups: list[str | None] | None
     text_columns: list[str]
     purposes: list[str | None]  # in a file that `suggest` wrote: why each row was chosen
 
 
 def labels_from(
-    found: list[tuple[str, list[Any]]], separator: str | None, exact: bool, missing: Collection[str] = ()
-) -> list[Any]:
+    found: list[tuple[str, list[Cell]]], separator: str | None, exact: bool, missing: Collection[str] = ()
+) -> list[FileLabel]:
     """From the name and the cells of one column, or of several."""
     if len(found) > 1:
         return labels.from_columns(dict(found), exact, missing)
@@ -66,7 +66,8 @@ def read_rows(
         judging = [
             at for at in others if labels.VERDICT.fullmatch(table.names[at]) and label_names and not exact_labels
         ]
-        verdicts = {table.names[at]: [row[0] for row in rows_of(table, [at], False)] for at in judging}
+        judged = list(rows_of(table, judging, False)) if judging else []
+        verdicts = {table.names[at]: [row[place] for row in judged] for place, at in enumerate(judging)}
 
     marks = [str(cell).strip().lower() for cell in found.pop()[1]] if marked else []
     purposes = [mark or None for mark in marks] if marks and set(marks) <= PURPOSES else [None] * len(found[0][1])
@@ -80,7 +81,9 @@ def read_rows(
             row_groups = labels.categories(name, cells, "group")
         elif groups.is_filled(cells, texts):
             row_groups = groups.taken(name, cells)
-    row_labels = labels_from(found, label_separator, exact_labels, missing) if found else [None] * len(texts)
+    row_labels: list[FileLabel] = (
+        labels_from(found, label_separator, exact_labels, missing) if found else [None] * len(texts)
+    )
     for name, cells in verdicts.items():
         row_labels = labels.without_rejected(row_labels, name, cells, missing)
 

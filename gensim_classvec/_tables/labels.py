@@ -7,9 +7,9 @@ from collections import Counter
 from collections.abc import Collection
 from contextlib import suppress
 from itertools import compress
-from typing import Any
 
 from . import review
+from .cells import Cell, FileLabel
 from .matching import canonical, is_gap, without_gaps
 from .table import NotText
 
@@ -71,14 +71,17 @@ def _parsed(cells: set[str], separator: str | None) -> dict[str, list[str] | Non
     return lists
 
 
-def _from_cells(cells: list[Any], separator: str | None) -> list[Any]:
+def _from_cells(cells: list[Cell], separator: str | None) -> list[FileLabel]:
     """A string, a list of them, or None for each cell. A 0/1 vector gives the places of its ones, from "0"."""
     cells = without_gaps([cell if isinstance(cell, list) else str(cell).strip() for cell in cells])
     parsed = _parsed({cell for cell in cells if isinstance(cell, str) and cell}, separator)
-    labels: list[Any] = []
+    labels: list[FileLabel] = []
     for cell in cells:
         items = cell if isinstance(cell, list) else parsed.get(cell)
-        labels.append(canonical(cell) or None if items is None else list(filter(None, map(canonical, map(str, items)))))
+        if items is None:
+            labels.append(canonical(str(cell)) or None)
+        else:
+            labels.append(list(filter(None, map(canonical, map(str, items)))))
     given = [label for label in labels if label is not None]
     if given and all(isinstance(label, list) and all(item.lower() in BITS for item in label) for label in given):
         widths = set(map(len, given))
@@ -89,7 +92,7 @@ def _from_cells(cells: list[Any], separator: str | None) -> list[Any]:
     return labels
 
 
-def from_cells(cells: list[Any], separator: str | None, exact: bool) -> list[Any]:
+def from_cells(cells: list[Cell], separator: str | None, exact: bool) -> list[FileLabel]:
     """Without `exact`, what can hardly be a label of its own is refused."""
     labels = _from_cells(cells, separator)
     given = [label for label in labels if label is not None]
@@ -103,7 +106,7 @@ def from_cells(cells: list[Any], separator: str | None, exact: bool) -> list[Any
     return labels
 
 
-def _ticks(name: str, cells: list[Any]) -> list[bool | None]:
+def _ticks(name: str, cells: list[Cell]) -> list[bool | None]:
     """A column of 0 and 1; or one that is empty but for one mark, such as an x or the option's own name."""
     values = ["" if is_gap(cell) else canonical(str(cell)).lower() for cell in cells]
     marks = set(values) - {""}
@@ -118,7 +121,7 @@ def _ticks(name: str, cells: list[Any]) -> list[bool | None]:
     )
 
 
-def from_columns(columns: dict[str, list[Any]], exact: bool = False, missing: Collection[str] = ()) -> list[Any]:
+def from_columns(columns: dict[str, list[Cell]], exact: bool = False, missing: Collection[str] = ()) -> list[FileLabel]:
     """The names of the columns that each row ticks. A row that is empty in all of them has no label.
 
     Where no one typed a 0, such a row may instead have none of the labels, and `exact` or `missing` must say which.
@@ -135,7 +138,9 @@ def from_columns(columns: dict[str, list[Any]], exact: bool = False, missing: Co
     return [None if empty and not is_unclear else list(compress(columns, row)) for row, empty in rows]
 
 
-def without_rejected(labels: list[Any], name: str, verdicts: list[Any], missing: Collection[str]) -> list[Any]:
+def without_rejected(
+    labels: list[FileLabel], name: str, verdicts: list[Cell], missing: Collection[str]
+) -> list[FileLabel]:
     """In a file of proposed labels, a column may say which of them a person accepted."""
     said = {str(verdict).strip() for verdict in verdicts} - {""}
     rejected = {verdict for verdict in said if REJECTED.fullmatch(verdict)}
@@ -149,7 +154,7 @@ def without_rejected(labels: list[Any], name: str, verdicts: list[Any], missing:
     return [None if str(own).strip() in rejected else label for label, own in zip(labels, verdicts, strict=True)]
 
 
-def categories(name: str, cells: list[Any], role: str, exact: bool = True) -> list[str | None]:
+def categories(name: str, cells: list[Cell], role: str, exact: bool = True) -> list[str | None]:
     """Groups or strata."""
     if odd := next((cell for cell in cells if isinstance(cell, NotText)), None):
         raise ValueError(f"the column {name!r} holds objects, such as {odd:.60}: name one field, as in {name}.id")

@@ -3,9 +3,10 @@
 import re
 import unicodedata
 from collections.abc import Collection, Sequence
-from typing import Any
 
 from .._support.notices import warn
+from .._support.values import Label
+from .cells import Cell
 
 _WHOLE = re.compile(r"(0|-?[1-9][0-9]*)\.0+")
 _GAPS = {"na", "n/a", "<na>", "nan", "nat", "null", "none", ".", "\\n", "#n/a", "#null!", "#div/0!", "#value!", "#ref!"}
@@ -19,12 +20,12 @@ def canonical(label: str) -> str:
     return whole[1] if (whole := _WHOLE.fullmatch(label)) else label
 
 
-def is_gap(cell: Any) -> bool:
+def is_gap(cell: object) -> bool:
     """Whether this is how R, pandas, Excel, Stata or a database writes a missing value."""
     return str(cell).strip().lower() in _GAPS
 
 
-def without_gaps(cells: list[Any]) -> list[Any]:
+def without_gaps(cells: list[Cell]) -> list[Cell]:
     """Among numbers or ISO dates, NA and its kin can only mean that a value is missing."""
     distinct = set(map(str, cells)) - {""}
     others = [cell for cell in distinct if not is_gap(cell)]
@@ -35,7 +36,7 @@ def without_gaps(cells: list[Any]) -> list[Any]:
     return cells
 
 
-def _key(label: Any) -> str:
+def _key(label: Label) -> str:
     text = canonical(str(label))
     return {"true": "1", "false": "0"}.get(text.lower(), text)
 
@@ -43,18 +44,18 @@ def _key(label: Any) -> str:
 class Matcher:
     """Finds a label among a model's classes, which may have been saved as numbers, or as 1.0."""
 
-    def __init__(self, classes: Sequence[Any]) -> None:
+    def __init__(self, classes: Sequence[Label]) -> None:
         self._exact = {label: at for at, label in enumerate(classes)}
         self._keys = {_key(label): at for at, label in reversed(list(enumerate(classes)))}
         texts: dict[str, int] = {}
         # For each class, the first that a file could not tell from it: an old model may have both "1" and "1.0".
         self.first = [texts.setdefault(canonical(c), at) if isinstance(c, str) else at for at, c in enumerate(classes)]
 
-    def __call__(self, label: Any) -> int | None:
+    def __call__(self, label: Label) -> int | None:
         return self._exact.get(label, self._keys.get(_key(label)))
 
 
-def _are_measurements(labels: Collection[Any]) -> bool:
+def _are_measurements(labels: Collection[Label]) -> bool:
     """More numbers than a scale of half points has, and most of them not whole."""
     numbers = [canonical(str(label)) for label in labels]
     if len(numbers) <= MOST_SCALE_POINTS or not all(re.fullmatch(r"-?\d*[.,]?\d+(e-\d+)?", text) for text in numbers):
@@ -62,7 +63,7 @@ def _are_measurements(labels: Collection[Any]) -> bool:
     return 2 * sum(not text.lstrip("-").isdigit() for text in numbers) > len(numbers)
 
 
-def check_distinct(labels: Collection[Any], rows: int, refuse: bool) -> None:
+def check_distinct(labels: Collection[Label], rows: int, refuse: bool) -> None:
     """Ids, free text and measurements are easily taken for labels."""
     classes = len(labels)
     many = classes > max(100, rows / 2)

@@ -17,6 +17,7 @@ from xml.etree.ElementTree import ParseError
 from .._support.checks import at_least, one_of
 from .._support.files import FilePath
 from . import formats, records
+from .cells import Cell, Column
 from .columns import checked_texts, find, key
 from .sources import ROW_LIMIT, too_long
 from .table import FileTable, Options
@@ -54,7 +55,7 @@ def opened(path: FilePath, **given: Any) -> Iterator[FileTable]:
         raise ValueError(f"{where}: {error}") from error
 
 
-def rows_of(table: FileTable, wanted: Sequence[int], keep_empty: bool) -> Iterator[list[Any]]:
+def rows_of(table: FileTable, wanted: Sequence[int], keep_empty: bool) -> Iterator[list[Cell]]:
     for number, row in enumerate(table.rows(wanted), 1):
         if row is not None and sum(map(len, row)) > ROW_LIMIT:
             raise too_long(f"row {number}")
@@ -62,7 +63,9 @@ def rows_of(table: FileTable, wanted: Sequence[int], keep_empty: bool) -> Iterat
             yield [""] * len(wanted) if row is None else row
 
 
-def columns_of(table: FileTable, chosen: Sequence[tuple[str, Any]], missing: Collection[str]) -> list[tuple[str, Any]]:
+def columns_of(
+    table: FileTable, chosen: Sequence[tuple[str, Column]], missing: Collection[str]
+) -> list[tuple[str, list[Cell]]]:
     """The name and the cells of each (role, column)."""
     places = [find(table.names, role, name) for role, name in chosen]
     found = []
@@ -81,16 +84,16 @@ def columns_of(table: FileTable, chosen: Sequence[tuple[str, Any]], missing: Col
         if asked is None and role == "text":
             _check_not_a_prompt(table, name, column)
         if asked is None:
-            log_taken(role, name, column)
+            _log_taken(role, name, column)
     return found
 
 
-def _variety(cells: Iterable[Any]) -> int:
+def _variety(cells: Iterable[Cell]) -> int:
     """How many different passages there are."""
     return len({cell for cell in cells if isinstance(cell, str) and cell.count(" ") > 1})
 
 
-def _check_not_a_prompt(table: FileTable, name: str, cells: list[Any]) -> None:
+def _check_not_a_prompt(table: FileTable, name: str, cells: list[Cell]) -> None:
     """A question that repeats is not the text, if the answers do not repeat."""
     distinct = len(set(map(str, cells[:SAMPLED])))
     if key(name) != "text" and 4 * distinct <= len(cells[:SAMPLED]):
@@ -102,7 +105,7 @@ def _check_not_a_prompt(table: FileTable, name: str, cells: list[Any]) -> None:
                 )
 
 
-def log_taken(role: str, name: str, cells: list[Any]) -> None:
+def _log_taken(role: str, name: str, cells: list[Cell]) -> None:
     """The command shows this, for each column that was found by its usual name."""
     first = next((cell for cell in cells if cell), "")
     column_log.info("the %s is the column %r, which starts with %.60r", role, name, first)

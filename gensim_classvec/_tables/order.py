@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable
 from datetime import date
 from numbers import Real
-from typing import Any
+from typing import Any, TypeVar
 
+T = TypeVar("T")
 MONTHS = "january february march april may june july august september october november december"
 DAYS = "monday tuesday wednesday thursday friday saturday sunday"
 NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
@@ -32,7 +33,7 @@ def _places(labels: list[Any]) -> list[Any] | None:
     return _in_calendar(texts, MONTHS) or _in_calendar(texts, DAYS)
 
 
-def natural(labels: Iterable[Any]) -> tuple[list[Any], bool]:
+def natural(labels: Iterable[T]) -> tuple[list[T], bool]:
     """The labels sorted, and whether that order means something: it does for numbers, dates, months and days."""
     labels = sorted(labels, key=str)
     if (places := _places(labels)) is None:

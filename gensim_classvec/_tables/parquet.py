@@ -6,6 +6,7 @@ from typing import Any
 from pyarrow.parquet import ParquetFile
 
 from .arrow import BATCH_ROWS, batch_rows, expanded_size
+from .cells import Cell
 from .sources import Source
 from .table import FileTable, Options
 
@@ -32,7 +33,7 @@ def read(source: Source, options: Options) -> FileTable:
         schema = ParquetFile(file).schema_arrow
     names = [name for name in schema.names if not name.startswith("__null_dask_index")]
 
-    def rows(columns: Sequence[int]) -> Iterator[list[Any] | None]:
+    def rows(columns: Sequence[int]) -> Iterator[list[Cell] | None]:
         wanted = [names[column] for column in columns]
         with source.open() as file:
             _measure(file, wanted, options)

@@ -4,8 +4,8 @@ import csv
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import Any
 
+from .cells import Cell
 from .sources import ROW_LIMIT, Source
 from .table import FileTable, Options, of_rows
 
@@ -13,7 +13,7 @@ PREFIX = "__label__"
 QUOTED = re.compile(rf'"{PREFIX}|".*\s{PREFIX}\S*"\s*$')
 
 
-def _by_line(names: list[str], parse: Callable[[str], Sequence[Any]], source: Source, options: Options) -> FileTable:
+def _by_line(names: list[str], parse: Callable[[str], Sequence[Cell]], source: Source, options: Options) -> FileTable:
     return of_rows(names, lambda: (parse(line) if line.strip() else None for line in source.lines(options.encoding)))
 
 
@@ -30,7 +30,7 @@ def fasttext(source: Source, options: Options) -> FileTable:
         csv.field_size_limit(max(csv.field_size_limit(), ROW_LIMIT))
         return map(",".join, csv.reader(source.lines(options.encoding), strict=True))
 
-    def parse(line: str) -> tuple[str, Any]:
+    def parse(line: str) -> tuple[str, Cell]:
         labels = [word.removeprefix(PREFIX) for word in line.split() if word.startswith(PREFIX)]
         text = " ".join(word for word in line.split() if not word.startswith(PREFIX))
         return text, labels if several or len(labels) > 1 else "".join(labels)

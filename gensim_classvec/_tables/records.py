@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from .cells import Cell
 from .columns import USUAL, key
 from .sources import ROW_LIMIT, Source, suffix_of
 from .table import FileTable, Options, Typed, cell
@@ -91,7 +92,7 @@ def read(source: Source, options: Options) -> FileTable:
 
     names = list(dict.fromkeys(name.strip() for record in records() for name in record))
 
-    def rows(columns: Sequence[int]) -> Iterator[list[Any] | None]:
+    def rows(columns: Sequence[int]) -> Iterator[list[Cell] | None]:
         wanted = [names[column] for column in columns]
         for record in records():
             record = {name.strip(): value for name, value in record.items()}
@@ -100,7 +101,7 @@ def read(source: Source, options: Options) -> FileTable:
     return FileTable(names, rows)
 
 
-def _field(value: Any, path: list[str]) -> Any:
+def _field(value: object, path: list[str]) -> Cell:
     value = _DECODER.decode(value) if path and isinstance(value, str) and value.startswith("{") else value
     for name in path:
         value = value.get(name) if isinstance(value, dict) else None
@@ -114,7 +115,7 @@ def with_fields(table: FileTable, wanted: Collection[str]) -> FileTable:
     places = [*range(len(table.names)), *map(table.names.index, inside.values())]
     paths = [list[str]()] * len(table.names) + [name[len(column) + 1 :].split(".") for name, column in inside.items()]
 
-    def rows(columns: Sequence[int]) -> Iterator[list[Any] | None]:
+    def rows(columns: Sequence[int]) -> Iterator[list[Cell] | None]:
         for row in table.rows([places[at] for at in columns]):
             yield row and [_field(cell, paths[at]) for at, cell in zip(columns, row, strict=True)]
 

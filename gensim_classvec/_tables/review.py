@@ -37,7 +37,7 @@ def _misspelt(counts: Counter[str]) -> list[str] | None:
     return None
 
 
-class Joined(NamedTuple):
+class JoinedLabel(NamedTuple):
     label: str
     mark: str
     is_sure: bool
@@ -55,7 +55,7 @@ def _is_prose(label: str, pieces: list[str], counts: Counter[str]) -> bool:
     return goes_on or "," not in re.sub(r"(?<=\d),(?=\d{3}(?!\d))", "", label)
 
 
-def _joined_by(mark: str, counts: Counter[str]) -> Joined | None:
+def _joined_by(mark: str, counts: Counter[str]) -> JoinedLabel | None:
     parts = {label: [part.strip() for part in label.split(mark)] for label in counts if mark in label}
     parts = {label: pieces for label, pieces in parts.items() if all(pieces)}
     if mark == ",":
@@ -69,15 +69,15 @@ def _joined_by(mark: str, counts: Counter[str]) -> Joined | None:
         if is_number(label) and not all(alone):
             continue
         if all(alone) or mark.join(pieces[::-1]) in counts.keys() - {label} or mark in SEPARATORS and is_shared:
-            return Joined(label, mark, True)
+            return JoinedLabel(label, mark, True)
         if mark in ",，、" and is_shared:
-            unsure = Joined(label, mark, any(alone) or f"{mark} " not in label or not firsts.isdisjoint(lasts))
+            unsure = JoinedLabel(label, mark, any(alone) or f"{mark} " not in label or not firsts.isdisjoint(lasts))
             if unsure.is_sure:
                 break
     return unsure
 
 
-def _joined(counts: Counter[str]) -> Joined | None:
+def _joined(counts: Counter[str]) -> JoinedLabel | None:
     """A label that is made of others."""
     found = [joined for mark in (*SEPARATORS, *JOINERS) if (joined := _joined_by(mark, counts))]
     return max(found, key=lambda joined: joined.is_sure, default=None)

@@ -79,7 +79,8 @@ def on_disk(source: Source, stack: ExitStack) -> Source:
     path = Path(stack.enter_context(tempfile.TemporaryDirectory()), "copy")
     with source.open() as file, path.open("wb") as copy:
         shutil.copyfileobj(file, copy)
-    return Source(source.name, partial(open, path, "rb"))
+    # The stack closes what a failed reader has left open, or Windows could not remove the copy.
+    return Source(source.name, lambda: stack.enter_context(path.open("rb")))
 
 
 def decompressed(source: Source, budget: Budget) -> Source:

@@ -2,15 +2,16 @@
 
 import datetime
 import json
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any, NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 import pandas as pd
 
 from .._support.values import is_missing
+from .cells import Cell
 from .sources import MAX_GB, Budget
 
 
@@ -21,7 +22,7 @@ class FileTable(NamedTuple):
     """
 
     names: list[str]
-    rows: Callable[[Sequence[int]], Iterator[list[Any] | None]]
+    rows: Callable[[Sequence[int]], Iterator[list[Cell] | None]]
 
 
 @dataclass
@@ -42,7 +43,7 @@ class Options:
     def __post_init__(self) -> None:
         self.budget = Budget(self.max_gb)
 
-    def cell(self, value: Any) -> Any:
+    def cell(self, value: object) -> Cell:
         return typed_cell(value, self.encoding) if self.typed else cell(value, self.encoding)
 
 
@@ -53,21 +54,21 @@ class NotText(str):
 class Typed(str):
     """A number, a date or a period that its file stores as one. It shows as text, which is never parsed again."""
 
-    value: Any
+    value: Hashable
 
     @classmethod
-    def of(cls, shown: str, value: Any) -> "Typed":
+    def of(cls, shown: str, value: Hashable) -> "Typed":
         typed = cls(shown)
         typed.value = value
         return typed
 
 
-def cell(value: Any, encoding: str = "utf-8") -> Any:
+def cell(value: object, encoding: str = "utf-8") -> Cell:
     """A typed value as the text that a CSV file would have."""
     if isinstance(value, str):
         return value
     if isinstance(value, list | tuple):
-        return [cell(item, encoding) for item in value]
+        return cast(list[str], [cell(item, encoding) for item in value])  # a list of lists is refused where it is used
     if isinstance(value, dict):
         return NotText(json.dumps(value, ensure_ascii=False, default=str))
     if isinstance(value, datetime.datetime) and value == value and value.timetz() == datetime.time():
@@ -75,11 +76,11 @@ def cell(value: Any, encoding: str = "utf-8") -> Any:
     return "" if is_missing(value) else value.decode(encoding) if isinstance(value, bytes) else str(value)
 
 
-def typed_cell(value: Any, encoding: str = "utf-8") -> Any:
+def typed_cell(value: object, encoding: str = "utf-8") -> Cell:
     shown = cell(value, encoding)
     is_typed = isinstance(value, int | float | Decimal | np.number | datetime.date | pd.Period)
-    return Typed.of(shown, value) if is_typed and shown else shown
+    return Typed.of(str(shown), value) if is_typed and shown else shown
 
 
-def of_rows(names: list[str], read: Callable[[], Iterable[Sequence[Any] | None]]) -> FileTable:
+def of_rows(names: list[str], read: Callable[[], Iterable[Sequence[Cell] | None]]) -> FileTable:
     return FileTable(names, lambda columns: (None if row is None else [row[at] for at in columns] for row in read()))

@@ -2,18 +2,21 @@
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas as pd
 
 from . import dates, numerals
-from .dates import Column, Value
+from .cells import Cell
+from .dates import Interpretation, Value
 from .matching import is_gap
 from .months import months_of
 from .table import Typed, typed_cell
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,7 @@ def _of_typed(value: Any) -> Value:
     return Value.of(value) if isinstance(value, date) else Value(float(value))
 
 
-def _by_format(cells: list[str], notation: Notation) -> Column | None:
+def _by_format(cells: list[str], notation: Notation) -> Interpretation | None:
     """None for a column of numbers that the format is not meant for."""
     assert notation.date_format is not None
     found = dates.by_format(cells, notation.date_format, notation.date_language)
@@ -52,14 +55,14 @@ def _by_format(cells: list[str], notation: Notation) -> Column | None:
     return {cell: value for cell, value in found.items() if value is not None}
 
 
-def _of_numbers(numbers: dict[str, float], notation: Notation, may_be_dates: bool) -> list[Column]:
+def _of_numbers(numbers: dict[Any, float], notation: Notation, may_be_dates: bool) -> list[Interpretation]:
     if endless := [cell for cell, number in numbers.items() if not math.isfinite(number)]:
         raise ValueError(f"{endless[0]!r:.40} is infinite: mend it, or pass it as --missing")
     as_dates = dates.from_digits(numbers, notation.day_first) if may_be_dates and numbers else []
     return as_dates or [{cell: Value(number) for cell, number in numbers.items()}]
 
 
-def _of_written(cells: list[str], notation: Notation, may_be_dates: bool) -> list[Column]:
+def _of_written(cells: list[str], notation: Notation, may_be_dates: bool) -> list[Interpretation]:
     if notation.date_format is not None and (found := _by_format(cells, notation)) is not None:
         return [found]
     if (numbers := numerals.read(cells, notation.decimal)) is not None:
@@ -72,13 +75,13 @@ def _of_written(cells: list[str], notation: Notation, may_be_dates: bool) -> lis
     return dates.readings(cells, notation.day_first, notation.date_language)
 
 
-def key_of(cell: Any) -> Any:
+def key_of(cell: object) -> Hashable:
     """By which a reading knows a cell. Two typed numbers may show alike, as 1.24 and 1.16 do with one decimal."""
     cell = cell if isinstance(cell, str) else typed_cell(cell)
     return cell.value if isinstance(cell, Typed) else str(cell).strip()
 
 
-def readings(keys: Sequence[Any], notation: Notation, may_be_dates: bool = True) -> list[dict[Any, Value]]:
+def readings(keys: Sequence[Hashable], notation: Notation, may_be_dates: bool = True) -> list[Interpretation]:
     """Each way in which the whole column can be read. Without `may_be_dates`, digits are only numbers."""
     distinct = dict.fromkeys(keys)
     written = sorted(key for key in distinct if isinstance(key, str) and key and not is_gap(key))
@@ -102,7 +105,7 @@ def readings(keys: Sequence[Any], notation: Notation, may_be_dates: bool = True)
     return found
 
 
-def one_reading(results: list[Any], keys: Sequence[Any]) -> Any:
+def one_reading(results: list[list[T]], keys: Sequence[Hashable]) -> list[T]:
     """What all the readings give. Each result has an item for each of `keys`."""
     for key, *items in zip(keys, *results, strict=True):
         if items.count(items[0]) < len(items):
@@ -113,14 +116,14 @@ def one_reading(results: list[Any], keys: Sequence[Any]) -> Any:
     return results[0]
 
 
-def as_numbers(cells: Sequence[Any], notation: Notation) -> list[float | None]:
+def as_numbers(cells: Sequence[object], notation: Notation) -> list[float | None]:
     """A date is its year, with a fraction."""
     keys = list(map(key_of, cells))
     results = [[found[key].number if key in found else None for key in keys] for found in readings(keys, notation)]
     return one_reading(results, keys)
 
 
-def in_order(cell_of: Mapping[str, Any], notation: Notation) -> list[str] | None:
+def in_order(cell_of: Mapping[str, Cell], notation: Notation) -> list[str] | None:
     """Labels by the dates or the typed numbers that their cells are, or None if those are not all such."""
     label_of = {key_of(cell): label for label, cell in cell_of.items()}
     written = [key for key in label_of if isinstance(key, str)]

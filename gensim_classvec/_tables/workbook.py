@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from decimal import ROUND_HALF_UP, Decimal, localcontext
 from typing import IO, Any
+from xml.etree.ElementTree import Element
 
 from openpyxl import load_workbook
 from openpyxl.cell.read_only import ReadOnlyCell
@@ -17,7 +18,7 @@ from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 from .._support.notices import warn
 from .columns import USUAL, has_usual, key
 from .grid import Row, as_table, head, header_at
-from .joining import Part, joined, naming, some
+from .joining import TablePart, joined, naming, some
 from .table import FileTable, Options, Typed, cell
 
 ALL_SHEETS = "*"  # which no sheet can be called
@@ -31,12 +32,12 @@ def _unescaped(found: re.Match[str]) -> str:
     return bytes.fromhex(re.sub("[_xX]", "", found[0])).decode("utf-16-be", "surrogatepass")
 
 
-def _shown(value: Any, number_format: str) -> str:
+def _shown(value: object, number_format: str) -> str:
     """Numbers have the zeros that their format pads them with, as in 007 and 1.10."""
     if isinstance(value, str):
         return _ESCAPED.sub(_unescaped, value)
     if isinstance(value, bool) or not isinstance(value, int | float):
-        return cell(value)
+        return str(cell(value))
     if not (found := _NUMBER_FORMAT.fullmatch(number_format.split(";")[0])):
         return str(value) if isinstance(value, int) else f"{value:.15g}"
     thousands, digits, decimals, percent = found.groups("")
@@ -48,9 +49,9 @@ def _shown(value: Any, number_format: str) -> str:
 
 
 class _Parser(WorkSheetParser):
-    uncomputed = None  # the first formula that was saved without its result
+    uncomputed: str | None = None  # the first formula that was saved without its result
 
-    def parse_cell(self, element: Any) -> dict[str, Any]:
+    def parse_cell(self, element: Element) -> dict[str, Any]:
         parsed = super().parse_cell(element)
         if parsed["data_type"] == "e":  # #N/A and its kin
             parsed["value"] = None
@@ -65,7 +66,7 @@ class _Sheet:
         self.sheet = sheet
         self.typed = typed
         self.hidden = set[int]()
-        self.uncomputed = None
+        self.uncomputed: str | None = None
         self.merged: dict[int, list[tuple[int, int]]] = defaultdict(list)  # first row: (column, last row)
 
     def find_merged(self) -> None:
@@ -169,5 +170,5 @@ def read(file: IO[bytes], options: Options) -> FileTable:
             with naming(name):
                 table = _table(sheets[name], options)
             known = {"sheet": name} if has_usual(table.names, "label") else {"sheet": name, "label": name}
-            parts.append(Part(name, table, {key: cell for key, cell in known.items() if key not in table.names}))
+            parts.append(TablePart(name, table, {key: cell for key, cell in known.items() if key not in table.names}))
     return joined(parts, options)

@@ -9,7 +9,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import IO, Any
+from typing import IO
 
 import pandas as pd
 import pyarrow as pa
@@ -17,8 +17,8 @@ import smart_open
 from pyarrow.parquet import ParquetWriter
 
 from .._support.files import replacing
+from .cells import as_text
 from .sources import suffix_of
-from .spreadsheet import as_text
 
 UNWRITTEN = re.compile(r"\.(xls.?|ods|zip|tar|tgz|7z|feather|arrow|html|xml|pkl|pickle)")
 Batches = Iterable[pd.DataFrame]
@@ -60,7 +60,7 @@ def _records(batches: Batches) -> Iterator[str]:
     return (json.dumps(record, ensure_ascii=False) for batch in batches for record in batch.to_dict("records"))
 
 
-def _parquet(batches: Batches, output: str, types: dict[str, Any] | None) -> None:
+def _parquet(batches: Batches, output: str, types: dict[str, pa.DataType] | None) -> None:
     """A column that `types` does not name is text, as it was read. Without `types`, each has its values' type."""
     with replacing(output) as staged, ExitStack() as stack:
         writer = None
@@ -83,7 +83,9 @@ def check_format(output: str) -> None:
         raise ValueError(f"a table is written as CSV, TSV, JSON, JSON Lines or Parquet, and {output} names none")
 
 
-def write(batches: Batches, output: str, as_json: bool, escape_formulas: bool, types: dict[str, Any] | None) -> None:
+def write(
+    batches: Batches, output: str, as_json: bool, escape_formulas: bool, types: dict[str, pa.DataType] | None
+) -> None:
     check_format(output)
     suffix = ".json" if as_json else suffix_of(output)
     if suffix in (".parquet", ".pq"):

@@ -2,11 +2,14 @@
 
 import os
 import sys
-from typing import Any
+from collections.abc import Callable
+from typing import Protocol
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .._support.cores import thread_count
+from .._support.files import FilePath
 from .._support.notices import needs
 from .._support.vectors import unit
 from .hub import Files
@@ -32,6 +35,13 @@ def _refuse_own_code(files: Files) -> None:
             named += [settings[key] for key in ("tokenizer_class", "activation_function") if settings.get(key)]
     if foreign := [name for name in named if "." in name and not name.startswith(LIBRARY_CLASSES)]:
         raise ValueError(f"the encoder {files.source!r} names code of its own, {foreign[0]!r}, which is never run")
+
+
+class Encodes(Protocol):
+    def encode(self, texts: list[str], /) -> ArrayLike: ...
+
+
+EncoderSource = FilePath | Encodes  # a name on the hub, a folder, or the encoder itself
 
 
 class LibraryEncoder:
@@ -66,8 +76,15 @@ class SentenceEncoder:
     `recipe` gives the light path its settings, in place of the model's own, from the model's files.
     """
 
-    def __init__(self, given: Any, revision: str | None = None, download: bool = True, recipe: Any = Recipe.of) -> None:
-        self.name, self.revision, self._model = None, None, given
+    def __init__(
+        self,
+        given: EncoderSource,
+        revision: str | None = None,
+        download: bool = True,
+        recipe: Callable[[Files], Recipe] = Recipe.of,
+    ) -> None:
+        self.name = self.revision = None
+        self._model: Encodes
         if isinstance(given, str | os.PathLike):
             files = Files(os.fspath(given), revision, download)
             self.name, self.revision = files.source, files.revision
@@ -75,7 +92,9 @@ class SentenceEncoder:
                 self._model = OnnxEncoder(files, recipe(files))
             except Unsupported as reason:
                 self._model = LibraryEncoder(files, reason)
-        elif not hasattr(given, "encode"):
+        elif hasattr(given, "encode"):
+            self._model = given
+        else:
             raise TypeError(
                 f"encoder must be a name, a folder, or an object with `encode`, not a {type(given).__name__}"
             )

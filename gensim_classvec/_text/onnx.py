@@ -9,7 +9,7 @@ import numpy as np
 
 from .._support.cores import thread_count
 from .._support.notices import needs
-from .._support.pool import Pool
+from .._support.thread_pool import ThreadPool
 from .hub import Files, no_telemetry
 from .tokenizer import encodable
 
@@ -103,6 +103,6 @@ class OnnxEncoder:
         for length in np.unique(lengths):
             alike = np.flatnonzero(lengths == length)
             batches += np.array_split(alike, min(len(alike) * length // BATCH_TOKENS + 1, len(alike)))
-        with Pool(thread_count(-1)) as pool:
+        with ThreadPool(thread_count(-1)) as pool:
             vectors = np.concatenate(list(pool.map(self._pooled, ([ids[row] for row in rows] for rows in batches))))
         return vectors[np.argsort(np.concatenate(batches)), : self.recipe.dimensions]

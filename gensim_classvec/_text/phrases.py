@@ -5,21 +5,20 @@ from collections.abc import Callable, Iterable, Iterator
 from gensim.models.phrases import ENGLISH_CONNECTOR_WORDS
 
 from .._fast.phrases import find_phrases, with_phrases
-from .segments import UNIT
 from .tokenizer import is_punctuation
-from .unspaced import FoundWords
+from .unspaced import UNIT, FoundWords
 
 JOIN = "\0"  # between the parts, until they are named
 FEWEST_USES = 10  # of a phrase
-Rows = Callable[[], Iterator[list[str]]]
+RowSource = Callable[[], Iterator[list[str]]]
 
 
-def _with_words(rows: Rows) -> Rows:
+def _with_words(rows: RowSource) -> RowSource:
     words = FoundWords(rows)
     return lambda: ([JOIN.join(parts) for parts in words.split(row)] for row in rows())
 
 
-def _with_phrases(rows: Rows) -> Rows:
+def _with_phrases(rows: RowSource) -> RowSource:
     found = find_phrases(rows(), delimiter=JOIN, min_count=FEWEST_USES, connector_words=ENGLISH_CONNECTOR_WORDS)
     found.phrasegrams = {
         phrase: score for phrase, score in found.phrasegrams.items() if not any(map(is_punctuation, phrase.split(JOIN)))
@@ -27,7 +26,7 @@ def _with_phrases(rows: Rows) -> Rows:
     return lambda: with_phrases(found, rows())
 
 
-def joined(rows: Rows, characters: bool, phrases: bool) -> Iterable[list[tuple[str, int]]]:
+def joined(rows: RowSource, characters: bool, phrases: bool) -> Iterable[list[tuple[str, int]]]:
     """Each row as its words and phrases, with the number of tokens that each covers."""
     if characters:
         rows = _with_words(rows)

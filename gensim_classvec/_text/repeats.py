@@ -3,14 +3,15 @@
 A run of words that was seen before is a seed, from which the two places are aligned in both directions, as in BLAST.
 """
 
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
 from .._support.files import FilePath
 from .._support.spool import Spool
+from .._support.values import Word
 from .runs import link, mark
-from .segments import UNIT
+from .unspaced import UNIT
 
 RUN = 8  # words. Independent writers seldom share so many in a row
 SHORTEST_ROW = 5  # words. They do write the same few, as in "very good service"
@@ -21,7 +22,7 @@ MOST_BITS = 23  # of the table of runs, which then takes 130 MB
 
 
 def sources(
-    words: np.ndarray, offsets: np.ndarray, keys: list[Any], folder: FilePath | None = None, run: int = RUN
+    words: np.ndarray, offsets: np.ndarray, keys: Sequence[Word], folder: FilePath | None = None, run: int = RUN
 ) -> np.ndarray:
     """For each token, the row of which it is a repeat, or -1. Row r has `keys[words[offsets[r]:offsets[r + 1]]]`.
 

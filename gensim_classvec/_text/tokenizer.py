@@ -9,8 +9,8 @@ from html.entities import html5
 from typing import Any
 
 from . import boundaries
-from .segments import spaced
 from .spelling import plain, unelided
+from .unspaced import spaced
 from .words import folded, split_runs
 
 LONGEST = 500  # characters without a space that are tokenised at once: NLTK's pattern is slow on long runs
@@ -104,7 +104,7 @@ def lower(tokens: list[str], fold: Callable[[str], str] = _fold_words) -> list[s
 
 
 # A classifier keeps the one that it was trained with, so none may change: each splits a text, and lowers its tokens.
-TOKENIZERS: dict[int, Any] = {
+TOKENIZERS: dict[int, tuple[Callable[[str], list[str]], Callable[[list[str]], list[str]]]] = {
     1: (_runs, lambda tokens: folded(tokens, _fold_emoticons)),
     2: (lambda text: _runs(_segmented(_unescaped(text))), lambda tokens: folded(tokens, _fold_links)),
     3: (lambda text: _runs(_segmented(plain(_unescaped(text))), _split_articles), partial(lower, fold=_fold_links)),
@@ -134,7 +134,7 @@ def places(text: str) -> list[tuple[int, int]]:
     return [(first + start, first + stop) for first, spans in runs for start, stop in spans]
 
 
-def is_punctuation(word: Any) -> bool:
+def is_punctuation(word: object) -> bool:
     return isinstance(word, str) and all(unicodedata.category(c)[0] in "PZC" or c in "$+<=>^`|~" for c in word)
 
 

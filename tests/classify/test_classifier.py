@@ -15,7 +15,7 @@ from gensim_classvec import ClassVecClassifier, ClassWord2Vec, TaggedSentence
 from gensim_classvec._classify.blend import Blend
 from gensim_classvec._classify.features.evidence import Evidence, out_of_fold
 from gensim_classvec._classify.features.ngrams import Ngrams
-from gensim_classvec._classify.features.positions import Tables
+from gensim_classvec._classify.features.positions import EmbeddingLookup
 from gensim_classvec._classify.features.texts import Reading, Texts
 from gensim_classvec._classify.members.member import Member
 from gensim_classvec._classify.recipes import MEMBERS, RECIPES, ClassifierRecipe
@@ -204,7 +204,7 @@ def test_out_of_fold_evidence_never_counts_a_texts_own_label():
 @pytest.mark.parametrize("sg", [0, 1])
 def test_the_second_tower_reads_the_class_tables(sg, method):
     model = ClassWord2Vec(ROWS, sg=sg, method=method, vector_size=4, sample=0)
-    tables, rows = Tables(model, KeyedVectors(4), ["storm", "recipe"]), np.arange(len(model.wv))
+    tables, rows = EmbeddingLookup(model, KeyedVectors(4), ["storm", "recipe"]), np.arange(len(model.wv))
     np.testing.assert_allclose(
         tables.in_class(rows, 0 * rows) - tables.general(rows),
         model.class_wv["storm"].vectors - model.wv.vectors,

@@ -291,3 +291,34 @@ def test_several_columns_of_text_are_joined_and_remembered(classvec, folder):
 def test_an_option_that_takes_one_value_refuses_a_second(classvec, line):
     status, _, error = classvec(line)
     assert status == 2 and "takes one value" in error
+
+
+def test_any_script_is_printed_to_a_pipe_and_a_star_names_no_file(tmp_path):
+    rows = written([("东", 0)] * 3 + [("запад", 1)] * 3)[0]
+    lines = [f"{' '.join(row.words).replace(',', '')},{row.label}\n" for row in rows]
+    (tmp_path / "bänk 水.csv").write_text("text,label\n" + "".join(lines), "utf-8")
+    (tmp_path / "bank.txt").touch()
+    result = process(tmp_path, "contrast", "bänk 水.csv", "--words", "ban*", "--vector-size", "8")
+    assert result.returncode == 0 and re.search(r"ban\* .*запад: \d+.*东: \d+", result.stdout.decode("utf-8"))
+
+
+def test_a_mistake_in_standard_input_is_named_and_leaves_no_copy(folder, tmp_path):
+    temporary = f"import tempfile; tempfile.tempdir = {str(tmp_path)!r}"
+    result = process(
+        folder,
+        "predict",
+        "model",
+        "-",
+        "--format",
+        "jsonl",
+        before=temporary,
+        input=b'{"text": "a"}\n{"text": "b"}\n[\n',
+    )
+    assert result.returncode == 1 and b"line 3 is not JSON" in result.stderr and not list(tmp_path.iterdir())
+
+
+def test_predict_refuses_a_question_that_repeats(classvec, folder):
+    answers = "".join(f"How was it?,the flood rose {at} feet\n" for at in range(20))
+    (folder / "survey.csv").write_text("question,reply\n" + answers)
+    code, _, err = classvec("predict model survey.csv")
+    assert code == 1 and "repeats a few texts" in err

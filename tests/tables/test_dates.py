@@ -23,13 +23,13 @@ FORMS = (
         "%d %B %Y",
         "%d%b%Y",
         "%b %Y",
-        "%Y年%m月%d日",
     ),
     *("%a %b %d %H:%M:%S +0000 %Y", "%a, %d %b %Y %H:%M:%S -0500", "speech_%Y-%m-%d.txt"),
 )
 SPELLINGS = [lambda time, form=form: time.strftime(form) for form in FORMS] + [
     lambda time, unit=unit: str(int(time.replace(tzinfo=timezone.utc).timestamp()) * unit) for unit in (1, 1000, 1.0)
 ]
+SPELLINGS.append(lambda time: f"{time:%Y}年{time:%m}月{time:%d}日")  # Windows' strftime takes only its region's letters
 TIMES = st.lists(st.datetimes(datetime(1985, 1, 1), datetime(2025, 1, 1)), min_size=1, max_size=6)
 
 

@@ -36,6 +36,12 @@ def test_a_long_run_without_spaces_is_kept():
 
 
 @pytest.mark.skipif(not has_wordnet(), reason="needs WordNet: python -m nltk.downloader wordnet")
+def test_a_word_that_is_a_common_lemma_stays():
+    words = ["feed", "species", "geese", "went", "years"]
+    assert next(iter(add_lemmas([words]))).attributes["lemma"] == ["feed", "species", "goose", "go", "year"]
+
+
+@pytest.mark.skipif(not has_wordnet(), reason="needs WordNet: python -m nltk.downloader wordnet")
 def test_lemmas():
     (row,) = add_lemmas(["Geese went hoping; the boss rated bigger years as ours"])
     assert row.attributes["lemma"] == ["goose", "go", "hope", ";", "the", "boss", "rate", "big", "year", "as", "ours"]

@@ -20,8 +20,17 @@ HOME = ROOT / ".venv-windows"
 PYTHON = HOME / "python"
 PACKAGES = PYTHON / "Lib" / "site-packages"
 OBJECTS = HOME / "objects"
-EXTRAS = "classifier", "cli", "report"
+WORK = HOME / "work"  # a copy of the tests, away from the Linux build
+EXTRAS = "classifier", "keras", "encoder", "topics", "cli", "report"
 SETUP = runpy.run_path(str(ROOT / "setup.py"))
+ENVIRONMENT = os.environ | {
+    "WINEPREFIX": str(HOME / "wine"),
+    "WINEPATH": str(PYTHON / "Library" / "bin"),
+    "WINEDEBUG": "-all",
+    # Microsoft's own C library, which comes with Python; and no debugger, which would wait for a person.
+    "WINEDLLOVERRIDES": "ucrtbase=native,builtin;winedbg.exe=",
+    "PYTHONUNBUFFERED": "1",
+}
 
 
 def run(*command):
@@ -42,9 +51,11 @@ def install():
     shutil.rmtree(PYTHON / "lib", ignore_errors=True)  # laid out for Linux, and one name with Lib on Windows
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
     needs = [*project["dependencies"], *(need for extra in EXTRAS for need in project["optional-dependencies"][extra])]
+    needs = [need for need in needs if not need.startswith(project["name"])]
     wheels = "--platform", "win_amd64", "--python-version", "3.11", "--only-binary", ":all:", "--no-compile"
     quietly = "--quiet", "--no-warn-conflicts"
     run(sys.executable, "-m", "pip", "install", *quietly, "--target", PACKAGES, *wheels, "-r", requirements, *needs)
+    subprocess.run(["wine", "winecfg", "-v", "win10"], env=ENVIRONMENT, check=True)
     done.touch()
 
 
@@ -60,7 +71,7 @@ def as_msvc(source):
 
 def build(extension):
     product = OBJECTS / f"{extension.name}.pyd"
-    if is_stale(product, [*extension.sources, *extension.depends, __file__]):
+    if is_stale(product, [*extension.sources, *extension.depends, "setup.py"]):
         module, *forms = extension.sources
         includes = [f"-I{folder}" for folder in (*extension.include_dirs, PYTHON / "include")]
         flags = "-shared", "-DMS_WIN64", "-static-libgcc", *SETUP["MINGW_FLAGS"], *includes
@@ -68,22 +79,26 @@ def build(extension):
     shutil.copy(product, PACKAGES.joinpath(*extension.name.split(".")).with_suffix(".pyd"))
 
 
+def copy(folder, parent):
+    shutil.rmtree(parent / folder, ignore_errors=True)
+    shutil.copytree(folder, parent / folder, ignore=shutil.ignore_patterns("*.so", "__pycache__"))
+
+
 def install_package():
-    shutil.rmtree(PACKAGES / "gensim_classvec", ignore_errors=True)
-    shutil.copytree("gensim_classvec", PACKAGES / "gensim_classvec", ignore=shutil.ignore_patterns("*.so"))
+    copy("gensim_classvec", PACKAGES)
+    for folder in ("tests", "benchmarks", "examples"):
+        copy(folder, WORK)
+    shutil.copy("pyproject.toml", WORK)
     OBJECTS.mkdir(exist_ok=True)
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         list(pool.map(build, SETUP["extensions"]()))
 
 
 def under_wine(arguments):
-    wine = {"WINEPREFIX": str(HOME / "wine"), "WINEDEBUG": "-all", "WINEPATH": str(PYTHON / "Library" / "bin")}
-    # The checkout, which holds the Linux build, stays off the path of every process.
-    python = {"PYTHONSAFEPATH": "1", "PYTHONUNBUFFERED": "1", "OMP_NUM_THREADS": "1"}
     # Python under Wine cannot write to a file that it inherits, so its output is piped.
     pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     command = ["wine", PYTHON / "python.exe", "-m", "pytest", *arguments]
-    with subprocess.Popen(command, env=os.environ | wine | python, **pipes) as process:
+    with subprocess.Popen(command, cwd=WORK, env=ENVIRONMENT, **pipes) as process:
         while output := process.stdout.read1():
             sys.stdout.buffer.write(output)
             sys.stdout.flush()

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
+from ..._support.log_ratios import log_lift
 from .. import layers
 from .ngrams import Ngrams
 
@@ -29,7 +30,7 @@ class Evidence:
         """A ratio is the difference of two logarithms: one for the class, which is mostly 0, and one for all."""
         totals = np.asarray(self.counts.sum(axis=0)).ravel() + 1
         logs = self.counts.copy()
-        logs.data = np.log1p(np.maximum(logs.data, 0) * (totals[-1] / totals / PRIOR)[logs.indices])
+        logs.data = log_lift(np.maximum(logs.data, 0), (totals / totals[-1])[logs.indices], PRIOR)
         return logs[:, :-1], logs[:, -1].toarray().ravel()
 
     def at(self, grams: Ngrams, tokens: np.ndarray) -> np.ndarray:

@@ -1,23 +1,23 @@
 """What the network is given at each position of a text."""
 
 import itertools
-from typing import Any
 
 import numpy as np
 from gensim.models import KeyedVectors
 
 from ..._support.numbering import ids_in
+from ..._support.values import Label, Word
 from ...class_word2vec import ClassWord2Vec
 from .texts import Tokenized
 
 SHAPES = 5
-TOKENS_A_PART = 1024  # more would outgrow the cache
+BATCH_TOKENS = 1024  # more would outgrow the cache
 
 
-class Tables:
+class EmbeddingLookup:
     """The embeddings, with any pretrained words that the training texts lack."""
 
-    def __init__(self, model: ClassWord2Vec, extra: KeyedVectors, classes: list[Any]) -> None:
+    def __init__(self, model: ClassWord2Vec, extra: KeyedVectors, classes: list[Label]) -> None:
         self._tables, self._words = model._tables, len(model.wv)
         self.index = model.wv.key_to_index | {word: row for row, word in enumerate(extra.index_to_key, len(model.wv))}
         # Vectors from little text share one large component, which would only load the filters' biases.
@@ -46,7 +46,7 @@ def _rounded(length: int) -> int:
 class Positions:
     """The first `max_length` tokens of some texts, end to end."""
 
-    def __init__(self, texts: list[Tokenized], index: dict[Any, int], max_length: int) -> None:
+    def __init__(self, texts: list[Tokenized], index: dict[Word, int], max_length: int) -> None:
         full = np.array([len(text.words) for text in texts], np.int64)
         self.lengths = np.minimum(full, max_length)
         self.starts = self.lengths.cumsum() - self.lengths
@@ -72,6 +72,6 @@ class Positions:
         result[inside] = values
         return result
 
-    def parts(self, texts: np.ndarray) -> list[np.ndarray]:
+    def batches(self, texts: np.ndarray) -> list[np.ndarray]:
         """These texts in runs that are small enough to score at once."""
-        return np.split(texts, np.flatnonzero(np.diff(self.lengths[texts].cumsum() // TOKENS_A_PART)) + 1)
+        return np.split(texts, np.flatnonzero(np.diff(self.lengths[texts].cumsum() // BATCH_TOKENS)) + 1)

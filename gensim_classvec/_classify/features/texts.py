@@ -1,14 +1,14 @@
 """Users' texts as tokens."""
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from ..._support.notices import progress_bar, warn
-from ..._support.values import as_list, is_several
+from ..._support.values import RawText, Word, as_list, is_several
 from ..._tables.sources import ROW_LIMIT, too_long
 from ..._text.tokenizer import TOKENIZERS
 from .hashes import Columns
@@ -32,19 +32,19 @@ def words_in(texts: list[Tokenized]) -> list[list[str]]:
     return [text.words for text in texts]
 
 
-def _is_tokens(text: Any) -> bool:
+def _is_tokens(text: object) -> bool:
     return is_several(text) and not isinstance(text, Mapping) and str(getattr(text, "dtype", "")) not in FLOATS
 
 
-def _tokens(text: Any) -> list[Any]:
+def _tokens(text: object) -> list[Word]:
     return as_list(getattr(text, "words", text))
 
 
-def _is_one_string(row: Any) -> bool:
+def _is_one_string(row: object) -> bool:
     return isinstance(row, list) and len(row) == 1 and isinstance(row[0], str)
 
 
-def _passage_in(rows: list[Any]) -> str | None:
+def _passage_in(rows: list[str | list[Word]]) -> str | None:
     """One of the passages, if those make up most of what these rows give as tokens."""
     tokens = [str(token) for row in rows if isinstance(row, list) for token in row]
     passages = [token for token in tokens if len(token.split()) >= PASSAGE_WORDS]
@@ -59,11 +59,11 @@ class Reading(NamedTuple):
     tokens_given: bool = False  # whether it was fitted to lists of tokens alone
     columns: tuple[str, ...] = ()  # of a file, from which its texts were joined
 
-    def read(self, texts: Any) -> list[Tokenized]:
+    def read(self, texts: Iterable[RawText]) -> list[Tokenized]:
         """Strings are tokenised; lists of tokens are taken as they are."""
         return list(map(self.tokenized, self.checked(texts)))
 
-    def read_to_keep(self, texts: Any, progress: bool | None) -> list[Tokenized]:
+    def read_to_keep(self, texts: Iterable[RawText], progress: bool | None) -> list[Tokenized]:
         """As `read`, for a corpus: it shows progress, and holds each distinct token once."""
         rows, result = self.checked(texts), []
         with progress_bar(progress if rows else False, "reading", iterable=rows, unit=" texts") as bar:
@@ -73,7 +73,7 @@ class Reading(NamedTuple):
                 result.append(Tokenized(words, written, text.raw))
         return result
 
-    def tokenized(self, text: str | list[Any]) -> Tokenized:
+    def tokenized(self, text: str | list[Word]) -> Tokenized:
         if len(text) > ROW_LIMIT:
             raise too_long("a text")
         if isinstance(text, str):
@@ -83,7 +83,7 @@ class Reading(NamedTuple):
         words = list(map(str, text))
         return Tokenized(words, words)
 
-    def checked(self, texts: Any) -> list[Any]:
+    def checked(self, texts: Any) -> list[str | list[Word]]:
         """Each text, as a string or a list."""
         if sparse.issparse(texts):
             raise TypeError("the texts are a sparse matrix: pass strings or lists of tokens, with no vectoriser")
@@ -99,7 +99,7 @@ class Reading(NamedTuple):
             raise TypeError(f"pass a list of texts, not one {type(texts).__name__}")
         if getattr(texts, "ndim", 1) == 2 and texts.shape[1] == 1:
             texts = texts[:, 0]
-        rows: list[Any] = []
+        rows: list[str | list[Word]] = []
         for at, text in enumerate(texts):
             if not isinstance(text, str) and not _is_tokens(text):
                 raise ValueError(f"text {at} is {text!r:.40} ({type(text).__name__}), not a string or a list of tokens")

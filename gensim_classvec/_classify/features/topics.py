@@ -11,7 +11,7 @@ from scipy import sparse
 from ..._support.numbering import ids_in
 from ..._support.vectors import keyed, unit
 from ...word2vec import Word2Vec
-from .private import trim_rule
+from ..embeddings import trim_rule
 
 SIZE, WINDOW = 200, 20  # so wide a window finds what a word is about, and not its part of speech
 TOKENS_TRAINED = 15_000_000  # over all epochs: a small text is read many times

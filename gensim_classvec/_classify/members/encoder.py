@@ -39,7 +39,8 @@ class Encoder(Member):
 
     @classmethod
     def fit(cls, training: TrainingSet) -> tuple["Encoder", np.ndarray]:
-        encoder = SentenceEncoder(training.params.encoder)
+        assert training.settings.encoder is not None
+        encoder = SentenceEncoder(training.settings.encoder)
         x = encoder([text.whole() for text in training.texts.rows])
 
         def fit(known: np.ndarray) -> np.ndarray:
@@ -55,8 +56,8 @@ class Encoder(Member):
         self._encoder = encoder
         return self
 
-    def open(self, params: Settings, supplied: bool) -> None:
-        given = self.name if params.encoder is None else params.encoder
+    def open(self, settings: Settings, supplied: bool) -> None:
+        given = self.name if settings.encoder is None else settings.encoder
         if given is None:
             raise ValueError("this classifier was trained with an encoder object: pass it to load, as encoder=")
         revision = self.revision if given == self.name else None

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
+from ..._support.log_ratios import log_lift
 from ..features.evidence import PRIOR
 from ..features.hashes import Columns
 from ..features.ngrams import CHAR_KEYS, Ngrams
@@ -49,7 +50,7 @@ def _variance(keys: np.ndarray, presence: sparse.csr_matrix, uses: np.ndarray, i
     few = min(inside.sum(), (1 - inside).sum())
     share = np.clip(ours.sum() / uses.sum(), 1e-6, 1 - 1e-6)
     trust = few / (few + HALF_TRUSTED)
-    ratio = np.log1p(ours / (PRIOR * share)) - np.log1p((uses - ours) / (PRIOR * (1 - share)))
+    ratio = log_lift(ours, share, PRIOR) - log_lift(uses - ours, 1 - share, PRIOR)
     scale = trust * (0.5 + np.abs(ratio)) + (1 - trust) * np.where(keys < CHAR_KEYS, np.float32(2), np.float32(1))
     return np.append(scale**2, np.float32(1))
 

@@ -26,7 +26,7 @@ class Member:
         """From 0 to 1: how far to believe its scores until validated rows say otherwise."""
         return 1
 
-    def open(self, params: Settings, supplied: bool) -> None:
+    def open(self, settings: Settings, supplied: bool) -> None:
         """After loading, find what the file only names. `supplied` says that the user has just named it."""
 
     def scores(self, texts: Texts) -> np.ndarray:

@@ -4,7 +4,7 @@ import copy
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from gensim.models import KeyedVectors
@@ -14,17 +14,20 @@ from ...class_word2vec import ClassWord2Vec
 from .. import epochs, forward
 from ..features.evidence import Evidence, out_of_fold
 from ..features.hashes import Columns
-from ..features.positions import SHAPES, Positions, Tables
+from ..features.positions import SHAPES, EmbeddingLookup, Positions
 from ..features.texts import Texts
 from ..framework import start_keras
-from ..splits import with_lone_apart
+from ..splits import with_lone_groups_split
 from ..training_set import TrainingSet
 from .member import Member
 
-Seen = Callable[[np.ndarray], np.ndarray]  # the evidence at some positions
+if TYPE_CHECKING:
+    import keras
+
+EvidenceAt = Callable[[np.ndarray], np.ndarray]  # the evidence at some positions
 
 RATE = 4e-3  # Adam's: high, since each epoch's weights are averaged
-WIDEST_CLUES = 48  # many classes' evidence is projected down, so that the towers' cost stays the same
+WIDEST_FEATURES = 48  # many classes' evidence is projected down, so that the towers' cost stays the same
 
 
 @dataclass(eq=False)
@@ -37,7 +40,7 @@ class Network(Member):
     embeddings: ClassWord2Vec
     extra_words: KeyedVectors
     keys: np.ndarray
-    gain: float  # on clues that are projected. Many of them move together, so at full size Adam's steps overshoot
+    gain: float  # on features that are projected. Many of them move together, so at full size Adam's steps overshoot
     counts: sparse.csr_matrix = None  # see Evidence
     weights: list[np.ndarray] = field(default_factory=list)  # in Keras's order
     history: list[float] = field(default_factory=list)  # the validation loss of each epoch
@@ -47,28 +50,34 @@ class Network(Member):
         return float(1 - training.targets.any(axis=0).sum() / training.targets.sum())
 
     @cached_property
-    def _tables(self) -> Tables:
-        return Tables(self.embeddings, self.extra_words, self.labels.classes)
+    def _tables(self) -> EmbeddingLookup:
+        return EmbeddingLookup(self.embeddings, self.extra_words, self.labels.classes)
 
-    def _build(self, seed: int) -> Any:
+    def _build(self, seed: int) -> "keras.Model":
         start_keras()
-        from ...cnn import Parts, finish, keras, tower
+        import keras
 
-        parts = Parts(seed, self.widths, self.filters)
+        from ...cnn import LayerFactory, finish, tower
+
+        factory = LayerFactory(seed, self.widths, self.filters)
         n = len(self.labels.classes)
         ids = keras.Input((None,), dtype="int32", name="ids")
         tables = [keras.Input((None, self.embeddings.vector_size), name=name) for name in ("general", "class_specific")]
-        clues = keras.Input((None, 5 * (n + 1) + SHAPES), name="evidence")
-        narrow = parts.dense(WIDEST_CLUES, None)(clues * self.gain) if clues.shape[-1] > WIDEST_CLUES else clues
+        features = keras.Input((None, 5 * (n + 1) + SHAPES), name="evidence")
+        narrow = (
+            factory.dense(WIDEST_FEATURES, None)(features * self.gain)
+            if features.shape[-1] > WIDEST_FEATURES
+            else features
+        )
         pooled = [
-            feature
+            response
             for vectors in tables
-            for feature in tower(ids, keras.ops.concatenate([vectors, narrow], axis=-1), parts.convolutions())
+            for response in tower(ids, keras.ops.concatenate([vectors, narrow], axis=-1), factory.convolutions())
         ]
-        return finish([ids, *tables, clues], pooled, parts, n, self.labels.several, learning_rate=RATE)
+        return finish([ids, *tables, features], pooled, factory, n, self.labels.several, learning_rate=RATE)
 
     @cached_property
-    def keras_model(self) -> Any:
+    def keras_model(self) -> "keras.Model":
         network = self._build(0)
         network.set_weights(self.weights)
         return network
@@ -81,7 +90,7 @@ class Network(Member):
     def _columns(self) -> Columns:
         return Columns(self.keys)
 
-    def _inputs(self, positions: Positions, evidence: Seen, texts: np.ndarray) -> list[np.ndarray]:
+    def _inputs(self, positions: Positions, evidence: EvidenceAt, texts: np.ndarray) -> list[np.ndarray]:
         """For each position of these texts: its id, its two vectors, its evidence and its shape."""
         at = positions.of(texts)
         rows, seen = positions.rows[at], evidence(at)
@@ -91,18 +100,20 @@ class Network(Member):
             specific = self._tables.in_class(rows, (seen[:, 0] + seen[:, 1] + seen[:, 2])[:, :-1].argmax(axis=1))
         return [rows + 2, general, specific, flat if self.evidence else np.zeros_like(flat), positions.shapes[at]]
 
-    def _scores(self, positions: Positions, seen: Seen, weights: list[np.ndarray], texts: np.ndarray) -> np.ndarray:
+    def _scores(
+        self, positions: Positions, seen: EvidenceAt, weights: list[np.ndarray], texts: np.ndarray
+    ) -> np.ndarray:
         scores = []
         first = 2 * (weights[0].ndim == 2)
         count = 2 * len(self.widths)
-        for part in positions.parts(texts):
+        for part in positions.batches(texts):
             _, *tables, evidence, shapes = self._inputs(positions, seen, part)
             if first:
-                clues = (evidence @ weights[0][:-SHAPES] + shapes @ weights[0][-SHAPES:]) * self.gain + weights[1]
+                features = (evidence @ weights[0][:-SHAPES] + shapes @ weights[0][-SHAPES:]) * self.gain + weights[1]
             else:
-                clues = np.hstack([evidence, shapes])
+                features = np.hstack([evidence, shapes])
             pooled = [
-                forward.tower(np.hstack([vectors, clues]), positions.lengths[part], weights[at : at + count])
+                forward.tower(np.hstack([vectors, features]), positions.lengths[part], weights[at : at + count])
                 for vectors, at in zip(tables, (first, first + count), strict=True)
             ]
             scores.append(forward.finish(pooled, weights, self.labels.several))
@@ -110,16 +121,16 @@ class Network(Member):
 
     @classmethod
     def fit(cls, training: TrainingSet) -> tuple["Network", np.ndarray]:
-        params = training.params
+        settings = training.settings
         grams, presence = training.texts.ngrams()
-        shape = tuple(params.widths), params.filters, params.max_length, params.evidence, params.class_tables
-        rest = grams.keys, min(WIDEST_CLUES / (5 * len(training.labels.classes)), 1)
+        shape = tuple(settings.widths), settings.filters, settings.max_length, settings.evidence, settings.class_tables
+        rest = grams.keys, min(WIDEST_FEATURES / (5 * len(training.labels.classes)), 1)
         self = cls(training.labels, *shape, copy.deepcopy(training.embeddings[0]), training.embeddings[1], *rest)
         network = self._build(training.seed)
         first = network.get_weights()
-        group = with_lone_apart(training.targets, training.group)
+        group = with_lone_groups_split(training.targets, training.group)
 
-        def inputs(member: Network, known: np.ndarray) -> tuple[epochs.Batch, epochs.Score, np.ndarray]:
+        def inputs(member: Network, known: np.ndarray) -> tuple[epochs.Batch, epochs.Scorer, np.ndarray]:
             positions = Positions(training.texts.rows, member._tables.index, self.max_length)
             counted = training.counted * known
             new = ~known.repeat(positions.lengths)

@@ -1,10 +1,10 @@
 """Turning a use of a word into a vector. The statistics see only this interface."""
 
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
 
+from ..._support.values import Word
 from ..text import Spans
 
 
@@ -20,7 +20,7 @@ class Uses:
         """The same for two halves of each context, which have no word in common."""
         raise NotImplementedError
 
-    def of_words(self, words: list[Any]) -> np.ndarray:
+    def of_words(self, words: list[Word]) -> np.ndarray:
         """For each word, the direction in which a use lies when that word is near it."""
         raise NotImplementedError
 

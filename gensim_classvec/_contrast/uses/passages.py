@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 from itertools import chain
-from typing import Any
 
 import numpy as np
 
 from ..._support.notices import progress_bar
+from ..._support.values import Word
 from ..._support.vectors import unit
 from ..._text.encoder import SentenceEncoder
 from ..reach import Reach
@@ -88,7 +88,7 @@ class PassageUses(Uses):
     def halves(self, spans: Spans) -> tuple[np.ndarray, np.ndarray]:
         return self._words.halves(spans)
 
-    def of_words(self, words: list[Any]) -> np.ndarray:
+    def of_words(self, words: list[Word]) -> np.ndarray:
         return self._joined(self._words.of_words(words), self._encoder([str(word).replace("_", " ") for word in words]))
 
     def method(self) -> str:

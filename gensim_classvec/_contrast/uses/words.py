@@ -6,6 +6,7 @@ import numpy as np
 from gensim.models import KeyedVectors
 
 from ..._support.numbering import ids_in
+from ..._support.values import Word
 from ..._support.vectors import keyed, unit
 from ..._text.tokenizer import encodable
 from ...fasttext import FastText
@@ -74,7 +75,7 @@ class WordUses(Uses):
         odd = np.arange(WINDOW) % 2
         return self._sums(spans, self._weights * odd), self._sums(spans, self._weights * (1 - odd))
 
-    def of_words(self, words: list[Any]) -> np.ndarray:
+    def of_words(self, words: list[Word]) -> np.ndarray:
         rows = self._table[ids_in(self._text.index, words)]
         if unknown := [word for word, row in zip(words, rows, strict=True) if not row.any()]:
             raise KeyError(f"{unknown[0]!r} has no vector: it is too rare, or it was left out")

@@ -43,7 +43,7 @@ class Tags(NamedTuple):
         return replace(objective, inputs=tuple(inputs), targets=tuple(targets))
 
 
-class Documents(NamedTuple):
+class OwnDocuments(NamedTuple):
     """A partition's own. Its rows `ours` are tags that others have too: the rows `theirs` of the shared table."""
 
     tags: Tags

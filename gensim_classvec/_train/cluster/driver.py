@@ -11,25 +11,28 @@ from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import CancelledError
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from dask.bag import Bag
-from distributed import Client, KilledWorker, wait
+from dask.delayed import Delayed
+from distributed import Client, Future, KilledWorker, wait
 
 from ..._support.notices import warn
 from ..cpu.backend import check_finite
 from ..engine.backend import Epoch, Phase, Tick, Totals
-from ..engine.census import Census
 from ..engine.chunks import Schema
 from ..engine.corpus import Index
+from ..engine.counting import VocabularyCounter
 from . import merge, replica
-from .documents import Documents, Tags
+from .documents import OwnDocuments, Tags
 from .replica import Packed, Replica
 
 ATTEMPTS, WAIT_SECONDS, PAUSE_SECONDS = 5, 120, 10
 IDENTITY = "local_directory"  # new with each worker process, while its address and "id" may stay the same
 FAN_IN = 8  # censuses added up by one task
+
+T = TypeVar("T")
 
 
 class WorkerLost(RuntimeError):
@@ -39,13 +42,13 @@ class WorkerLost(RuntimeError):
 @dataclass
 class Partition:
     number: int
-    source: Any  # a Delayed, which can read it again
-    read: Any  # futures, from here on
+    source: Delayed  # which can read it again
+    read: Future | None
     tokens: int = 0
     tags: Any = None  # at first the tags, and then their rows in the model
     worker: str | None = None
-    encoded: Any = None
-    documents: Any = None
+    encoded: Future | None = None
+    documents: Future | None = None
 
 
 class Driver:
@@ -90,7 +93,7 @@ class Driver:
         now = self._await_workers()
         return any(address not in now or now[address][IDENTITY] != self._lives[address] for address in needed)
 
-    def _wait(self, futures: Sequence[Any], needed: Sequence[str] = ()) -> None:
+    def _wait(self, futures: Sequence[Future], needed: Sequence[str] = ()) -> None:
         """Wait, raising a task's error, or WorkerLost: a task tied to a dead worker would wait for ever."""
         while True:
             with suppress(asyncio.TimeoutError):
@@ -103,12 +106,12 @@ class Driver:
             if all(future.status == "finished" for future in futures):
                 return
 
-    def census(self) -> Census:
+    def count(self) -> VocabularyCounter:
         reads = [part.read for part in self.partitions]
-        sums = self.client.map(replica.census_of, reads)
+        sums = self.client.map(replica.counter_of, reads)
         while len(sums) > 1:
             groups = [sums[at : at + FAN_IN] for at in range(0, len(sums), FAN_IN)]
-            sums = [self.client.submit(replica.add_censuses, *group) for group in groups]
+            sums = [self.client.submit(replica.add_counters, *group) for group in groups]
         outlines = self.client.map(replica.outline, reads)
         self._wait([*sums, *outlines])
         for part, (tokens, tags) in zip(self.partitions, self.client.gather(outlines), strict=True):
@@ -123,10 +126,10 @@ class Driver:
             part.tags = index.tag_rows(part.tags)
         self._shared_tags = np.flatnonzero(np.bincount(np.concatenate([part.tags for part in self.partitions])) > 1)
 
-    def _submit(self, worker: str | None, function: Callable[..., Any], *args: Any) -> Any:
+    def _submit(self, worker: str | None, function: Callable[..., object], *args: object) -> Future:
         return self.client.submit(function, *args, workers=[worker], pure=False)
 
-    def _scatter(self, value: Any, worker: str | None) -> Any:
+    def _scatter(self, value: object, worker: str | None) -> Future:
         return self.client.scatter([value], workers=[worker], hash=False)[0]
 
     def _length(self) -> float:
@@ -143,7 +146,7 @@ class Driver:
             for epoch, then in self._uncollected
         ]
 
-    def _place(self, workers: dict[str, int], phase: Any, rounds: int) -> None:
+    def _place(self, workers: dict[str, int], phase: Future, rounds: int) -> None:
         """Encode each partition that has no worker on the least busy one, by choice where it was read."""
         load, index = dict.fromkeys(workers, 0.0), None
         for part in self.partitions:
@@ -154,8 +157,8 @@ class Driver:
             else:
                 part.worker = part.encoded = part.documents = None
         for part in sorted((part for part in self.partitions if not part.worker), key=lambda part: -part.tokens):
-            holders = self.client.who_has([part.read])[part.read.key] if part.read else ()
-            part.worker = worker = min(load, key=lambda worker: (load[worker], worker not in holders))
+            readers = self.client.who_has([part.read])[part.read.key] if part.read else ()
+            part.worker = worker = min(load, key=lambda worker: (load[worker], worker not in readers))
             load[worker] += part.tokens / workers[worker]
             words, _, values = self.index
             index = index or self._scatter(pickle.dumps((words, values)), worker)
@@ -166,7 +169,7 @@ class Driver:
             part.read = None
             if self.has_documents:
                 ours = np.flatnonzero(np.isin(part.tags, self._shared_tags))
-                documents = Documents(
+                documents = OwnDocuments(
                     Tags.of(self.phase).take(part.tags), ours, self._shared_tags.searchsorted(part.tags[ours])
                 )
                 part.documents = self._submit(
@@ -181,7 +184,7 @@ class Driver:
                     workers[worker],
                 )
 
-    def _prepare(self, workers: dict[str, int]) -> tuple[Any, int]:
+    def _prepare(self, workers: dict[str, int]) -> tuple[Future, int]:
         """Send the weights, without the documents that one partition owns, and see that each partition has a worker."""
         tokens = sum(part.tokens for part in self.partitions)
         busy = min(len(workers), len(self.partitions))
@@ -193,7 +196,7 @@ class Driver:
         self._place(workers, phase, rounds)
         return phase, rounds
 
-    def _merge(self, replicas: dict[str, Any], alpha: float) -> list[Any]:
+    def _merge(self, replicas: dict[str, Future], alpha: float) -> list[Future]:
         """Each shard's update, made by its owner from every replica's changes to it."""
         owners, updates = list(replicas)[: merge.MOST_SHARDS], []
         for shard, owner in enumerate(owners):
@@ -217,7 +220,7 @@ class Driver:
             )
             for worker, parts in held.items()
         }
-        previous: list[Any] = []
+        previous: list[Future] = []
         for at in range(rounds):
             replicas = {
                 worker: self._submit(worker, Replica.train, replicas[worker], [p.encoded for p in parts], epoch, at)
@@ -258,7 +261,7 @@ class Driver:
         tick(1)
         return total
 
-    def _surviving(self, action: Callable[[dict[str, int]], Any]) -> Any:
+    def _surviving(self, action: Callable[[dict[str, int]], T]) -> T:
         for _ in range(ATTEMPTS):
             workers, lives = self._await_workers(), self._lives
             self._lives = {address: info[IDENTITY] for address, info in workers.items()}
@@ -290,7 +293,7 @@ class Driver:
 
     def _collect(self, workers: dict[str, int]) -> None:
         self._prepare(workers)
-        futures = [part.documents for part in self.partitions]
+        futures = [part.documents for part in self.partitions if part.documents is not None]
         self._wait(futures, [str(part.worker) for part in self.partitions])
         for part, documents in zip(self.partitions, self.client.gather(futures), strict=True):
             alone = np.delete(np.arange(len(part.tags)), documents.ours)

@@ -1,7 +1,7 @@
 """What runs on a worker: reading and encoding its partitions, and training its copy of the weights."""
 
 import pickle
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from contextlib import closing
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -10,25 +10,25 @@ import numpy as np
 
 from ..cpu.backend import Threads
 from ..engine.backend import Epoch, Phase, Totals
-from ..engine.census import Census
-from ..engine.chunks import Chunk, Column, Schema, read_rows
+from ..engine.chunks import Chunk, KeyColumn, Schema, read_rows
 from ..engine.corpus import Encoded, Index, Store
+from ..engine.counting import VocabularyCounter
 from . import merge
-from .documents import Documents, Tags
+from .documents import OwnDocuments, Tags
 from .rows import add_rows
 
 
 class Read(NamedTuple):
-    """A partition after its one pass, in its census's numbering."""
+    """A partition after its one pass, in its counter's numbering."""
 
-    census: Census
+    counter: VocabularyCounter
     chunk: Chunk
 
 
-def read(rows: Iterable[Any], schema: Schema, folder: str | None) -> list[Read]:
-    census = Census(schema)
+def read(rows: Iterable[object], schema: Schema, folder: str | None) -> list[Read]:
+    counter = VocabularyCounter(schema)
     with closing(Store(folder)) as store:
-        for chunk in map(census.add, read_rows(rows, schema)):
+        for chunk in map(counter.add, read_rows(rows, schema)):
             store.append(
                 chunk.words.ids,
                 chunk.offsets,
@@ -36,28 +36,28 @@ def read(rows: Iterable[Any], schema: Schema, folder: str | None) -> list[Read]:
                 chunk.tag_offsets,
                 {name: column.ids for name, column in chunk.values.items()},
             )
-        stored = store.encoded(census.values)
+        stored = store.encoded(counter.values)
         words, offsets, tags, tag_offsets = map(np.array, stored[:4])
         values = {
-            name: Column(list(tally.index), np.array(ids))
-            for (name, tally), ids in zip(census.values.items(), stored.values, strict=True)
+            name: KeyColumn(list(tally.index), np.array(ids))
+            for (name, tally), ids in zip(counter.values.items(), stored.values, strict=True)
         }
-    word_column = Column(list(census.words.index), words)
-    tag_column = Column(list(census.tags.index), tags)
-    return [Read(census, Chunk(word_column, offsets, tag_column, tag_offsets, values))]
+    word_column = KeyColumn(list(counter.words.index), words)
+    tag_column = KeyColumn(list(counter.tags.index), tags)
+    return [Read(counter, Chunk(word_column, offsets, tag_column, tag_offsets, values))]
 
 
-def census_of(partition: list[Read]) -> Census:
-    return partition[0].census
+def counter_of(partition: list[Read]) -> VocabularyCounter:
+    return partition[0].counter
 
 
-def outline(partition: list[Read]) -> tuple[int, list[Any]]:
+def outline(partition: list[Read]) -> tuple[int, list[Hashable]]:
     """A partition's number of tokens, and its tags."""
-    return partition[0].census.n_tokens, partition[0].chunk.tags.keys
+    return partition[0].counter.n_tokens, partition[0].chunk.tags.keys
 
 
-def add_censuses(*parts: Census) -> Census:
-    total = Census(Schema())
+def add_counters(*parts: VocabularyCounter) -> VocabularyCounter:
+    total = VocabularyCounter(Schema())
     for part in parts:
         total.merge(part)
     return total
@@ -95,7 +95,7 @@ class Replica:
     """One worker's weights, for one epoch. Each task returns it, so that Dask orders the tasks."""
 
     def __init__(
-        self, phase: Packed, numbers: list[int], documents: list[Documents | None], rounds: int, threads: int
+        self, phase: Packed, numbers: list[int], documents: list[OwnDocuments | None], rounds: int, threads: int
     ) -> None:
         self.phase: Phase = phase.unpack()
         self.numbers, self.rounds, self.threads = numbers, rounds, threads
@@ -140,13 +140,13 @@ class Replica:
     def results(self, with_weights: bool) -> tuple[Totals, int, int, dict[str, np.ndarray]]:
         return self.totals, sum(self.sent), self.received, self.agreed if with_weights else {}
 
-    def documents_of(self, at: int) -> Documents | None:
+    def documents_of(self, at: int) -> OwnDocuments | None:
         return self.documents[at]
 
 
 def catch_up(
-    phase: Packed, number: int, part: Encoded, documents: Documents, epochs: list[Epoch], rounds: int, threads: int
-) -> Documents | None:
+    phase: Packed, number: int, part: Encoded, documents: OwnDocuments, epochs: list[Epoch], rounds: int, threads: int
+) -> OwnDocuments | None:
     """Learn again the document vectors that a lost worker held. What the rest of the model learns is dropped."""
     replica = Replica(phase, [number], [documents], rounds, threads)
     for epoch in epochs:

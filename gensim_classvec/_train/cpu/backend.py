@@ -6,8 +6,8 @@ from functools import partial
 
 import numpy as np
 
-from ..._support.pool import Pool
-from ..engine.backend import Epoch, Order, Phase, Stretch, Texts, Tick, Totals, diverged
+from ..._support.thread_pool import ThreadPool
+from ..engine.backend import CorpusPass, Epoch, Order, Phase, Stretch, Tick, Totals, diverged
 from ..engine.corpus import Encoded
 from ..engine.objective import Objective
 from ..kernel import train
@@ -46,7 +46,7 @@ def check_finite(phase: Phase, workers: int, words: np.ndarray | None = None) ->
     for name, weights in phase.weights().items():
         if words is not None and len(weights) > ROWS_A_TOKEN * len(words):
             weights = weights.take(words, axis=0, mode="clip")
-        with Pool(workers) as pool:
+        with ThreadPool(workers) as pool:
             blocks = np.array_split(weights, weights.size // CHECKED + 1)
             if not all(pool.map(lambda block: np.isfinite(block).all(), blocks)):
                 raise diverged(name, phase.alpha)
@@ -55,7 +55,7 @@ def check_finite(phase: Phase, workers: int, words: np.ndarray | None = None) ->
 class Threads:
     """The back end for this process. It trains the model's own arrays, so there is nothing to pull."""
 
-    def __init__(self, texts: Texts, workers: int) -> None:
+    def __init__(self, texts: CorpusPass, workers: int) -> None:
         self.texts, self.workers = texts, workers
 
     def push(self, phase: Phase) -> None:

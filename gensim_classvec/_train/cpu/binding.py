@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ..engine.objective import AttributeRows, ClassRows, Ngrams, Noise, Objective, Paths, Table, TagRows, WordRows
+from ..engine.objective import AttributeRows, CharNgrams, ClassRows, Noise, Objective, Paths, Table, TagRows, WordRows
 from ..kernel import arrays, train
 from .common_rows import CommonRows
 from .forms import instruction_set
@@ -31,7 +31,7 @@ def _bind_table(table: Table, common: Common = NO_COPIES, noise: Noise | None = 
     return arrays.Table(table.rows, table.locks, _bind_noise(noise) if noise else None, common.get(table.name))
 
 
-def _bind_ngrams(ngrams: Ngrams, common: Common) -> arrays.Subwords:
+def _bind_ngrams(ngrams: CharNgrams, common: Common) -> arrays.Subwords:
     return arrays.Subwords(ngrams.start, ngrams.row, _bind_table(ngrams.table, common))
 
 

@@ -27,23 +27,23 @@ class CommonRows(NamedTuple):
     dropped: np.ndarray  # the share of a change that is left out, where the other threads have made it too
 
 
-class Uses(NamedTuple):
+class RowUses(NamedTuple):
     """Rows, which may repeat, each with the share of the text's tokens that it stands for."""
 
     rows: np.ndarray
     shares: np.ndarray
 
-    def summed(self) -> "Uses":
+    def summed(self) -> "RowUses":
         known = self.rows >= 0
         rows, places = np.unique(self.rows[known], return_inverse=True)
-        return Uses(rows, np.bincount(places, self.shares[known], len(rows)))
+        return RowUses(rows, np.bincount(places, self.shares[known], len(rows)))
 
-    def spread(self, start: np.ndarray, parts: np.ndarray) -> "Uses":
+    def spread(self, start: np.ndarray, parts: np.ndarray) -> "RowUses":
         """Where row r stands for `parts[start[r]:start[r + 1]]`."""
         rows, shares = self.summed()
         counts = start[rows + 1] - start[rows]
         places = np.arange(counts.sum()) + np.repeat(start[rows] - (counts.cumsum() - counts), counts)
-        return Uses(parts[places], np.repeat(shares, counts))
+        return RowUses(parts[places], np.repeat(shares, counts))
 
 
 class Sample:
@@ -68,13 +68,13 @@ class Sample:
         first = text.tag_offsets[sentences]
         return np.where(first < text.tag_offsets[sentences + 1], text.tags.take(first, mode="clip"), -1)
 
-    def of_lookup(self, lookup: Lookup) -> dict[str, Uses]:
+    def of_lookup(self, lookup: Lookup) -> dict[str, RowUses]:
         if isinstance(lookup, AttributeRows):
-            return {lookup.table.name: Uses(self.text.values[lookup.column][self.positions], self.shares)}
+            return {lookup.table.name: RowUses(self.text.values[lookup.column][self.positions], self.shares)}
         if isinstance(lookup, TagRows):
-            return {lookup.table.name: Uses(self.tags(), self.shares)}
+            return {lookup.table.name: RowUses(self.tags(), self.shares)}
         if isinstance(lookup, WordRows):
-            words = Uses(self.words, self.shares)
+            words = RowUses(self.words, self.shares)
             if lookup.ngrams is None:
                 return {lookup.table.name: words}
             return {lookup.ngrams.table.name: words.spread(lookup.ngrams.start, lookup.ngrams.row)}
@@ -82,16 +82,16 @@ class Sample:
         labels, pairs = self.tags().astype(np.int64), lookup.keys(self.n_words)
         rows = np.minimum(np.searchsorted(pairs, labels * self.n_words + self.words), len(pairs) - 1)
         return {
-            lookup.table.name: Uses(np.where(labels >= 0, rows, -1), self.shares),
-            lookup.general.name: Uses(np.where(labels < 0, self.words, -1), self.shares),
+            lookup.table.name: RowUses(np.where(labels >= 0, rows, -1), self.shares),
+            lookup.general.name: RowUses(np.where(labels < 0, self.words, -1), self.shares),
         }
 
-    def of_target(self, target: Target) -> dict[str, Uses]:
+    def of_target(self, target: Target) -> dict[str, RowUses]:
         ((name, uses),) = self.of_lookup(target.lookup).items()
         return {name: uses if target.paths is None else uses.spread(target.paths.start, target.paths.node)}
 
 
-def chosen(uses: Uses, is_tree: bool, threads: int, run_tokens: float, weight: float = 1) -> CommonRows:
+def chosen(uses: RowUses, is_tree: bool, threads: int, run_tokens: float, weight: float = 1) -> CommonRows:
     rows, shares = uses.summed()
     commonest = np.argsort(-shares, kind="stable")[:MOST_ROWS]
     rows, shares = rows[commonest], np.maximum(shares[commonest], 1e-12)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..._support.pool import Pool
+from ..._support.thread_pool import ThreadPool
 from ..engine.backend import Tick, Totals
 from ..engine.corpus import Encoded
 from ..kernel.arrays import Text
@@ -46,7 +46,7 @@ def run(tasks: Iterable[Task], workers: int, tick: Tick = lambda done: None) -> 
         running.popleft()
         tick(done)
 
-    with Pool(workers) as pool:
+    with ThreadPool(workers) as pool:
         try:
             for task in tasks:
                 if len(running) == 2:

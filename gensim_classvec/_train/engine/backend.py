@@ -12,7 +12,7 @@ from .objective import Objective, Table
 Order = Literal["forward", "interleaved", "shuffled"]
 Share = TypeVar("Share", float, np.ndarray)
 Tick = Callable[[float], object]  # is told the share of an epoch that is done
-Texts = Callable[[], Iterable[Encoded]]  # one pass over a corpus
+CorpusPass = Callable[[], Iterable[Encoded]]  # one pass over a corpus
 
 
 @dataclass(frozen=True)

@@ -5,18 +5,19 @@ import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
+from typing import Any
 
 import numpy as np
 import smart_open
 
 from ..._support.files import FilePath
-from ..._support.pool import Pool
+from ..._support.thread_pool import ThreadPool
 from . import chunks
-from .chunks import Chunk, Column, Schema
+from .chunks import Chunk, KeyColumn, Schema
 from .lexicon import Joined, Lexicon
 
 BLOCK_BYTES = 1 << 21
-NO_TAGS = Column([], np.zeros(0, np.int32))
+NO_TAGS = KeyColumn([], np.zeros(0, np.int32))
 Block = bytes | Joined
 
 
@@ -50,7 +51,7 @@ class BlockReader:
             then have its ids. With None, each chunk numbers its own words.
     """
 
-    def __init__(self, workers: int, number: Callable[[list[str]], np.ndarray] | None) -> None:
+    def __init__(self, workers: int, number: Callable[[list[Any]], np.ndarray] | None) -> None:
         self.workers, self.number = workers, number
         self._shared = Lexicon()
         self._lexicons: dict[int, Lexicon] = {}  # by thread
@@ -60,7 +61,7 @@ class BlockReader:
         for lexicon in self._lexicons.values():
             lexicon.add_counts_to(counts)
 
-    def _read(self, block: Block, before: threading.Event, done: threading.Event) -> tuple[Column, np.ndarray]:
+    def _read(self, block: Block, before: threading.Event, done: threading.Event) -> tuple[KeyColumn, np.ndarray]:
         try:
             lexicon = self._lexicons.setdefault(threading.get_ident(), Lexicon()) if self.number else Lexicon()
             ends = lexicon.split(block) if isinstance(block, bytes) else lexicon.take(block)
@@ -70,9 +71,9 @@ class BlockReader:
         finally:
             before.wait()
             done.set()
-        return Column([] if self.number else lexicon.new_words(), lexicon.ids()), np.concatenate([[0], ends])
+        return KeyColumn([] if self.number else lexicon.new_words(), lexicon.ids()), np.concatenate([[0], ends])
 
-    def _words(self, blocks: Iterable[Block]) -> Iterator[tuple[Column, np.ndarray]]:
+    def _words(self, blocks: Iterable[Block]) -> Iterator[tuple[KeyColumn, np.ndarray]]:
         """Each block's words, and its sentences' offsets."""
 
         def turns() -> Iterator[tuple[Block, threading.Event, threading.Event]]:
@@ -82,7 +83,7 @@ class BlockReader:
                 before, done = done, threading.Event()
                 yield block, before, done
 
-        with Pool(self.workers) as pool:
+        with ThreadPool(self.workers) as pool:
             yield from pool.map(lambda turn: self._read(*turn), turns())
 
     def read_file(self, path: FilePath, schema: Schema, longest: int = 0) -> Iterator[Chunk]:
@@ -94,7 +95,7 @@ class BlockReader:
             for words, offsets in self._words(_file_blocks(os.fspath(path), documents or longest > 0)):
                 if documents:
                     count = len(offsets) - 1
-                    tags = Column(list(range(lines, lines + count)), np.arange(count, dtype=np.int32))
+                    tags = KeyColumn(list(range(lines, lines + count)), np.arange(count, dtype=np.int32))
                     lines += count
                     yield Chunk(words, offsets, tags, np.arange(count + 1, dtype=np.int64), {}, self.number is not None)
                 else:

@@ -2,7 +2,7 @@
 
 import itertools
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -25,7 +25,7 @@ class Schema(NamedTuple):
     tag_count: int | None = None  # that every document must have
 
 
-class Column(NamedTuple):
+class KeyColumn(NamedTuple):
     """Values as places in `keys`; -1 is missing."""
 
     keys: list[Any]
@@ -35,11 +35,11 @@ class Column(NamedTuple):
 class Chunk(NamedTuple):
     """Sentence s has `words[offsets[s]:offsets[s + 1]]`, tags likewise, and a value of each attribute a word."""
 
-    words: Column
+    words: KeyColumn
     offsets: np.ndarray
-    tags: Column
+    tags: KeyColumn
     tag_offsets: np.ndarray
-    values: dict[str, Column]
+    values: dict[str, KeyColumn]
     is_numbered: bool = False  # whether the words already have the ids that the caller wants, and so no keys
 
 
@@ -47,10 +47,10 @@ class _Builder:
     """A column while it grows."""
 
     def __init__(self) -> None:
-        self.index: dict[Any, int] = {}
+        self.index: dict[Hashable, int] = {}
         self.ids = array("i")
 
-    def add(self, keys: list[Any], row: int, what: str) -> None:
+    def add(self, keys: list[Hashable], row: int, what: str) -> None:
         try:
             number(keys, self.index, self.ids, True)
         except TypeError as error:
@@ -59,17 +59,17 @@ class _Builder:
     def pad(self, length: int) -> None:
         self.ids.extend(array("i", [-1]) * (length - len(self.ids)))
 
-    def column(self) -> Column:
-        return Column(list(self.index), np.asarray(self.ids, np.int32))
+    def column(self) -> KeyColumn:
+        return KeyColumn(list(self.index), np.asarray(self.ids, np.int32))
 
-    def without_missing(self, length: int) -> Column:
+    def without_missing(self, length: int) -> KeyColumn:
         self.pad(length)
         keys, ids = self.column()
         kept = np.array([not is_missing(key) for key in keys], bool)
-        return Column(list(itertools.compress(keys, kept)), renumber(ids, np.where(kept, kept.cumsum() - 1, -1)))
+        return KeyColumn(list(itertools.compress(keys, kept)), renumber(ids, np.where(kept, kept.cumsum() - 1, -1)))
 
 
-def _document_tags(row: Any, at: int, schema: Schema) -> list[Any]:
+def _document_tags(row: Any, at: int, schema: Schema) -> list[Hashable]:
     if getattr(row, "tags", None) is None:
         raise TypeError(f"row {at} is a {type(row).__name__} without tags: pass TaggedDocument(words, [tag])")
     tags = present(row.tags)
@@ -83,7 +83,7 @@ def _document_tags(row: Any, at: int, schema: Schema) -> list[Any]:
     return tags
 
 
-def _attributes(row: Any, at: int, length: int, schema: Schema) -> Iterator[tuple[str, list[Any]]]:
+def _attributes(row: Any, at: int, length: int, schema: Schema) -> Iterator[tuple[str, list[Hashable]]]:
     """The wanted attributes that a row has, each as one value a word."""
     carried = row.attributes if isinstance(row, TaggedSentence) else {}
     for name in carried if schema.attributes is None else schema.attributes:
@@ -96,7 +96,7 @@ def _attributes(row: Any, at: int, length: int, schema: Schema) -> Iterator[tupl
             yield name, list(itertools.islice(itertools.cycle(labels_of(row)), length))  # several take turns
 
 
-def read_rows(rows: Iterable[Any], schema: Schema, first: int = 0) -> Iterator[Chunk]:
+def read_rows(rows: Iterable[object], schema: Schema, first: int = 0) -> Iterator[Chunk]:
     """One pass over a corpus of rows, which messages count from `first`."""
     numbered, warned = enumerate(rows, first), False
     while True:

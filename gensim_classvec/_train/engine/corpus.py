@@ -1,6 +1,6 @@
 """A user's corpus as the kernel's texts: encoded once where it cannot change, and read again where it can."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -11,9 +11,10 @@ from ..._support.files import FilePath
 from ..._support.notices import warn
 from ..._support.numbering import ids_in, renumber, renumber_in_place
 from ..._support.spool import Spool
+from ..._support.values import Sentence
 from .blocks import BlockReader
-from .census import Census
 from .chunks import Chunk, Schema, read_rows
+from .counting import VocabularyCounter
 from .sources import Watch, cannot_change, check_source, file_of, is_one_shot, second_pass_error
 
 COUNTED_SENTENCES = 20_000  # at a time, so that a corpus on disk stays there
@@ -22,9 +23,9 @@ COUNTED_SENTENCES = 20_000  # at a time, so that a corpus on disk stays there
 class Index(NamedTuple):
     """Where a model keeps the rows of words, tags and attribute values."""
 
-    words: dict[Any, int]
-    tag_rows: Callable[[list[Any]], np.ndarray]
-    values: dict[str, dict[Any, int]]
+    words: dict[Hashable, int]
+    tag_rows: Callable[[list[Hashable]], np.ndarray]
+    values: dict[str, dict[Hashable, int]]
 
     def encode(self, chunk: Chunk) -> "Encoded":
         if unknown := [name for name in chunk.values if name not in self.values and chunk.values[name].keys]:
@@ -126,7 +127,13 @@ class Corpus:
     """The corpus of one call. Close it, to free its temporary files."""
 
     def __init__(
-        self, rows: Any, path: Any, schema: Schema, workers: int, cache: bool | None, folder: FilePath | None
+        self,
+        rows: Any,
+        path: FilePath | None,
+        schema: Schema,
+        workers: int,
+        cache: bool | None,
+        folder: FilePath | None,
     ) -> None:
         check_source(rows, path)
         self.rows = rows
@@ -139,11 +146,11 @@ class Corpus:
         self._may_be_edited = cache is None and not getattr(rows, "one_shot", False)
         self._watch: Watch | None = None
         self._store = Store(folder)
-        self._census: Census | None = None  # whose ids the store holds, until the model's rows are known
+        self._counter: VocabularyCounter | None = None  # whose ids the store holds, until the model's rows are known
         self._encoded: Encoded | None = None
         self.is_counted = False  # whether the vocabulary was made from it, as it is now
 
-    def __iter__(self) -> Iterator[Any]:
+    def __iter__(self) -> Iterator[Sentence]:
         """For a user's method that is given the constructor's corpus."""
         return iter(self.rows)
 
@@ -174,26 +181,26 @@ class Corpus:
     def _read(self, index: Index) -> Iterator[Encoded]:
         return map(index.encode, self._chunks(BlockReader(self.workers, partial(ids_in, index.words))))
 
-    def count(self, census: Census, keep: bool, tick: Callable[[int], Any]) -> None:
-        """Take a census. With `keep`, this pass serves to encode the corpus too."""
+    def count(self, counter: VocabularyCounter, keep: bool, tick: Callable[[int], object]) -> None:
+        """Count the vocabulary. With `keep`, this pass serves to encode the corpus too."""
         self.close()
         self.is_counted = True
-        self._census = census if keep and self.cache and not census.max_words else None
-        reader = BlockReader(self.workers, None if census.max_words else census.words.add)
-        for chunk in map(census.add, self._chunks(reader)):
-            if self._census:
+        self._counter = counter if keep and self.cache and not counter.max_words else None
+        reader = BlockReader(self.workers, None if counter.max_words else counter.words.add)
+        for chunk in map(counter.add, self._chunks(reader)):
+            if self._counter:
                 values = {name: column.ids for name, column in chunk.values.items()}
                 self._store.append(chunk.words.ids, chunk.offsets, chunk.tags.ids, chunk.tag_offsets, values)
             tick(len(chunk.words.ids))
-        reader.add_counts_to(census.words.counts[:, 0])
+        reader.add_counts_to(counter.words.counts[:, 0])
 
-    def parts(self, index: Index) -> Iterator[Encoded]:
+    def texts(self, index: Index) -> Iterator[Encoded]:
         """One pass over the corpus."""
         if not self.cache:
             return self._read(index)
         if self._encoded is None:
-            self._encoded = self._renumber(self._census, index) if self._census else self._encode(index)
-            self._census = None
+            self._encoded = self._renumber(self._counter, index) if self._counter else self._encode(index)
+            self._counter = None
         return iter([self._encoded])
 
     def _encode(self, index: Index) -> Encoded:
@@ -201,15 +208,15 @@ class Corpus:
             self._store.append(words, offsets, tags, tag_offsets, dict(zip(index.values, values, strict=True)))
         return self._store.encoded(index.values)
 
-    def _renumber(self, census: Census, index: Index) -> Encoded:
-        """Turn the census's ids into the model's rows, in place."""
+    def _renumber(self, counter: VocabularyCounter, index: Index) -> Encoded:
+        """Turn the counter's ids into the model's rows, in place."""
         encoded = self._store.encoded(index.values)
         columns = [
-            (encoded.words, ids_in(index.words, list(census.words.index))),
-            (encoded.tags, index.tag_rows(list(census.tags.index))),
+            (encoded.words, ids_in(index.words, list(counter.words.index))),
+            (encoded.tags, index.tag_rows(list(counter.tags.index))),
         ]
         for (name, rows), ids in zip(index.values.items(), encoded.values, strict=True):
-            columns.append((ids, ids_in(rows, list(census.values[name].index) if name in census.values else [])))
+            columns.append((ids, ids_in(rows, list(counter.values[name].index) if name in counter.values else [])))
         for ids, new in columns:
             renumber_in_place(ids, new, self.workers)
         return encoded
@@ -217,5 +224,5 @@ class Corpus:
     def close(self) -> None:
         self._store.close()
         self._store = Store(self.folder)
-        self._census = None
+        self._counter = None
         self._encoded = None

@@ -40,7 +40,7 @@ class Paths:
 
 
 @dataclass(frozen=True)
-class Ngrams:
+class CharNgrams:
     """Word w has the rows `row[start[w]:start[w + 1]]` of the table, besides its own."""
 
     table: Table
@@ -54,7 +54,7 @@ class Ngrams:
 @dataclass(frozen=True)
 class WordRows:
     table: Table
-    ngrams: Ngrams | None = None
+    ngrams: CharNgrams | None = None
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ FILE_READERS = (
 )
 
 
-def check_source(rows: Any, path: Any) -> None:
+def check_source(rows: object, path: object) -> None:
     if (rows is None) == (path is None):
         raise TypeError("pass either a corpus of sentences or corpus_file, and not both")
     if rows is None and not (isinstance(path, str | os.PathLike) and os.path.isfile(path)):
@@ -38,19 +38,19 @@ def check_source(rows: Any, path: Any) -> None:
         raise TypeError(f"the corpus must be an iterable of sentences, and {rows!r:.40} is not")
 
 
-def is_one_shot(rows: Any) -> bool:
+def is_one_shot(rows: object) -> bool:
     """Whether a second pass is sure to be empty. An iterator class written in Python may rewind itself."""
     return isinstance(rows, Iterator) and not inspect.isfunction(type(rows).__iter__)
 
 
-def second_pass_error(rows: Any) -> TypeError:
+def second_pass_error(rows: object) -> TypeError:
     return TypeError(
         f"a {type(rows).__name__} can be read only once, and this needs a second pass: "
         "pass a list, or an object whose __iter__ starts again"
     )
 
 
-def no_rows_error(rows: Any) -> TypeError:
+def no_rows_error(rows: object) -> TypeError:
     """For a pass that gave nothing."""
     if is_one_shot(rows):
         return second_pass_error(rows)
@@ -60,7 +60,7 @@ def no_rows_error(rows: Any) -> TypeError:
     )
 
 
-def _is_plain(kind: Any) -> bool:
+def _is_plain(kind: type) -> bool:
     """Whether iterating over one gives just what it holds."""
     method = getattr(kind, "__iter__", None)
     is_series = kind.__module__.startswith("pandas") and kind.__name__ == "Series"
@@ -116,7 +116,7 @@ def _containers(rows: Any) -> Iterator[Collection[object]]:
         yield [object()]  # there is no telling
 
 
-def _path_of(rows: Any) -> object:
+def _path_of(rows: object) -> object:
     source = source_of(rows)
     return getattr(rows, "source", None) if source is None else _path_of(source)
 

@@ -1,9 +1,8 @@
 """From word counts to a vocabulary in gensim's layout and by gensim's rules, an array at a time."""
 
 import heapq
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from itertools import pairwise, repeat
-from typing import Any
 
 import numpy as np
 from gensim.models import KeyedVectors
@@ -17,14 +16,14 @@ NULL_WORD = "\0"
 ALWAYS = 2**32 - 1  # the `sample_int` of a word that subsampling never drops
 
 
-def effective_min_count(raw: Mapping[Any, int], min_count: int, max_words: int | None) -> int:
+def effective_min_count(raw: Mapping[Hashable, int], min_count: int, max_words: int | None) -> int:
     """The lowest count, not below `min_count`, that keeps at most `max_words`."""
     if max_words is None:
         return min_count
     return max(min_count, sorted(raw.values(), reverse=True)[max_words] + 1 if max_words < len(raw) else 1)
 
 
-def retained(raw: Mapping[Any, int], min_count: int, trim_rule: Callable[..., int] | None) -> dict[Any, int]:
+def retained(raw: Mapping[Hashable, int], min_count: int, trim_rule: Callable[..., int] | None) -> dict[Hashable, int]:
     if trim_rule is None:
         return {word: count for word, count in raw.items() if count >= min_count}
     return {word: count for word, count in raw.items() if keep_vocab_item(word, count, min_count, trim_rule)}
@@ -44,7 +43,7 @@ def sample_ints(probability: np.ndarray) -> np.ndarray:
     return (probability * ALWAYS).astype(np.uint32)
 
 
-def add_keys(kv: KeyedVectors, keys: list[Any]) -> np.ndarray:
+def add_keys(kv: KeyedVectors, keys: list[Hashable]) -> np.ndarray:
     """Append those of these distinct keys that are new, each with a count of 0, and return the rows of all."""
     old, rows = len(kv), ids_in(kv.key_to_index, keys)
     new = np.flatnonzero(rows < 0)
@@ -56,7 +55,7 @@ def add_keys(kv: KeyedVectors, keys: list[Any]) -> np.ndarray:
     return rows
 
 
-def as_counts(values: Iterable[Any]) -> np.ndarray:
+def as_counts(values: Iterable[float]) -> np.ndarray:
     """Counts in 64 bits. gensim lets them be fractions too."""
     counts = np.array(list(values))
     counts = counts.astype(np.int64 if counts.dtype.kind in "biu" or not len(counts) else np.float64)
@@ -65,7 +64,7 @@ def as_counts(values: Iterable[Any]) -> np.ndarray:
     return counts
 
 
-def add_words(wv: KeyedVectors, words: list[Any], raw: Mapping[Any, int], probability: np.ndarray) -> None:
+def add_words(wv: KeyedVectors, words: list[Hashable], raw: Mapping[Hashable, int], probability: np.ndarray) -> None:
     """Add `words`. A word that was there already gains its new count, even one too low for a new word."""
     wv.expandos["sample_int"] = padded(wv.expandos.get("sample_int", np.zeros(0, np.uint32)), len(wv), ALWAYS)
     rows = add_keys(wv, words)

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 import triton
 
-from ..engine.backend import Epoch, Phase, Stretch, Texts, Tick, Totals, diverged
+from ..engine.backend import CorpusPass, Epoch, Phase, Stretch, Tick, Totals, diverged
 from ..engine.corpus import Encoded
 from .launch import launch
 from .passes import Passes
@@ -64,7 +64,7 @@ def _rates(epoch: Epoch, stretch: Stretch, first: int, count: int, shares: np.nd
 class Gpu:
     """The back end for a GPU. An encoded corpus stays there from epoch to epoch, as far as there is room."""
 
-    def __init__(self, texts: Texts, device: str) -> None:
+    def __init__(self, texts: CorpusPass, device: str) -> None:
         self.texts, self.device = texts, find_device(device)
         self._random = torch.Generator(self.device)
         self._card = card_of(self.device)

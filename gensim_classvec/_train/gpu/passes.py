@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from ..engine.objective import AttributeRows, ClassRows, Lookup, Ngrams, Objective, Table, TagRows, Target, WordRows
+from ..engine.objective import AttributeRows, CharNgrams, ClassRows, Lookup, Objective, Table, TagRows, Target, WordRows
 from .tokens import Tokens
 from .weights import Weights, as_tensor
 
@@ -67,7 +67,7 @@ class Passes:
         first = self.weights.first(target.lookup.table)
         return NoiseRows(first, (weights / cumulative[-1]).float(), cumulative / cumulative[-1])
 
-    def _ngram_rows(self, words: Table, ngrams: Ngrams) -> NgramRows:
+    def _ngram_rows(self, words: Table, ngrams: CharNgrams) -> NgramRows:
         starts = np.pad(ngrams.start, (self.weights.first(words), 0))
         return NgramRows(self._tensor(starts), self._tensor(ngrams.row) + self.weights.first(ngrams.table))
 

@@ -42,7 +42,7 @@ cdef class Classes:
     cdef const int32_t[::1] word
     cdef Table rows, shifts
     cdef int64_t count
-    cdef bint apart
+    cdef bint separate
 
 
 cdef class Subwords:

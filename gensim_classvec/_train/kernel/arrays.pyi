@@ -32,7 +32,7 @@ class Text:
 
 class Classes:
     def __init__(
-        self, start: np.ndarray, word: np.ndarray, rows: Table, shifts: Table | None = None, apart: bool = False
+        self, start: np.ndarray, word: np.ndarray, rows: Table, shifts: Table | None = None, separate: bool = False
     ) -> None: ...
 
 class Subwords:

@@ -125,12 +125,12 @@ cdef class Text:
 cdef class Classes:
     """A row for each (class, word) pair; class c has the sorted words `word[start[c]:start[c + 1]]`.
 
-    `shifts` are the class vectors that CBOW adds to its hidden vector. With `apart`, the output layer
+    `shifts` are the class vectors that CBOW adds to its hidden vector. With `separate`, the output layer
     has a row for each pair too, so that classes share nothing.
     """
 
-    def __cinit__(self, start, word, Table rows not None, Table shifts=None, bint apart=False):
-        self.start, self.word, self.rows, self.shifts, self.apart = start, word, rows, shifts, apart
+    def __cinit__(self, start, word, Table rows not None, Table shifts=None, bint separate=False):
+        self.start, self.word, self.rows, self.shifts, self.separate = start, word, rows, shifts, separate
         self.count = len(start) - 1
         _bounds("the class offsets", start, len(word))
         if rows.count != len(word) or shifts is not None and (shifts.count, shifts.size) != (self.count, rows.size):

@@ -30,7 +30,7 @@ cdef class Objective:
         self.attributes, self.contexts, self.classes = tuple(attributes), contexts, classes
         self.tags_as_attribute, self.words_predict, self.null_word = tags_as_attribute, words_predict, null_word
         self.attribute_negative, self.want_loss = negative or 5, want_loss
-        self.targets = classes.rows.count if classes is not None and classes.apart else words.count
+        self.targets = classes.rows.count if classes is not None and classes.separate else words.count
         self.subwords, self.reused = subwords, reused
         self.has_pairs = self.hidden == SKIP_GRAM and window > 0
         self.keep, self.tile, self.tile_noise = keep, tile, tile_noise
@@ -66,7 +66,7 @@ cdef class Objective:
                 raise ValueError("output tables must be equally wide, and learn together")
         for table in predicted:
             groups = [0, table.count]
-            if table is self.outputs and self.classes is not None and self.classes.apart:
+            if table is self.outputs and self.classes is not None and self.classes.separate:
                 groups = self.classes.start
             if table.noise is None or not np.array_equal(table.noise.starts, groups):
                 raise ValueError("a table that is predicted needs its noise distribution")

@@ -57,7 +57,7 @@ cdef class Reader(Apart):
         cdef int64_t at = self.text.tag_offsets[s] + layer
         if at < self.text.tag_offsets[s + 1] and inside(self.text.tags[at], self.objective.classes.count):
             return self.text.tags[at]
-        return -2 if layer or self.tables.apart else -1
+        return -2 if layer or self.tables.separate else -1
 
     cdef inline int32_t pair_row(self, int32_t label, int32_t word) noexcept nogil:
         cdef int64_t lo = self.objective.classes.start[label], n = self.objective.classes.start[label + 1] - lo, half
@@ -71,7 +71,7 @@ cdef class Reader(Apart):
     cdef inline bint read(self, Token* token, int64_t position, int32_t label) noexcept nogil:
         """Start on a token, and tell whether it is kept."""
         cdef int32_t target = self.text.words[position]
-        if self.tables.apart:
+        if self.tables.separate:
             target = self.pair_row(label, target)
         if not inside(target, self.objective.targets):
             return False
@@ -112,7 +112,7 @@ cdef class Reader(Apart):
                 for i in range(first, n):
                     token = &self.tokens[i]
                     table, row = &self.tables.words, token.target
-                    if self.tables.apart:
+                    if self.tables.separate:
                         table = &self.tables.pairs
                     elif label >= 0:
                         position = self.pair_row(label, token.target)

@@ -83,7 +83,7 @@ cdef struct Tables:  # an objective's, as one thread sees them
     Rows words, outputs, nodes, tags, contexts, pairs, shifts, ngrams
     Rows* attributes
     int n_attributes
-    bint has_classes, apart
+    bint has_classes, separate
 
 
 cdef Tables* tables_of(Objective objective, Arena arena) except NULL:
@@ -93,7 +93,7 @@ cdef Tables* tables_of(Objective objective, Arena arena) except NULL:
     tables.contexts, tables.has_classes = rows_of(objective.contexts), objective.classes is not None
     if tables.has_classes:
         tables.pairs, tables.shifts = rows_of(objective.classes.rows), rows_of(objective.classes.shifts)
-        tables.apart = objective.classes.apart
+        tables.separate = objective.classes.separate
     tables.ngrams = rows_of(None if objective.subwords is None else objective.subwords.ngrams)
     tables.n_attributes = len(objective.attributes)
     tables.attributes = <Rows*>arena.allocate(tables.n_attributes, sizeof(Rows))

@@ -106,8 +106,8 @@ cdef class Sampler(Apart):
 
     cdef inline int64_t noise_rows(self, Token* token, int64_t* lo) noexcept nogil:
         """The number of output rows that this token's noise comes from, and in `lo` the first."""
-        lo[0] = self.objective.classes.start[token.label] if self.tables.apart else 0
-        return self.objective.classes.start[token.label + 1] - lo[0] if self.tables.apart else self.tables.outputs.count
+        lo[0] = self.objective.classes.start[token.label] if self.tables.separate else 0
+        return self.objective.classes.start[token.label + 1] - lo[0] if self.tables.separate else self.tables.outputs.count
 
     cdef inline void fetch_next_noise(self, Outputs* out, Token* token) noexcept nogil:
         """Prefetch for a token's later steps, which draw as they start: the next one's row, and the lookup after it."""

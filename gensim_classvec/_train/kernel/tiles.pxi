@@ -80,9 +80,9 @@ cdef class Tiles(Apart):
         """A tile may span sentences, but not classes that have their own noise."""
         cdef int i = min(first + 1, stop)
         stop = min(first + self.tile_size, stop)
-        while self.tables.apart and i < stop and self.tokens[i].label == self.tokens[first].label:
+        while self.tables.separate and i < stop and self.tokens[i].label == self.tokens[first].label:
             i += 1
-        return i if self.tables.apart else stop
+        return i if self.tables.separate else stop
 
     cdef inline void draw_tile(self, Outputs* out, int first, int stop, int n) noexcept nogil:
         """Draw a tile's noise, and prefetch the other rows that the tile before did not touch."""

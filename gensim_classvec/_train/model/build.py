@@ -5,27 +5,27 @@ from collections.abc import Callable
 
 from ..._support.notices import logger
 from ..engine import vocabulary
-from ..engine.census import Census, Found
 from ..engine.chunks import Schema
+from ..engine.counting import VocabularyCounter, VocabularyCounts
 from .parts.part import Parts
 from .state import ModelState
 
 TrimRule = Callable[..., int] | None
 
 
-def take_census(model: ModelState, parts: Parts, census: Census) -> tuple[int, int]:
+def take_counts(model: ModelState, parts: Parts, counter: VocabularyCounter) -> tuple[int, int]:
     """Put its counts in `raw_vocab`, and return its numbers of words and of sentences."""
-    found = census.found()
-    parts.check_found(found)
-    model.raw_vocab = defaultdict(int, census.word_counts())
-    model._scanned = found
+    counted = counter.counts()
+    parts.check_counts(counted)
+    model.raw_vocab = defaultdict(int, counter.word_counts())
+    model._scanned = counted
     logger.info(
         "collected %i word types from a corpus of %i raw words and %i sentences",
         len(model.raw_vocab),
-        census.n_tokens,
-        census.n_sentences,
+        counter.n_tokens,
+        counter.n_sentences,
     )
-    return census.n_tokens, census.n_sentences
+    return counter.n_tokens, counter.n_sentences
 
 
 def choose_words(
@@ -75,10 +75,10 @@ def forget_scan(model: ModelState) -> None:
 
 def add_rows(model: ModelState, parts: Parts, update: bool) -> None:
     """For the words that were chosen, and for all else that their scan found."""
-    found: Found | None = model._found
+    counted: VocabularyCounts | None = model._found
     model._found = None
     try:
-        parts.add(found or Census(Schema()).found(), update)
+        parts.add(counted or VocabularyCounter(Schema()).counts(), update)
     except MemoryError as error:
         raise MemoryError(
             f"there is no room for {len(model.wv):,} words at vector_size={model.vector_size} ({error}): lower "

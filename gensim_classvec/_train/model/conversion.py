@@ -25,7 +25,7 @@ def mend_sampling(wv: KeyedVectors) -> None:
         )
 
 
-def from_gensim(kind: Any, model: Any, copy_arrays: bool) -> Any:
+def from_gensim(kind: type[stock.Word2Vec], model: stock.Word2Vec, copy_arrays: bool) -> stock.Word2Vec:
     """As a `kind` if that extends the model's own class, and otherwise as our class of the same name."""
     theirs = next((each for each in (stock.FastText, stock.Doc2Vec, stock.Word2Vec) if isinstance(model, each)), None)
     if theirs is None:
@@ -42,7 +42,7 @@ def from_gensim(kind: Any, model: Any, copy_arrays: bool) -> Any:
     return ours
 
 
-def to_gensim(model: Any) -> Any:
+def to_gensim(model: stock.Word2Vec) -> stock.Word2Vec:
     theirs = model._stock()
     names = {*vars(theirs), "syn1", "syn1neg", "effective_min_count"}
     vars(theirs).update(copy.deepcopy({name: value for name, value in vars(model).items() if name in names}))

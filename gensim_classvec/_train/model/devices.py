@@ -6,7 +6,7 @@ from ..._support.cores import thread_count
 from ..._support.notices import needs
 from ..cpu.backend import Threads
 from ..cpu.forms import instruction_set
-from ..engine.backend import Backend, Texts
+from ..engine.backend import Backend, CorpusPass
 from ..gpu import limits
 from .parts.part import Plan
 from .state import ModelState
@@ -40,7 +40,7 @@ def check(model: ModelState, plan: Plan) -> None:
     check_present(device)
 
 
-def backend_for(model: ModelState, texts: Texts) -> Backend:
+def backend_for(model: ModelState, texts: CorpusPass) -> Backend:
     device = checked(model.device)
     if device == "cpu":
         return Threads(texts, thread_count(model.workers))

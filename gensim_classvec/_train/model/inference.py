@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache
 from numbers import Integral
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from ..._support.checks import at_least
 from ..._support.cores import thread_count
 from ..._support.notices import warn
 from ..._support.numbering import ids_in
+from ..._support.values import Sentence, Word
 from ..cpu.binding import bind
 from ..cpu.threads import each_sentence
 from ..engine import tables
@@ -38,7 +39,7 @@ def _word_index(model: ModelState) -> Index:
     return Parts([Words(model)]).index()
 
 
-def log_likelihoods(model: ModelState, sentences: Iterable[Any], most: int) -> np.ndarray:
+def log_likelihoods(model: ModelState, sentences: Iterable[Sentence], most: int) -> np.ndarray:
     """See `Model.score`."""
     require_vocabulary(model)
     if not model.hs:
@@ -115,7 +116,7 @@ def _own_tags(model: DocumentState, count: int) -> tuple[np.ndarray, np.ndarray]
     return np.arange(count, dtype=np.int32).repeat(places), np.arange(count + 1, dtype=np.int64) * places
 
 
-def document_vectors(model: DocumentState, documents: Iterable[Any], schedule: Schedule) -> np.ndarray:
+def document_vectors(model: DocumentState, documents: Iterable[Sentence], schedule: Schedule) -> np.ndarray:
     results = [np.zeros((0, model.vector_size), np.float32)]
     for part in map(_word_index(model).encode, read_rows(documents, Schema())):
         results.append(np.zeros((part.sentences, model.vector_size), np.float32))
@@ -146,7 +147,7 @@ class _ShortDocuments:
         return self._vector[0].copy()
 
 
-def document_vector(model: DocumentState, words: list[Any], schedule: Schedule) -> np.ndarray:
+def document_vector(model: DocumentState, words: list[Word], schedule: Schedule) -> np.ndarray:
     """The same as `document_vectors` gives it."""
     if len(words) > SHORT:
         return document_vectors(model, [words], schedule)[0]

@@ -2,23 +2,26 @@
 
 import copy
 import os
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable
 from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Any
+from typing import IO, Any, SupportsIndex
 
 import numpy as np
 from gensim import utils
 from gensim.models import KeyedVectors
+from gensim.models.callbacks import CallbackAny2Vec
 
 from ..._support.checks import at_least
 from ..._support.cores import thread_count
 from ..._support.files import FilePath
 from ..._support.notices import logger, progress_bar
+from ..._support.values import Sentence
+from ..._support.vectors import Neighbours, VectorSource
 from ..engine import vocabulary
-from ..engine.census import Census, Found
 from ..engine.corpus import Corpus
+from ..engine.counting import VocabularyCounter, VocabularyCounts
 from ..engine.sources import check_source, is_one_shot
 from . import (
     build,
@@ -42,11 +45,11 @@ from .training import TrainOptions
 
 
 @dataclass(frozen=True)
-class Additions:
+class OwnSettings:
     """The arguments that all our models add to gensim's. `Word2Vec` describes them."""
 
     attributes: Iterable[str] | None
-    pretrained: Any
+    pretrained: VectorSource | None
     freeze_words: bool
     shared_negatives: bool
     cache_corpus: bool | None
@@ -68,8 +71,8 @@ class Model(stock.Word2Vec, metaclass=stock.StandIn):
     phase: str | None
     device: str
     _usual: dict[str, np.ndarray]  # see `Attributes`
-    _scanned: Found | None  # as long as its raw_vocab is kept
-    _found: Found | None  # between prepare_vocab and prepare_weights
+    _scanned: VocabularyCounts | None  # as long as its raw_vocab is kept
+    _found: VocabularyCounts | None  # between prepare_vocab and prepare_weights
 
     def _part_types(self) -> list[type[Part]]:
         return [Words, Attributes]
@@ -91,23 +94,29 @@ class Model(stock.Word2Vec, metaclass=stock.StandIn):
 
     # The constructor.
 
-    def _configure(self, additions: Additions) -> None:
-        if additions.freeze_words and additions.pretrained is None:
+    def _configure(self, own: OwnSettings) -> None:
+        if own.freeze_words and own.pretrained is None:
             raise ValueError("freeze_words=True freezes the words found in pretrained=, which was not given")
-        names = [additions.attributes] if isinstance(additions.attributes, str) else additions.attributes
+        names = [own.attributes] if isinstance(own.attributes, str) else own.attributes
         self.attributes = None if names is None else tuple(dict.fromkeys(names))
-        self._pretrained, self._had_pretrained = additions.pretrained, False
-        self.freeze_words = additions.freeze_words
-        self.shared_negatives = additions.shared_negatives
-        self.cache_corpus, self.progress = additions.cache_corpus, additions.progress
-        self.cache_dir = None if additions.cache_dir is None else os.fspath(additions.cache_dir)
-        self.device = devices.checked(additions.device)
+        self._pretrained, self._had_pretrained = own.pretrained, False
+        self.freeze_words = own.freeze_words
+        self.shared_negatives = own.shared_negatives
+        self.cache_corpus, self.progress = own.cache_corpus, own.progress
+        self.cache_dir = None if own.cache_dir is None else os.fspath(own.cache_dir)
+        self.device = devices.checked(own.device)
         self.av, self._usual = {}, {}
         self._scanned, self._found, self._highest_count = None, None, 0
         self.loss_history, self.phase = [], None
         self.stop_training = self.stop_phase = False
 
-    def _start(self, rows: Any, path: Any, trim_rule: TrimRule, callbacks: Iterable[Any]) -> None:
+    def _start(
+        self,
+        rows: Iterable[Sentence] | None,
+        path: FilePath | None,
+        trim_rule: TrimRule,
+        callbacks: Iterable[CallbackAny2Vec],
+    ) -> None:
         self.workers = thread_count(self.workers)
         self._check_settings()
         settings.check_rates(alpha=self.alpha, min_alpha=self.min_alpha)
@@ -137,7 +146,7 @@ class Model(stock.Word2Vec, metaclass=stock.StandIn):
                 callbacks=callbacks,
             )
 
-    def use_pretrained(self, source: Any) -> None:
+    def use_pretrained(self, source: VectorSource) -> None:
         """Start the words that are added from now on from these vectors. A saved model does not keep them."""
         vectors = pretrained.load_vectors(source)
         if vectors.vector_size != self.vector_size:
@@ -148,20 +157,22 @@ class Model(stock.Word2Vec, metaclass=stock.StandIn):
 
     # The vocabulary.
 
-    def _open(self, rows: Any, path: Any) -> AbstractContextManager[Corpus]:
+    def _open(self, rows: Iterable[Sentence] | None, path: FilePath | None) -> AbstractContextManager[Corpus]:
         if isinstance(rows, Corpus):  # the constructor's
             return nullcontext(rows)
         schema = self._parts().plan().schema
         workers = thread_count(self.workers)
         return closing(Corpus(rows, path, schema, workers, self.cache_corpus, self.cache_dir))
 
-    def _check_corpus_sanity(self, corpus_iterable: Any = None, corpus_file: Any = None, passes: int = 1) -> None:
+    def _check_corpus_sanity(
+        self, corpus_iterable: Iterable[Sentence] | None = None, corpus_file: FilePath | None = None, passes: int = 1
+    ) -> None:
         check_source(corpus_iterable, corpus_file)
 
     def scan_vocab(
         self,
-        corpus_iterable: Any = None,
-        corpus_file: Any = None,
+        corpus_iterable: Iterable[Sentence] | None = None,
+        corpus_file: FilePath | None = None,
         progress_per: int = 10000,
         workers: int | None = None,
         trim_rule: TrimRule = None,
@@ -171,11 +182,11 @@ class Model(stock.Word2Vec, metaclass=stock.StandIn):
         if overrides.needs_gensim(self, ("_scan_vocab",), parts.plan().beyond_gensim):
             self._scanned = None
             return super().scan_vocab(corpus_iterable, corpus_file, progress_per=progress_per, trim_rule=trim_rule)
-        census = Census(parts.plan().schema, self.max_vocab_size, trim_rule)
+        counter = VocabularyCounter(parts.plan().schema, self.max_vocab_size, trim_rule)
         bar = progress_bar(self.progress, "vocabulary", unit=" words", unit_scale=True, leave=False)
         with bar, self._open(corpus_iterable, corpus_file) as corpus:
-            corpus.count(census, corpus is corpus_iterable, bar.update)
-        return build.take_census(self, parts, census)
+            corpus.count(counter, corpus is corpus_iterable, bar.update)
+        return build.take_counts(self, parts, counter)
 
     def prepare_vocab(
         self,
@@ -210,7 +221,7 @@ class Model(stock.Word2Vec, metaclass=stock.StandIn):
     def update_weights(self) -> None:
         build.add_rows(self, self._parts(), update=True)
 
-    def reset_from(self, other_model: Any) -> None:
+    def reset_from(self, other_model: stock.Word2Vec) -> None:
         """Take a copy of another model's vocabulary, with its attributes, tags or classes, and start afresh."""
         other_model = copy.copy(other_model)  # it may be this one, or share its tables
         for name, table in vars(self).items():
@@ -227,8 +238,8 @@ class Model(stock.Word2Vec, metaclass=stock.StandIn):
 
     def train(
         self,
-        corpus_iterable: Any = None,
-        corpus_file: Any = None,
+        corpus_iterable: Iterable[Sentence] | None = None,
+        corpus_file: FilePath | None = None,
         total_examples: int | None = None,
         total_words: int | None = None,
         epochs: int | None = None,
@@ -238,7 +249,7 @@ class Model(stock.Word2Vec, metaclass=stock.StandIn):
         queue_factor: int = 2,
         report_delay: float = 1.0,
         compute_loss: bool = False,
-        callbacks: Iterable[Any] = (),
+        callbacks: Iterable[CallbackAny2Vec] = (),
         **kwargs: Any,
     ) -> tuple[int, int]:
         """Train on a corpus, with gensim's arguments. Returns the numbers of words trained and read.
@@ -270,7 +281,7 @@ class Model(stock.Word2Vec, metaclass=stock.StandIn):
 
     def score(
         self,
-        sentences: Iterable[Any],
+        sentences: Iterable[Sentence],
         total_sentences: int = 1_000_000,
         chunksize: int = 100,
         queue_factor: int = 2,
@@ -279,7 +290,7 @@ class Model(stock.Word2Vec, metaclass=stock.StandIn):
         """The log-probability of each sentence under the general word vectors. It needs `hs=1`."""
         return inference.log_likelihoods(self, sentences, total_sentences)
 
-    def words_near(self, attribute: str, value: Any, topn: int = 10) -> list[tuple[Any, float]]:
+    def words_near(self, attribute: str, value: Hashable, topn: int = 10) -> Neighbours:
         """The words nearest to a value of an attribute, with their cosines.
 
         In CBOW a value is a row of the output layer, so it is compared with the words' rows there.
@@ -298,14 +309,14 @@ class Model(stock.Word2Vec, metaclass=stock.StandIn):
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(persistence.upgraded(state, self._stock))
 
-    def __reduce_ex__(self, protocol: Any) -> Any:
+    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
         if type(self) in stock.standing_in and not self._parts().plan().beyond_gensim:
             return stock.Blank(type(self), self._stock), (), self.__getstate__()
         return super().__reduce_ex__(protocol)
 
     def save(
         self,
-        fname_or_handle: Any,
+        fname_or_handle: FilePath | IO[bytes],
         separately: list[str] | None = None,
         sep_limit: int = 10 * 1024**2,
         ignore: Collection[str] = frozenset(),
@@ -321,7 +332,7 @@ class Model(stock.Word2Vec, metaclass=stock.StandIn):
         persistence.finish_loading(self, shapes or {})
 
     @classmethod
-    def load(cls, fname: Any, mmap: str | None = None, rethrow: bool = False) -> Any:
+    def load(cls, fname: FilePath, mmap: str | None = None, rethrow: bool = False) -> Any:
         """Load a model saved by this package or by gensim. It unpickles, so load only files that you trust."""
         model = saving.load(os.fspath(fname), mmap)
         if not isinstance(model, stock.Word2Vec):
@@ -331,10 +342,10 @@ class Model(stock.Word2Vec, metaclass=stock.StandIn):
         return model
 
     @classmethod
-    def from_gensim(cls, model: Any, copy_arrays: bool = True) -> Any:
+    def from_gensim(cls, model: stock.Word2Vec, copy_arrays: bool = True) -> Any:
         """A stock gensim model as one of ours, ready to train on."""
         return conversion.from_gensim(cls, model, copy_arrays)
 
-    def to_gensim(self) -> Any:
+    def to_gensim(self) -> stock.Word2Vec:
         """A copy that is a stock gensim model, with the general vectors, for use where only gensim is installed."""
         return conversion.to_gensim(self)

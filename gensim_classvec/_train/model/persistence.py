@@ -6,7 +6,7 @@ import pickle
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import Any
+from typing import IO, Any
 
 import smart_open
 from gensim.models import KeyedVectors
@@ -14,10 +14,11 @@ from gensim.models.fasttext import FastTextKeyedVectors
 
 from ..._fast import originals, subwords
 from ..._support import upgrade
-from . import conversion, saving
+from ..._support.files import FilePath
+from . import conversion, saving, stock
 
 
-def state_of(model: Any) -> dict[str, Any]:
+def state_of(model: stock.Word2Vec) -> dict[str, Any]:
     state = vars(model) | {"format_version": upgrade.MODEL.version}
     if len(model.wv):
         state["_pretrained"] = None  # its work is done, and it may be far larger than the model
@@ -31,10 +32,15 @@ def upgraded(state: dict[str, Any], stock_class: type) -> dict[str, Any]:
 
 
 def save(
-    model: Any, target: Any, separately: list[str] | None, sep_limit: int, ignore: Collection[str], protocol: int
+    model: stock.Word2Vec,
+    target: FilePath | IO[bytes],
+    separately: list[str] | None,
+    sep_limit: int,
+    ignore: Collection[str],
+    protocol: int,
 ) -> None:
     model.add_lifecycle_event("saving", fname_or_handle=str(target))
-    if hasattr(target, "write"):
+    if not isinstance(target, str | bytes | os.PathLike):
         pickle.dump(model, target, protocol)
     elif "://" in os.fspath(target):
         with smart_open.open(target, "wb") as file:
@@ -59,7 +65,7 @@ def fast_subwords(wv: KeyedVectors) -> Iterator[None]:
             del vars(wv)[name]
 
 
-def finish_loading(model: Any, shapes: dict[str, tuple[int, ...]]) -> None:
+def finish_loading(model: stock.Word2Vec, shapes: dict[str, tuple[int, ...]]) -> None:
     """Once gensim has read the side files."""
     saving.check_shapes(model, shapes)
     model.av = {name: vars(model).pop(f"av_{at}", av) for at, (name, av) in enumerate(model.av.items())}

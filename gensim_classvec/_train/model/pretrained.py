@@ -1,19 +1,19 @@
 """Starting words from vectors trained elsewhere."""
 
 import os
-from typing import Any
 
 import numpy as np
 from gensim.models import KeyedVectors
 
 from ..._support.notices import logger, warn
 from ..._support.numbering import ids_in
+from ..._support.vectors import VectorSource
 from ..._text.tokenizer import encodable
 from ..engine.tables import locks_of
 from . import vector_files
 
 
-def load_vectors(source: Any) -> KeyedVectors:
+def load_vectors(source: VectorSource) -> KeyedVectors:
     """KeyedVectors, a model's `wv`, or a file: word2vec's text or binary, GloVe's, Facebook's .bin, or gensim's own."""
     if isinstance(source, str | os.PathLike):
         source = vector_files.read(os.fspath(source))

@@ -3,6 +3,8 @@
 Savers of a path take turns. Side files are first written under names that hold a token, and are stamped with it.
 Replacing the main file, which records the token, is the one step that commits. The side files then move to gensim's
 names, and a loader takes whichever name exists. If the main file was replaced meanwhile, the loader starts again.
+
+Windows cannot replace a side file that some process has mapped. Such a save keeps all its arrays in the main file.
 """
 
 import copy
@@ -10,15 +12,16 @@ import glob
 import os
 import pickle
 import secrets
+import sys
 from collections.abc import Callable, Collection
 from contextlib import suppress
-from typing import Any
 
 import numpy as np
 import smart_open
 from gensim.utils import SaveLoad
 
-from ..._support.files import commit, digest, is_at, prepare, replacing
+from ..._support.files import commit, digest, is_at, is_held, patiently, prepare, replacing
+from ..._support.notices import logger
 from ..._support.packing import unpacked
 
 STAMP = b"\nclassvec save "  # and the token, after the array, where NumPy does not look
@@ -61,7 +64,7 @@ def _detached(saveable: SaveLoad) -> SaveLoad:
 
 
 def save(
-    model: Any, path: str, separately: list[str] | None, sep_limit: int, ignore: Collection[str], protocol: int
+    model: SaveLoad, path: str, separately: list[str] | None, sep_limit: int, ignore: Collection[str], protocol: int
 ) -> None:
     path = os.path.expanduser(path)
     path = os.path.realpath(path) if os.path.islink(path) else path  # the side files belong beside the file itself
@@ -80,9 +83,13 @@ def save(
             commit(_staged(name, token), name)
         # Until a commit, what a killed save left may be the only copy of the side files.
         for name in glob.glob(f"{glob.escape(path)}.*.staged-{digest(path) if committed else token}*"):
-            os.unlink(name)
+            with suppress(PermissionError):  # Windows keeps a mapped one, which a later save removes
+                os.unlink(name)
 
     with replacing(path, settle) as staged:
+        if any(map(is_held, glob.glob(f"{glob.escape(path)}.*.np[yz]"))):
+            logger.warning("the side files of %s are in use, so this save keeps its arrays in the main file", path)
+            separately, sep_limit = None, sys.maxsize
         model._side_token = token
         model._save_specials(path, separately and list(separately), sep_limit, ignore, protocol, compress, stage)
         vars(model)["__ignoreds"] += ONE_SAVE  # gensim alone then blanks them, and never saves stale ones
@@ -103,7 +110,7 @@ def _home(path: str, token: str | None) -> str:
     return path if any(beside_link) else os.path.realpath(path)
 
 
-def _read(path: str, mmap: str | None) -> Any:
+def _read(path: str, mmap: str | None) -> SaveLoad:
     try:
         with smart_open.open(path, "rb", compression="disable") as packed:
             saved = pickle.load(unpacked(packed), encoding="latin1")  # as gensim does, for Python 2's files
@@ -122,13 +129,13 @@ def _read(path: str, mmap: str | None) -> Any:
     return saved
 
 
-def load(path: str, mmap: str | None = None) -> Any:
+def load(path: str, mmap: str | None = None) -> SaveLoad:
     """Whatever gensim or we saved there."""
     if "://" in path:
         return _read(path, mmap)
     path = os.path.expanduser(path)
     for attempt in range(ATTEMPTS):
-        with open(path, "rb") as held:  # so that no later file can take its identity
+        with patiently(lambda: open(path, "rb")) as held:  # so that no later file can take its identity
             status = os.fstat(held.fileno())
             try:
                 saved = _read(path, mmap)
@@ -143,7 +150,7 @@ def load(path: str, mmap: str | None = None) -> Any:
     raise OSError(f"{path} was replaced by another save each time that it was read")
 
 
-def drop_side_lists(model: Any) -> None:
+def drop_side_lists(model: SaveLoad) -> None:
     """These list one save's side files, and would mislead the loader of a later pickle."""
     for part in (model, *model.av.values(), *(part for part in vars(model).values() if isinstance(part, SaveLoad))):
         for name in ("__numpys", "__scipys", "__ignoreds", "__recursive_saveloads", *ONE_SAVE):
@@ -151,14 +158,14 @@ def drop_side_lists(model: Any) -> None:
                 del vars(part)[name]
 
 
-def check_shapes(model: Any, shapes: dict[str, tuple[int, ...]]) -> None:
+def check_shapes(model: SaveLoad, shapes: dict[str, tuple[int, ...]]) -> None:
     """Refuse arrays that are not as `shapes` says, which maps paths such as `wv.vectors` to their shapes."""
     for name, array in arrays_of(model).items():
         if array.shape != shapes.get(name, array.shape):
             raise ValueError(f"{name} has the shape {array.shape}, but the model needs {shapes[name]}")
 
 
-def arrays_of(part: Any, prefix: str = "") -> dict[str, np.ndarray]:
+def arrays_of(part: SaveLoad, prefix: str = "") -> dict[str, np.ndarray]:
     """The arrays that could have side files, by their paths."""
     found = {}
     for name, value in vars(part).items():

@@ -2,8 +2,8 @@
 
 import math
 import os
+from collections.abc import Mapping
 from numbers import Integral, Real
-from typing import Any
 
 from ..._support.checks import at_least
 from ..._support.cores import thread_count
@@ -15,13 +15,13 @@ MOST_SIZE, MOST_WINDOW = 2**24, 2**31  # that the kernel's integers hold
 RENAMED = {"size": "vector_size", "iter": "epochs", "steps": "epochs", "docvecs": "dv", "docvecs_mapfile": "dv_mapfile"}
 
 
-def refuse_renamed(options: dict[str, Any], **renamed: str) -> None:
+def refuse_renamed(options: Mapping[str, object], **renamed: str) -> None:
     for old, new in (RENAMED | renamed).items():
         if old in options:
             raise TypeError(f"{old}= is {new}= since gensim 4")
 
 
-def refuse_unknown(options: dict[str, Any], **renamed: str) -> None:
+def refuse_unknown(options: Mapping[str, object], **renamed: str) -> None:
     refuse_renamed(options, **renamed)
     if options:
         raise TypeError(f"unexpected keyword argument {next(iter(options))!r}")

@@ -6,7 +6,7 @@ from typing import Protocol
 import numpy as np
 from gensim.models import KeyedVectors
 
-from ..engine.census import Found
+from ..engine.counting import VocabularyCounts
 
 
 class ModelState(Protocol):
@@ -46,8 +46,8 @@ class ModelState(Protocol):
     corpus_total_words: int
     cum_table: np.ndarray
     _highest_count: int
-    _scanned: Found | None  # as long as its raw_vocab is kept
-    _found: Found | None  # between prepare_vocab and prepare_weights
+    _scanned: VocabularyCounts | None  # as long as its raw_vocab is kept
+    _found: VocabularyCounts | None  # between prepare_vocab and prepare_weights
 
     # The weights. The output layers, `syn1` and `syn1neg`, are there only if `hs` and `negative` ask for them.
     wv: KeyedVectors

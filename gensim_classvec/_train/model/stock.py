@@ -18,7 +18,7 @@ standing_in: dict[type, type] = {}  # under the patch, each of our three classes
 class StandIn(ABCMeta):
     """Under the patch, whatever was an instance of `gensim.models.Word2Vec` still is, and likewise for the others."""
 
-    def __instancecheck__(cls, instance: Any) -> bool:
+    def __instancecheck__(cls, instance: object) -> bool:
         return type.__instancecheck__(standing_in.get(cls, cls), instance)
 
     def __subclasscheck__(cls, subclass: type) -> bool:

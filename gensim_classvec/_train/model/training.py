@@ -53,23 +53,24 @@ def set_schedule(model: ModelState, options: TrainOptions) -> None:
 
 def _backend(run: Run, corpus: Corpus, options: TrainOptions) -> Backend:
     """A subclass that overrides a part of gensim's loop trains in that loop."""
-    model, plan = run.model, run.parts.plan()
+    model, parts, plan = run.model, run.parts, run.parts.plan()
     if overrides.needs_gensim(model, overrides.TRAINING_HOOKS, plan.beyond_gensim):
         corpus.require(model.epochs + corpus.is_counted)
         return overrides.GensimLoop(model, corpus, options.queue_factor, options.report_delay, options.callbacks)
     corpus.require(1 if corpus.cache else model.epochs * len(run.phases or plan.phases))
     if not corpus.is_counted:
-        run.parts.admit(corpus)
+        parts.admit(corpus)
 
     if any(map(may_edit, options.callbacks)):
         corpus.watch()
     elif corpus.cache:  # now, so that the first epoch's time is that of training
-        corpus.parts(run.parts.index())
+        corpus.texts(parts.index())
 
+    # It must not hold `run`, which holds it: the cycle would keep the corpus's temporary file after the call.
     def texts() -> Iterator[Encoded]:
         corpus.forget_if_edited()
         sentences = 0
-        for text in corpus.parts(run.parts.index()):
+        for text in corpus.texts(parts.index()):
             sentences += text.sentences
             yield text
         expects_rows = options.total_examples or options.total_words

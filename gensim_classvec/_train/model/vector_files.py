@@ -16,6 +16,7 @@ import numpy as np
 import smart_open
 from gensim.models import KeyedVectors
 from gensim.models.fasttext import load_facebook_vectors
+from gensim.utils import SaveLoad
 
 from ..._fast.vector_text import load_word2vec_format
 from ..._support.notices import warn
@@ -122,7 +123,7 @@ def _sound_rows(kv: KeyedVectors, path: str) -> KeyedVectors:
     return kv if len(sound) == len(kv) else keyed(sound, kv.vectors[[kv.key_to_index[word] for word in sound]])
 
 
-def _read(path: str) -> Any:
+def _read(path: str) -> SaveLoad:
     with smart_open.open(path, "rb", compression="disable") as packed:
         if is_pickle(packed):  # it may have files beside it, so it is not copied
             return saving.load(path)
@@ -136,7 +137,7 @@ def _read(path: str) -> Any:
         return _sound_rows(_word2vec(plain, sample), path)
 
 
-def read(path: str) -> Any:
+def read(path: str) -> SaveLoad:
     """KeyedVectors or a model, from word2vec's text or binary, GloVe's text, Facebook's .bin, or gensim's own file."""
     try:
         return _read(path)

@@ -5,13 +5,16 @@ from typing import Any
 
 import numpy as np
 from gensim.models import KeyedVectors
+from gensim.models.callbacks import CallbackAny2Vec
 
 from ..._support.checks import one_of
 from ..._support.files import FilePath
+from ..._support.values import Sentence
+from ..._support.vectors import VectorSource
 from ...sentences import words_of
 from ..model import inference, stock
 from ..model.build import TrimRule
-from ..model.model import Additions, Model
+from ..model.model import Model, OwnSettings
 from ..model.parts.documents import Documents
 from ..model.parts.part import Part
 from ..model.settings import checked_size, refuse_renamed
@@ -31,7 +34,7 @@ class Doc2Vec(Model, stock.Doc2Vec):
 
     def __init__(
         self,
-        documents: Iterable[Any] | None = None,
+        documents: Iterable[Sentence] | None = None,
         corpus_file: FilePath | None = None,
         vector_size: int = 100,
         dm_mean: int | None = None,
@@ -43,14 +46,14 @@ class Doc2Vec(Model, stock.Doc2Vec):
         dv_mapfile: str | None = None,
         comment: str | None = None,
         trim_rule: TrimRule = None,
-        callbacks: Iterable[Any] = (),
+        callbacks: Iterable[CallbackAny2Vec] = (),
         window: int = 5,
         epochs: int = 10,
         shrink_windows: bool = True,
         *,
         objective: str = "pv",
         attributes: Iterable[str] | None = None,
-        pretrained: Any = None,
+        pretrained: VectorSource | None = None,
         freeze_words: bool = False,
         shared_negatives: bool = True,
         cache_corpus: bool | None = None,
@@ -67,7 +70,9 @@ class Doc2Vec(Model, stock.Doc2Vec):
             kwargs["cbow_mean"] = dm_mean
         self.objective = objective
         self._configure(
-            Additions(attributes, pretrained, freeze_words, shared_negatives, cache_corpus, progress, cache_dir, device)
+            OwnSettings(
+                attributes, pretrained, freeze_words, shared_negatives, cache_corpus, progress, cache_dir, device
+            )
         )
         super().__init__(
             vector_size=checked_size(vector_size),
@@ -90,8 +95,8 @@ class Doc2Vec(Model, stock.Doc2Vec):
 
     def scan_vocab(  # type: ignore[override]
         self,
-        corpus_iterable: Any = None,
-        corpus_file: Any = None,
+        corpus_iterable: Iterable[Sentence] | None = None,
+        corpus_file: FilePath | None = None,
         progress_per: int = 100000,
         trim_rule: TrimRule = None,
     ) -> tuple[int, int]:
@@ -100,8 +105,8 @@ class Doc2Vec(Model, stock.Doc2Vec):
     def estimate_memory(self, vocab_size: int | None = None, report: dict[str, int] | None = None) -> dict[str, int]:
         """gensim's estimate in bytes, with our own tables, and with the tags that were scanned and have no row yet."""
         report = super().estimate_memory(vocab_size, report)
-        found = self._found or self._scanned
-        rows = Documents(self).rows_for(found["tags"]) if found else 0
+        counted = self._found or self._scanned
+        rows = Documents(self).rows_for(counted["tags"]) if counted else 0
         for name, row_size in (("doctag_syn0", 4 * self.vector_size), ("doctag_lookup", 200)):
             report[name] += rows * row_size
             report["total"] += rows * row_size
@@ -124,8 +129,8 @@ class Doc2Vec(Model, stock.Doc2Vec):
 
     def train(  # type: ignore[override]
         self,
-        corpus_iterable: Any = None,
-        corpus_file: Any = None,
+        corpus_iterable: Iterable[Sentence] | None = None,
+        corpus_file: FilePath | None = None,
         total_examples: int | None = None,
         total_words: int | None = None,
         epochs: int | None = None,
@@ -134,7 +139,7 @@ class Doc2Vec(Model, stock.Doc2Vec):
         word_count: int = 0,
         queue_factor: int = 2,
         report_delay: float = 1.0,
-        callbacks: Iterable[Any] = (),
+        callbacks: Iterable[CallbackAny2Vec] = (),
         **kwargs: Any,
     ) -> tuple[int, int]:
         """Train on tagged documents, with gensim's arguments and `compute_loss`."""
@@ -155,7 +160,7 @@ class Doc2Vec(Model, stock.Doc2Vec):
 
     def infer_vectors(
         self,
-        documents: Iterable[Any],
+        documents: Iterable[Sentence],
         alpha: float | None = None,
         min_alpha: float | None = None,
         epochs: int | None = None,
@@ -171,7 +176,7 @@ class Doc2Vec(Model, stock.Doc2Vec):
 
     def infer_vector(
         self,
-        doc_words: Iterable[Any],
+        doc_words: Sentence,
         alpha: float | None = None,
         min_alpha: float | None = None,
         epochs: int | None = None,

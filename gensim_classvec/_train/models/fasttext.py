@@ -2,16 +2,18 @@
 
 from collections.abc import Callable, Iterable
 from numbers import Integral
-from typing import Any
 
+from gensim.models.callbacks import CallbackAny2Vec
 from gensim.models.fasttext import FastTextKeyedVectors
 
 from ..._fast import ngrams
 from ..._support.checks import at_least
 from ..._support.files import FilePath
+from ..._support.values import Sentence, Word
+from ..._support.vectors import VectorSource
 from ..model import stock
 from ..model.build import TrimRule
-from ..model.model import Additions, Model
+from ..model.model import Model, OwnSettings
 from ..model.parts.attributes import Attributes
 from ..model.parts.part import Part
 from ..model.parts.subwords import Subwords
@@ -31,7 +33,7 @@ class FastText(Model, stock.FastText):
 
     def __init__(
         self,
-        sentences: Iterable[Any] | None = None,
+        sentences: Iterable[Sentence] | None = None,
         corpus_file: FilePath | None = None,
         sg: int = 0,
         hs: int = 0,
@@ -48,7 +50,7 @@ class FastText(Model, stock.FastText):
         negative: int = 5,
         ns_exponent: float = 0.75,
         cbow_mean: int = 1,
-        hashfxn: Callable[[Any], int] = hash,
+        hashfxn: Callable[[Word], int] = hash,
         epochs: int = 5,
         null_word: int = 0,
         min_n: int = 3,
@@ -57,25 +59,27 @@ class FastText(Model, stock.FastText):
         bucket: int = 2_000_000,
         trim_rule: TrimRule = None,
         batch_words: int = 10000,
-        callbacks: Iterable[Any] = (),
+        callbacks: Iterable[CallbackAny2Vec] = (),
         max_final_vocab: int | None = None,
         shrink_windows: bool = True,
         *,
         compute_loss: bool = False,
         attributes: Iterable[str] | None = None,
-        pretrained: Any = None,
+        pretrained: VectorSource | None = None,
         freeze_words: bool = False,
         shared_negatives: bool = True,
         cache_corpus: bool | None = None,
         progress: bool | None = None,
         cache_dir: FilePath | None = None,
         device: str | None = None,
-        **unknown: Any,
+        **unknown: object,
     ) -> None:
         refuse_unknown(unknown)
         at_least(0, Integral, min_n=min_n, max_n=max_n, bucket=bucket)
         self._configure(
-            Additions(attributes, pretrained, freeze_words, shared_negatives, cache_corpus, progress, cache_dir, device)
+            OwnSettings(
+                attributes, pretrained, freeze_words, shared_negatives, cache_corpus, progress, cache_dir, device
+            )
         )
         super().__init__(
             sg=sg,

@@ -1,11 +1,14 @@
 """`Word2Vec`: gensim's model on our engine, with attributes (Niu et al.'s TW, LW and TLW)."""
 
 from collections.abc import Callable, Iterable
-from typing import Any
+
+from gensim.models.callbacks import CallbackAny2Vec
 
 from ..._support.files import FilePath
+from ..._support.values import Sentence, Word
+from ..._support.vectors import VectorSource
 from ..model.build import TrimRule
-from ..model.model import Additions, Model
+from ..model.model import Model, OwnSettings
 from ..model.settings import checked_size, refuse_unknown
 
 
@@ -36,7 +39,7 @@ class Word2Vec(Model):
 
     def __init__(
         self,
-        sentences: Iterable[Any] | None = None,
+        sentences: Iterable[Sentence] | None = None,
         corpus_file: FilePath | None = None,
         vector_size: int = 100,
         alpha: float = 0.025,
@@ -52,31 +55,33 @@ class Word2Vec(Model):
         negative: int = 5,
         ns_exponent: float = 0.75,
         cbow_mean: int = 1,
-        hashfxn: Callable[[Any], int] = hash,
+        hashfxn: Callable[[Word], int] = hash,
         epochs: int = 5,
         null_word: int = 0,
         trim_rule: TrimRule = None,
         sorted_vocab: int = 1,
         batch_words: int = 10000,
         compute_loss: bool = False,
-        callbacks: Iterable[Any] = (),
+        callbacks: Iterable[CallbackAny2Vec] = (),
         comment: str | None = None,
         max_final_vocab: int | None = None,
         shrink_windows: bool = True,
         *,
         attributes: Iterable[str] | None = None,
-        pretrained: Any = None,
+        pretrained: VectorSource | None = None,
         freeze_words: bool = False,
         shared_negatives: bool = True,
         cache_corpus: bool | None = None,
         progress: bool | None = None,
         cache_dir: FilePath | None = None,
         device: str | None = None,
-        **unknown: Any,
+        **unknown: object,
     ) -> None:
         refuse_unknown(unknown)
         self._configure(
-            Additions(attributes, pretrained, freeze_words, shared_negatives, cache_corpus, progress, cache_dir, device)
+            OwnSettings(
+                attributes, pretrained, freeze_words, shared_negatives, cache_corpus, progress, cache_dir, device
+            )
         )
         super().__init__(
             vector_size=checked_size(vector_size),

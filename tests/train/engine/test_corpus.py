@@ -1,9 +1,11 @@
 """Every way of passing a corpus gives the same model."""
 
 import errno
+import gc
 import gzip
 import io
 import tempfile
+import weakref
 from collections import Counter
 from collections.abc import Sequence
 
@@ -16,7 +18,7 @@ from gensim.models.word2vec import LineSentence
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gensim_classvec import TaggedSentence, Word2Vec
+from gensim_classvec import ClassWord2Vec, TaggedSentence, Word2Vec
 from gensim_classvec._support import spool
 from gensim_classvec._train.cpu.backend import interleaved
 from gensim_classvec._train.engine import blocks, chunks
@@ -308,3 +310,13 @@ def test_an_empty_file_is_an_update_of_nothing(sentences, tmp_path):
             0,
             0,
         )
+
+
+@pytest.mark.parametrize("kind", [Word2Vec, ClassWord2Vec])
+def test_a_model_and_its_corpus_are_freed_without_the_collector(kind, labelled):
+    gc.disable()
+    try:
+        model = weakref.ref(kind(labelled, **SMALL))
+        assert model() is None
+    finally:
+        gc.enable()

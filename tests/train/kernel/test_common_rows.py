@@ -11,7 +11,7 @@ from gensim_classvec._train.cpu import backend, common_rows, sharing
 @pytest.mark.parametrize("threads", [2, 16, 64])
 def test_more_threads_copy_no_fewer_rows(threads):
     shares = 1 / np.arange(1, 50_001) / 11.4  # Zipf's law
-    common = common_rows.chosen(common_rows.Uses(np.arange(50_000), shares), False, threads, 1e9)
+    common = common_rows.chosen(common_rows.RowUses(np.arange(50_000), shares), False, threads, 1e9)
     assert len(common.rows) >= (40 if threads == 2 else 300) and common.rows[:3].tolist() == [0, 1, 2]
     assert (np.diff(common.periods) >= 0).all()
 

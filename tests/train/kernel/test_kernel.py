@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from gensim_classvec import Word2Vec, instruction_set, instruction_sets
 from gensim_classvec._support.keys import number
-from gensim_classvec._train.cpu.common_rows import Uses, chosen
+from gensim_classvec._train.cpu.common_rows import RowUses, chosen
 from gensim_classvec._train.engine.lexicon import Joined, Lexicon
 from gensim_classvec._train.engine.tree import huffman
 from gensim_classvec._train.kernel.arrays import Classes, Noise, Paths, Subwords, Table, Text
@@ -211,7 +211,7 @@ def zipf_training(hidden, threads, alpha, words_by_worker, is_once=False):
     chances = 1 / np.arange(20, count + 20)
     tables = rng.normal(0, 0.1, (2, count, 300)).astype(np.float32)
     first = tables.copy()
-    common = chosen(Uses(np.arange(count), chances / chances.sum()), False, threads, 1e9) if threads > 1 else None
+    common = chosen(RowUses(np.arange(count), chances / chances.sum()), False, threads, 1e9) if threads > 1 else None
     if is_once:
         common = common and common._replace(periods=np.full_like(common.periods, 8192))
     goal = Objective(

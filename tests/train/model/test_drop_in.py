@@ -131,7 +131,7 @@ def test_an_empty_corpus_is_called_empty(sentences):
 
 
 def test_a_row_with_many_labels_costs_only_its_own_pairs(labelled, monkeypatch):
-    from gensim_classvec._train.engine.census import Tally
+    from gensim_classvec._train.engine.counting import Tally
 
     counted, count = [], Tally.count_pairs
     monkeypatch.setattr(
@@ -150,6 +150,6 @@ def test_class_counts_are_a_copy_and_concatenations_are_not_composed(labelled):
 
 
 def test_a_home_path(sentences, tmp_path, monkeypatch):
-    monkeypatch.setenv("HOME", os.fspath(tmp_path))
+    monkeypatch.setenv("USERPROFILE" if os.name == "nt" else "HOME", os.fspath(tmp_path))
     Word2Vec(sentences, **SMALL).save("~/m", sep_limit=1)
     assert len(Word2Vec.load("~/m").wv) == 17 and (tmp_path / "m.wv.vectors.npy").exists()

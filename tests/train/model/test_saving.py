@@ -4,6 +4,7 @@ import pickle
 import shutil
 import subprocess
 import sys
+import threading
 from contextlib import suppress
 from pathlib import Path
 
@@ -216,6 +217,7 @@ def test_a_rename_that_copies_loses_nothing(labelled, tmp_path, monkeypatch, int
     assert same(Word2Vec.load(tmp_path / "m"), model)
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs links")
 def test_a_save_through_a_link_opens_by_both_names(labelled, tmp_path):
     (tmp_path / "store").mkdir()
     (tmp_path / "latest").symlink_to("store/v1")
@@ -244,3 +246,36 @@ def test_a_private_model_stays_private_even_while_it_is_written(labelled, tmp_pa
         model.save(tmp_path / "m", sep_limit=1)
     model.export(tmp_path / "tables")
     assert seen == modes() == {0o600} and (tmp_path / "m.syn1neg.npy").exists()
+
+
+@pytest.mark.parametrize("separately", [None, ["syn1neg"]])
+def test_a_save_over_files_that_are_mapped_changes_only_what_loads_next(labelled, tmp_path, separately):
+    first, second = (Word2Vec(labelled, seed=seed, **SMALL) for seed in (1, 2))
+    first.save(tmp_path / "m", sep_limit=1)
+    files, mapped = sorted(tmp_path.iterdir()), Word2Vec.load(tmp_path / "m", mmap="r")
+    second.save(tmp_path / "m", separately, sep_limit=1)
+    assert same(mapped, first) and same(Word2Vec.load(tmp_path / "m", mmap="r"), second)
+    del mapped
+    second.save(tmp_path / "m", sep_limit=1)
+    assert isinstance(Word2Vec.load(tmp_path / "m", mmap="r").syn1neg, np.memmap)
+    assert sorted(tmp_path.iterdir()) == files
+
+
+def test_a_save_waits_for_a_reader(labelled, tmp_path):
+    first, second = (Word2Vec(labelled, seed=seed, **SMALL) for seed in (1, 2))
+    first.save(tmp_path / "m")
+    with open(tmp_path / "m", "rb") as reader:
+        threading.Timer(0.3, reader.close).start()
+        second.save(tmp_path / "m")
+    assert same(Word2Vec.load(tmp_path / "m"), second)
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="only Windows refuses")
+def test_a_file_that_stays_open_is_named_and_kept(labelled, tmp_path, monkeypatch):
+    monkeypatch.setattr("gensim_classvec._support.files.PATIENCE", 0.1)
+    first, second = (Word2Vec(labelled, seed=seed, **SMALL) for seed in (1, 2))
+    first.save(tmp_path / "m", sep_limit=1)
+    files = sorted(tmp_path.iterdir())
+    with open(tmp_path / "m", "rb"), pytest.raises(PermissionError, match="m cannot be written.*another program"):
+        second.save(tmp_path / "m", sep_limit=1)
+    assert same(Word2Vec.load(tmp_path / "m"), first) and sorted(tmp_path.iterdir()) == files

@@ -1,6 +1,6 @@
 import pickle
+import sys
 
-import fasttext
 import gensim
 import numpy as np
 import pytest
@@ -72,7 +72,10 @@ def test_new_words_and_locks(sentences):
     assert (model.wv.vectors != before).any(axis=1).tolist() == [False] * 17 + [True]
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="their package has no wheel for Windows")
 def test_from_facebooks_file_and_back_to_their_package(sentences, tmp_path):
+    import fasttext
+
     model = load_facebook_model(datapath("lee_fasttext_new.bin"))
     before = model.wv["water"].copy()
     model.build_vocab(sentences, update=True)

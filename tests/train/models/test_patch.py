@@ -149,3 +149,22 @@ def test_an_overridden_method_of_wv_is_honoured(sentences, name):
     before = model.wv.vectors_ngrams.copy()
     model.train(sentences, total_examples=400, epochs=1)
     assert np.flatnonzero((model.wv.vectors_ngrams != before).any(axis=1)).tolist() == [7]
+
+
+SPAWNING = """
+import multiprocessing
+from gensim.models import Word2Vec
+
+def train(seed):
+    return type(Word2Vec([["salt", "water"]] * 50, seed=seed)).__module__
+
+if __name__ == "__main__":
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        print(*pool.map(train, [1]))
+"""
+
+
+def test_the_runner_patches_a_spawned_process_too(tmp_path):
+    (tmp_path / "job.py").write_text(SPAWNING)
+    out = subprocess.check_output([sys.executable, "-m", "gensim_classvec.patch", "job.py"], cwd=tmp_path, text=True)
+    assert out.split() == ["gensim_classvec.word2vec"]

@@ -9,8 +9,8 @@ from scipy import sparse
 
 from ...._support.vectors import copy_keys, grow, keyed_like, nearest, unit
 from ...engine import tables
-from ...engine.census import Found, in_vocabulary
 from ...engine.corpus import Index
+from ...engine.counting import VocabularyCounts, in_vocabulary
 from ...engine.objective import AttributeRows, Objective, Target
 from ...engine.vocabulary import add_keys
 from ..state import ModelState
@@ -63,19 +63,19 @@ class Attributes(Part):
     def index(self, index: Index) -> Index:
         return index._replace(values={name: av.key_to_index for name, av in self.model.av.items()})
 
-    def check_found(self, found: Found) -> None:
+    def check_counts(self, counted: VocabularyCounts) -> None:
         for name in self.model.attributes or ():
-            has_values = name in self.model.av or name in found["values"] and found["values"][name][0]
-            if found["words"] and not has_values:
+            has_values = name in self.model.av or name in counted["values"] and counted["values"][name][0]
+            if counted["words"] and not has_values:
                 raise ValueError(f"no sentence has a value of the attribute {name!r}")
 
     def _seed(self, name: str) -> int:
         return seed_for(self.model, 1 + list(self.model.av).index(name))
 
-    def add(self, found: Found, update: bool) -> None:
+    def add(self, counted: VocabularyCounts, update: bool) -> None:
         model = self.model
-        for name, (values, by_word) in found["values"].items():
-            by_word = in_vocabulary(by_word, found["words"], model.wv)
+        for name, (values, by_word) in counted["values"].items():
+            by_word = in_vocabulary(by_word, counted["words"], model.wv)
             if by_word.nnz:
                 av = model.av.setdefault(name, KeyedVectors(model.layer1_size))
                 usual = model._usual.get(name, np.zeros((0, 2), np.int64))

@@ -1,7 +1,8 @@
 """A row for each document's tag. As in gensim, integer tags are the first rows, and only the others are indexed."""
 
+from collections.abc import Hashable
 from dataclasses import replace
-from typing import Any
+from typing import TypeGuard, cast
 
 import numpy as np
 
@@ -9,18 +10,18 @@ from ...._support import vectors
 from ...._support.notices import logger, warn
 from ...._support.numbering import ids_in
 from ...engine import tables
-from ...engine.census import Found
 from ...engine.corpus import Index
+from ...engine.counting import VocabularyCounts
 from ...engine.objective import Objective, Table, TagRows, Target
 from ...engine.vocabulary import NULL_WORD
-from ..state import DocumentState
+from ..state import DocumentState, ModelState
 from .part import Part, Plan, seed_for
 
 STRINGS = "Each 'words' should be a list of words (usually unicode strings)."  # gensim's warning
 MOST_UNUSED_ROWS = 2**26  # that an integer tag may make
 
 
-def _is_row(tag: Any) -> bool:
+def _is_row(tag: Hashable) -> TypeGuard[int]:
     return isinstance(tag, int | np.integer)
 
 
@@ -64,15 +65,15 @@ class Documents(Part):
     def _numbered(self) -> int:
         return len(self.model.dv) - len(self.model.dv.key_to_index)
 
-    def _rows(self, tags: list[Any]) -> np.ndarray:
+    def _rows(self, tags: list[Hashable]) -> np.ndarray:
         rows = ids_in(self.model.dv.key_to_index, tags)
         numbered = self._numbered()
         for at in np.flatnonzero(rows < 0):
-            if _is_row(tags[at]) and tags[at] < numbered:
-                rows[at] = tags[at]
+            if _is_row(tag := tags[at]) and tag < numbered:
+                rows[at] = tag
         return rows
 
-    def _rows_to_train(self, tags: list[Any]) -> np.ndarray:
+    def _rows_to_train(self, tags: list[Hashable]) -> np.ndarray:
         rows = self._rows(tags)
         if (rows < 0).any():
             warn(
@@ -81,19 +82,19 @@ class Documents(Part):
             )
         return rows
 
-    def _new(self, tags: list[Any]) -> tuple[list[Any], int]:
+    def _new(self, tags: list[Hashable]) -> tuple[list[Hashable], int]:
         """The tags that have no row, and how many rows the integers among them add."""
         new = [tags[at] for at in np.flatnonzero(self._rows(tags) < 0)]
         numbered = self._numbered()
         return new, max((int(tag) + 1 for tag in new if _is_row(tag)), default=numbered) - numbered
 
-    def rows_for(self, tags: list[Any]) -> int:
+    def rows_for(self, tags: list[Hashable]) -> int:
         """How many rows these tags would add."""
         new, added_numbers = self._new(tags)
         return added_numbers + len(new) - sum(map(_is_row, new))
 
-    def check_found(self, found: Found) -> None:
-        new, added_numbers = self._new(found["tags"])
+    def check_counts(self, counted: VocabularyCounts) -> None:
+        new, added_numbers = self._new(counted["tags"])
         unused = max(added_numbers - len(new), 0)
         try:
             if unused > MOST_UNUSED_ROWS:
@@ -105,9 +106,9 @@ class Documents(Part):
                 "is a row number: make it a string"
             ) from None
 
-    def add(self, found: Found, update: bool) -> None:
+    def add(self, counted: VocabularyCounts, update: bool) -> None:
         dv = self.model.dv
-        tags = found["tags"]
+        tags = counted["tags"]
         seed = seed_for(self.model, 0)
         dv.resize_vectors(seed)  # for tags that gensim's own scan has put there
         new, added_numbers = self._new(tags)
@@ -139,14 +140,14 @@ class Documents(Part):
             dv.expandos[name] = np.zeros(len(dv), values.dtype)
             dv.expandos[name][old_rows] = values
         rows = self._rows(tags)
-        dv.expandos["doc_count"][rows] += found["tag_sentences"]
-        dv.expandos["word_count"][rows] += found["tag_tokens"]
+        dv.expandos["doc_count"][rows] += counted["tag_sentences"]
+        dv.expandos["word_count"][rows] += counted["tag_tokens"]
 
     def clear(self) -> None:
         vectors.clear(self.model.dv)
 
-    def copy_from(self, other_model: Any) -> None:
-        vectors.copy_keys(other_model.dv, self.model.dv).resize_vectors(seed_for(self.model, 0))
+    def copy_from(self, other_model: ModelState) -> None:
+        vectors.copy_keys(cast(DocumentState, other_model).dv, self.model.dv).resize_vectors(seed_for(self.model, 0))
 
     def check_trainable(self) -> None:
         if not len(self.model.dv) and (self.is_attribute or not self._trains_words):

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ...engine.backend import Order
-from ...engine.census import Found
 from ...engine.chunks import Schema
 from ...engine.corpus import Corpus, Index
+from ...engine.counting import VocabularyCounts
 from ...engine.objective import Objective
 from ..state import ModelState
 
@@ -44,10 +44,10 @@ class Part:
 
     # The rows.
 
-    def check_found(self, found: Found) -> None:
+    def check_counts(self, counted: VocabularyCounts) -> None:
         """Refuse a corpus that lacks what the part is to learn, while the model is still untouched."""
 
-    def add(self, found: Found, update: bool) -> None:
+    def add(self, counted: VocabularyCounts, update: bool) -> None:
         """Give rows to what a scan found. Without `update`, the words' weights start afresh."""
 
     def clear(self) -> None:
@@ -100,13 +100,13 @@ class Parts:
             index = part.index(index)
         return index
 
-    def check_found(self, found: Found) -> None:
+    def check_counts(self, counted: VocabularyCounts) -> None:
         for part in self.parts:
-            part.check_found(found)
+            part.check_counts(counted)
 
-    def add(self, found: Found, update: bool) -> None:
+    def add(self, counted: VocabularyCounts, update: bool) -> None:
         for part in self.parts:
-            part.add(found, update)
+            part.add(counted, update)
 
     def clear(self) -> None:
         for part in self.parts:

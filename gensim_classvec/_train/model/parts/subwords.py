@@ -11,7 +11,7 @@ from ...._fast import subwords
 from ...._support.cores import thread_count
 from ...._support.vectors import padded, with_random_rows
 from ...engine import tables
-from ...engine.objective import Ngrams, Objective, WordRows
+from ...engine.objective import CharNgrams, Objective, WordRows
 from ..overrides import overridden
 from .words import Words
 
@@ -61,13 +61,13 @@ class Subwords(Words):
         wv.vectors_vocab, wv.vectors_ngrams = wv.vectors, None
         wv.vectors_vocab_lockf, wv.vectors_ngrams_lockf = np.ones((2, 1), np.float32)
 
-    def _ngram_rows(self) -> Ngrams:
+    def _ngram_rows(self) -> CharNgrams:
         wv = self.model.wv
         if wv.buckets_word is None or len(wv.buckets_word) != len(wv):
             raise ValueError("wv.buckets_word does not match the vocabulary: add words with build_vocab(update=True)")
         locks = tables.locks_of(wv, "wv", "vectors_ngrams")
         table = tables.table("wv.vectors_ngrams", wv.vectors_ngrams, (wv.bucket, self.model.vector_size), locks)
-        return Ngrams(table, *subwords.flat_buckets(wv))
+        return CharNgrams(table, *subwords.flat_buckets(wv))
 
     def _compose(self) -> None:
         """Bring `wv.vectors`, which queries read, up to date with the rows that train."""

@@ -7,8 +7,8 @@ from ...._support import vectors
 from ...._support.cores import thread_count
 from ...._support.notices import warn
 from ...engine import tables
-from ...engine.census import Found
 from ...engine.corpus import Index
+from ...engine.counting import VocabularyCounts
 from ...engine.objective import Noise, Objective, Paths, Target, WordRows
 from ...engine.vocabulary import ALWAYS
 from .. import pretrained
@@ -44,7 +44,7 @@ class Words(Part):
     def index(self, index: Index) -> Index:
         return index._replace(words=self.model.wv.key_to_index)
 
-    def add(self, found: Found, update: bool) -> None:
+    def add(self, counted: VocabularyCounts, update: bool) -> None:
         model = self.model
         first_new = len(getattr(self.model.wv, self.ROWS)) if update else 0
         self._grow()

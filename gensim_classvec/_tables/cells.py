@@ -1,6 +1,12 @@
-"""Users' text stays text in a spreadsheet."""
+"""A table's cells: their types, and how one stays text in a spreadsheet."""
 
 import re
+from collections.abc import Sequence
+
+Cell = str | list[str]  # as it was typed
+FileLabel = str | list[str] | None  # one label, several, or none
+Column = str | int | None  # by name or number; or None for the one with a usual name
+Bins = float | Sequence[float] | str  # a width, the values at which bins start, or "month"
 
 _NUMBER = re.compile(r"[+-]?([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][+-]?[0-9]+)?%?")
 

@@ -1,38 +1,40 @@
 """Counts what a corpus holds: its words, its tags, and which words go with each label and attribute value."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from itertools import pairwise
-from typing import Any, TypedDict
+from typing import TypedDict
 
 import numpy as np
+from gensim.models import KeyedVectors
 from gensim.utils import prune_vocab
 from scipy import sparse
 
 from ..._support.numbering import ids_in, renumber
-from .chunks import Chunk, Column, Schema
+from ..._support.values import Word
+from .chunks import Chunk, KeyColumn, Schema
 
 
-class Found(TypedDict):
-    """A census's results besides the word counts. They are plain data, since a model may be saved holding them."""
+class VocabularyCounts(TypedDict):
+    """What a corpus holds, besides its word counts. They are plain data, since a model may be saved holding them."""
 
-    words: list[Any]
-    tags: list[Any]
+    words: list[Hashable]
+    tags: list[Hashable]
     tag_sentences: np.ndarray
     tag_tokens: np.ndarray
     label_words: sparse.csr_matrix  # tags x words
-    values: dict[str, tuple[list[Any], sparse.csr_matrix]]  # values x words
+    values: dict[str, tuple[list[Hashable], sparse.csr_matrix]]  # values x words
 
 
 class Tally:
     """Keys numbered in the order seen, with counts, and counts by word."""
 
     def __init__(self) -> None:
-        self.index: dict[Any, int] = {}
+        self.index: dict[Hashable, int] = {}
         self.counts = np.zeros((0, 2), np.int64)  # uses, and tokens covered; there may be spare rows
         self.by_word = sparse.csr_matrix((0, 0), dtype=np.int64)
 
-    def add(self, keys: list[Any], counts: np.ndarray | int = 0) -> np.ndarray:
+    def add(self, keys: list[Hashable], counts: np.ndarray | int = 0) -> np.ndarray:
         """Count distinct keys, and return their ids."""
         ids = ids_in(self.index, keys, grow=True)
         if len(self.index) > len(self.counts):
@@ -60,7 +62,7 @@ class Tally:
         return self.by_word
 
 
-class Census:
+class VocabularyCounter:
     """With `max_words`, rare words are pruned as gensim prunes them, and word ids do not last."""
 
     def __init__(self, schema: Schema, max_words: int | None = None, trim_rule: Callable[..., int] | None = None):
@@ -70,11 +72,11 @@ class Census:
         self.words, self.tags = Tally(), Tally()
         self.values: dict[str, Tally] = {}
         self.n_tokens = self.n_sentences = 0
-        self._pruned: Counter[Any] = Counter()
+        self._pruned: Counter[Word] = Counter()
         self._floor = 1
 
     def add(self, chunk: Chunk) -> Chunk:
-        """Count a chunk, and return it with the census's ids. Words that have those already, their reader counts."""
+        """Count a chunk, and return it with the counter's ids. Words that have those already, their reader counts."""
         lengths = np.diff(chunk.offsets)
         n_tags = np.diff(chunk.tag_offsets)
         self.n_tokens += len(chunk.words.ids)
@@ -94,11 +96,11 @@ class Census:
         values = {}
         for name, column in chunk.values.items():
             tally = self.values.setdefault(name, Tally())
-            values[name] = Column([], renumber(column.ids, tally.add(column.keys)))
+            values[name] = KeyColumn([], renumber(column.ids, tally.add(column.keys)))
             tally.count_pairs(values[name].ids, words, len(self.words.index))
         if self.max_words:
             self._prune(chunk, self.max_words)
-        return Chunk(Column([], words), chunk.offsets, Column([], tags), chunk.tag_offsets, values)
+        return Chunk(KeyColumn([], words), chunk.offsets, KeyColumn([], tags), chunk.tag_offsets, values)
 
     def _prune(self, chunk: Chunk, limit: int) -> None:
         keys, ids = chunk.words.keys, chunk.words.ids.tolist()
@@ -113,7 +115,7 @@ class Census:
         self.words = Tally()
         self.words.add(list(self._pruned), np.array(list(self._pruned.values()), np.int64)[:, None])
 
-    def merge(self, other: "Census") -> None:
+    def merge(self, other: "VocabularyCounter") -> None:
         """Add the counts of another part of the corpus."""
         self.n_tokens += other.n_tokens
         self.n_sentences += other.n_sentences
@@ -122,13 +124,13 @@ class Census:
         for name, tally in other.values.items():
             self.values.setdefault(name, Tally()).merge(tally, word_ids, len(self.words.index))
 
-    def word_counts(self) -> Iterator[tuple[Any, int]]:
+    def word_counts(self) -> Iterator[tuple[Word, int]]:
         return zip(self.words.index, self.words.counts[:, 0].tolist(), strict=False)
 
-    def found(self) -> Found:
+    def counts(self) -> VocabularyCounts:
         n_words = len(self.words.index)
         counts = self.tags.counts[: len(self.tags.index)]
-        return Found(
+        return VocabularyCounts(
             words=list(self.words.index),
             tags=list(self.tags.index),
             tag_sentences=counts[:, 0],
@@ -138,8 +140,8 @@ class Census:
         )
 
 
-def in_vocabulary(counts: sparse.csr_matrix, words: list[Any], wv: Any) -> sparse.csr_matrix:
-    """Move counts whose columns are a census's `words` to the rows of a model's `wv`."""
+def in_vocabulary(counts: sparse.csr_matrix, words: list[Hashable], wv: KeyedVectors) -> sparse.csr_matrix:
+    """Move counts whose columns are a counter's `words` to the rows of a model's `wv`."""
     pairs = counts.tocoo()
     columns = ids_in(wv.key_to_index, words)[pairs.col]
     known = columns >= 0
