@@ -22,8 +22,9 @@ $(VENV)/node2vec: | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --no-deps node2vec==0.5.0
 	touch $@
 
+# With oneDNN on, TensorFlow announces it whatever its log level.
 demo: $(VENV)/has-all
-	$(BIN)/python examples/$(if $(DATA),hurricane_sandy.py "$(DATA)",demo.py)
+	TF_ENABLE_ONEDNN_OPTS=0 $(BIN)/python examples/$(if $(DATA),hurricane_sandy.py "$(DATA)",demo.py)
 
 lint: $(VENV)/has-test
 	$(BIN)/ruff check .
