@@ -43,9 +43,11 @@ quick: lint
 # The models, the CNN, the classifier, the readers and the command, built for Windows and run under Wine. It needs
 # Python 3.11 or later, micromamba, and Debian's wine, wine64, clang and gcc-mingw-w64-x86-64-win32.
 WINDOWS_TESTS ?= tests/classes tests/classify tests/command tests/fast tests/tables tests/text tests/train/engine \
-	tests/train/kernel tests/train/model tests/train/models tests/test_released.py --ignore tests/text/test_encoder.py
+	tests/train/kernel tests/train/model tests/train/models tests/test_released.py
+# The library that cuts text for sentence encoders does not load under Wine 8.
+NO_ENCODERS = --ignore tests/text/test_encoder.py -k "not classifier-encoder and not onnxruntime"
 test-windows: $(VENV)/has-test
-	$(ONE_THREAD) $(BIN)/python tests/windows/run.py -q -n 2 --dist loadfile $(WINDOWS_TESTS)
+	$(ONE_THREAD) $(BIN)/python tests/windows/run.py -q -n 2 --dist loadfile $(NO_ENCODERS) $(WINDOWS_TESTS)
 
 # The tests again, with each dependency at the lowest version that pyproject.toml allows.
 minimum:

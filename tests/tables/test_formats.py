@@ -84,7 +84,7 @@ def test_one_table_in_every_format(tmp_path_factory, kind, data):
 )
 @pytest.mark.filterwarnings("ignore:the header is on line")
 def test_the_first_column(tmp_path, name, content, expected):
-    (tmp_path / name).write_text(content)
+    (tmp_path / name).write_bytes(content.encode())
     assert read_table(tmp_path / name).iloc[:, 0].tolist() == expected
 
 
@@ -161,6 +161,7 @@ def test_an_archive_is_its_folder(tmp_path, archive, holds):
     assert read_labelled(data) == read_labelled(packed) == expected and read_table(data).equals(read_table(packed))
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs links")
 def test_folders_that_are_linked_empty_or_of_several_tables(tmp_path):
     for name in ("data/a", "other/b", "empty", "tables"):
         (tmp_path / name).mkdir(parents=True)

@@ -21,7 +21,7 @@ PYTHON = HOME / "python"
 PACKAGES = PYTHON / "Lib" / "site-packages"
 OBJECTS = HOME / "objects"
 WORK = HOME / "work"  # a copy of the tests, away from the Linux build
-EXTRAS = "classifier", "keras", "encoder", "topics", "cli", "report"
+EXTRAS = "classifier", "keras", "topics", "cli", "report"
 SETUP = runpy.run_path(str(ROOT / "setup.py"))
 ENVIRONMENT = os.environ | {
     "WINEPREFIX": str(HOME / "wine"),

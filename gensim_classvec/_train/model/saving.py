@@ -63,7 +63,21 @@ def _detached(saveable: SaveLoad) -> SaveLoad:
     return clone
 
 
+class _SideFileHeld(Exception):
+    """Some process has a side file open or mapped, so Windows would not replace it."""
+
+
 def save(
+    model: SaveLoad, path: str, separately: list[str] | None, sep_limit: int, ignore: Collection[str], protocol: int
+) -> None:
+    try:
+        _save(model, path, separately, sep_limit, ignore, protocol)
+    except _SideFileHeld as held:
+        logger.warning("%s is in use, so this save keeps all its arrays in %s", held, path)
+        _save(model, path, None, sys.maxsize, ignore, protocol)
+
+
+def _save(
     model: SaveLoad, path: str, separately: list[str] | None, sep_limit: int, ignore: Collection[str], protocol: int
 ) -> None:
     path = os.path.expanduser(path)
@@ -74,7 +88,9 @@ def save(
     sides: set[str] = set()
 
     def stage(*parts: str) -> str:
-        sides.add(name := subname(*parts))
+        if is_held(name := subname(*parts)):
+            raise _SideFileHeld(name)
+        sides.add(name)
         prepare(_staged(name, token), name, path)
         return _staged(name, token)
 
@@ -87,9 +103,6 @@ def save(
                 os.unlink(name)
 
     with replacing(path, settle) as staged:
-        if any(map(is_held, glob.glob(f"{glob.escape(path)}.*.np[yz]"))):
-            logger.warning("the side files of %s are in use, so this save keeps its arrays in the main file", path)
-            separately, sep_limit = None, sys.maxsize
         model._side_token = token
         model._save_specials(path, separately and list(separately), sep_limit, ignore, protocol, compress, stage)
         vars(model)["__ignoreds"] += ONE_SAVE  # gensim alone then blanks them, and never saves stale ones
