@@ -1,6 +1,6 @@
 """`contrast` against people's judgements of change and of senses, with and without an encoder.
 
-One setting serves every set. The sets in CHOSE, and every other word of the sets of senses, chose it.
+The settings are the same for every set. They were chosen on the sets in CHOSE, and on every other word of senses.
 """
 
 import gzip
@@ -61,7 +61,7 @@ def distances(args, texts, labels, words):
 def halves(rows, header):
     means = [
         [name, *np.mean([row[1:] for row in rows if (row[0] in CHOSE) in wanted], axis=0)]
-        for name, wanted in (("Sets that chose", [True]), ("The other sets", [False]), ("All", [True, False]))
+        for name, wanted in (("Sets used to choose the settings", [True]), ("The other sets", [False]), ("All", [True, False]))
     ]
     harness.table(header, [[row[0], *(f"{value:.3f}" for value in row[1:])] for row in rows + means])
 
