@@ -61,7 +61,11 @@ def distances(args, texts, labels, words):
 def halves(rows, header):
     means = [
         [name, *np.mean([row[1:] for row in rows if (row[0] in CHOSE) in wanted], axis=0)]
-        for name, wanted in (("Sets used to choose the settings", [True]), ("The other sets", [False]), ("All", [True, False]))
+        for name, wanted in (
+            ("Sets used to choose the settings", [True]),
+            ("The other sets", [False]),
+            ("All", [True, False]),
+        )
     ]
     harness.table(header, [[row[0], *(f"{value:.3f}" for value in row[1:])] for row in rows + means])
 

@@ -3,10 +3,11 @@
 from typing import NamedTuple
 
 from ..engine.backend import Phase
-from ..engine.objective import Objective, TagRows
+from ..engine.objective import AttributeRows, Objective, TagRows
 
 TOKENS_A_SHARE = 400_000  # of a whole run. A shorter one has no time to average out coarse steps, nor any need of them
 TILE, TILE_NOISE = 30, 16  # at gensim's defaults. With fewer rows, their noise drowns a faint signal
+ATTRIBUTE_TILE = 6  # neighbours often share a value, such as a topic, and then all push each noise row the same way
 MOST_INPUTS, MOST_NOISE = 16, 256
 USES = 5  # of a noise row, where tokens train one at a time
 
@@ -43,7 +44,8 @@ def sharing(objective: Objective, phase: Phase) -> Sharing:
     negative = objective.negative
     # No noise row may weigh more in a tile than it does at the defaults.
     noise = round(TILE_NOISE * token_weight(objective, phase))
-    tile = min(TILE, shares)
+    has_attributes = any(isinstance(lookup, AttributeRows) for lookup in objective.inputs)
+    tile = min(ATTRIBUTE_TILE if has_attributes else TILE, shares)
     # A tile is slower than single steps unless it has several tokens, and fewer noise rows than they would draw.
     tiled = _can_tile(objective) and tile >= 3 and noise <= min(MOST_NOISE, 6 * negative * tile)
     uses = min(shares, USES)

@@ -4,6 +4,8 @@ from conftest import TOPICS
 
 from gensim_classvec import ClassWord2Vec, TaggedSentence, Word2Vec
 from gensim_classvec._support.vectors import unit
+from gensim_classvec._train.cpu.sharing import sharing
+from gensim_classvec._train.engine.backend import Phase
 
 SMALL = {"vector_size": 12, "workers": 1, "min_count": 1, "sample": 0}
 
@@ -61,3 +63,13 @@ def test_errors_name_the_attribute(tagged):
         Word2Vec([*tagged, TaggedSentence(["a", "b"], attributes={"initial": ["a"]})])
     with pytest.raises(ValueError, match="'lemma'"):
         Word2Vec(tagged, attributes=["lemma"])
+
+
+def test_a_long_run_shares_its_noise_among_fewer_tokens_if_they_have_attributes(labelled):
+    """With tiles of 30, topics cost skip-gram four points on analogies."""
+
+    def tile(**options):
+        (objective,) = Word2Vec(labelled, sg=1, vector_size=4, epochs=1, **options)._parts().objectives(learn=True)
+        return sharing(objective, Phase((objective,), 1e9, 0.025, True, False)).tile
+
+    assert (tile(attributes=[]), tile(attributes=["label"])) == (30, 6)
