@@ -18,6 +18,8 @@ from gensim_classvec._train.cpu.sharing import sharing
 from gensim_classvec._train.engine.backend import Phase
 from gensim_classvec._train.engine.tree import huffman
 from gensim_classvec._train.kernel.arrays import Noise
+from gensim_classvec._train.model.parts.attributes import Attributes
+from gensim_classvec._train.model.parts.part import Parts
 from gensim_classvec._train.model.parts.words import Words
 
 GOLDEN, MASK = 0x9E3779B97F4A7C15, 2**64 - 1
@@ -54,7 +56,7 @@ def add(rows, changes, masses=None):
 
 
 def sharing_of(model):
-    (words,) = Words(model).objectives([], learn=False)
+    (words,) = Parts([Words(model), Attributes(model)]).objectives(learn=False)
     tokens = model.wv.expandos["count"].sum() * model.epochs
     return sharing(words, Phase((), tokens, model.alpha, model.shared_negatives, False))
 
