@@ -55,8 +55,8 @@ def add(rows, changes, masses=None):
         row += lock * change
 
 
-def sharing_of(model):
-    (words,) = Parts([Words(model), Attributes(model)]).objectives(learn=False)
+def sharing_of(model, parts=(Words, Attributes)):
+    (words,) = Parts(part(model) for part in parts).objectives(learn=False)
     tokens = model.wv.expandos["count"].sum() * model.epochs
     return sharing(words, Phase((), tokens, model.alpha, model.shared_negatives, False))
 
@@ -228,10 +228,11 @@ class Reference:
         shares = max(int((0.14 * len(tokens) / max(repeats, 1e-3)) ** 2), 1)
         shares = shares if self.windowed else 16
         self.reused = self.reusable(tokens, shares)
-        size = min(shares, self.sharing.tile)
+        apart = getattr(model, "method", "") == "split"
+        alone = apart and any(label is not None for _, _, label in sentences)  # such a class trains no attribute
+        size = min(shares, (sharing_of(model, [Words]) if alone else self.sharing).tile)
         if size > 1 and model.sg and not model.hs and not isinstance(model, Doc2Vec):
             self.paths.add("tiles")
-            apart = getattr(model, "method", "") == "split"
             for _, run in itertools.groupby(range(len(tokens)), lambda i: apart and (tokens[i].label,)):
                 run = list(run)
                 for at in range(0, len(run), size):
