@@ -4,13 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from ._classes.export import load_tables
     from ._train.cpu.forms import instruction_set, instruction_sets
     from .callbacks import EarlyStopping
     from .class_word2vec import ClassWord2Vec
     from .classifier import ClassVecClassifier as ClassVecClassifier
     from .cnn import build_cnn as build_cnn
     from .doc2vec import Doc2Vec
-    from .embeddings import load_tables
     from .fast import nearest_words
     from .fasttext import FastText
     from .patch import patch_gensim, unpatch_gensim

@@ -10,7 +10,7 @@ from ._contrast.options import StudyOptions
 from ._contrast.results import Axis, Distance, Point, Score, Sense, Shift, Trajectory
 from ._contrast.study import Ends, Study
 from ._contrast.text import Repeats
-from ._support.files import FilePath
+from ._support.files import FilePath, is_html
 from ._support.notices import needs
 from ._support.values import Label, RawText, Sentence, Word, present
 from ._support.vectors import VectorSource
@@ -254,7 +254,7 @@ def write_study(
 
     Each of `axes` is two lists of words, as for `Study.axis`, between which the words are placed.
     """
-    if os.fspath(output).lower().endswith((".html", ".htm")):
+    if is_html(output):
         from .report import write_report
 
         write_report(study, output, title, axes)

@@ -8,7 +8,7 @@ from gensim.models import KeyedVectors
 from scipy import sparse
 
 from .._support.numbering import ids_in
-from .._support.values import Label
+from .._support.values import MOST_CLASSES, Label
 from .._support.vectors import keyed
 from .._train.engine.corpus import Corpus, Index
 from .._train.engine.counting import VocabularyCounts, in_vocabulary
@@ -18,8 +18,6 @@ from .._train.model.parts.part import Part, Plan
 from .._train.model.state import ModelState
 from . import polarity
 from .state import ClassState
-
-MOST_CLASSES = 10_000
 
 
 def _sorting(labels: list[Any]) -> list[int]:

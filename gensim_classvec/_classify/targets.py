@@ -7,13 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from .._support.values import Label, as_list, is_no_label, is_several, labels_in, present
+from .._support.values import MOST_CLASSES, Label, as_list, is_no_label, is_several, labels_in, present
 from .._tables.matching import Matcher, check_distinct
 from .settings import ClassWeight
 
 LabelColumn = Iterable[object]  # for each text a label, several, or None; or a 0/1 matrix
 LabelForm = Literal["single", "sets", "indicator"]
-MOST_CLASSES = 10_000
 ANSWERS = {"yes", "no", "y", "n", "true", "false", "0", "1"}
 
 

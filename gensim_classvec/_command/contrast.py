@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from .._support.files import is_html
 from .._tables.cells import Bins
 from .options import (
     COUNT,
@@ -148,7 +149,7 @@ def contrast(
     inputs = file, options["vectors"] or "-", *click.get_current_context().meta.get("lists", ())
     if output is not None:
         check_output(output, *inputs)
-        if not output.lower().endswith((".html", ".htm")):
+        if not is_html(output):
             check_format(output)
     if uses is not None:
         check_output(uses, *inputs)

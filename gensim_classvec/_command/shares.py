@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from .._support.files import is_html
 from .console import show_json, show_table
 from .options import ENCODER, FILE, JSON, LABELS, MODEL, Command, check_output, load_classifier, reading
 
@@ -37,7 +38,7 @@ def shares(
     from .._tables import writing
     from ..rounds import shares_file
 
-    is_page = output is not None and output.lower().endswith((".html", ".htm"))
+    is_page = output is not None and is_html(output)
     if output is not None:
         check_output(output, model, file, *labels)
     if is_page:

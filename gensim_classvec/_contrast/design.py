@@ -21,11 +21,15 @@ class Question(Enum):
     CHANGE = "Does the gap between the classes differ between the levels of `by`?"
 
 
+def numbered(values: np.ndarray) -> np.ndarray:
+    return np.unique(values, return_inverse=True)[1]
+
+
 def combined(*columns: np.ndarray) -> np.ndarray:
     """A number for each distinct combination of values, in the order in which they first occur."""
     ids = np.zeros(len(columns[0]), np.int64)
     for column in columns:
-        values = np.unique(column, return_inverse=True)[1]
+        values = numbered(column)
         _, first, ids = np.unique(ids * (values.max(initial=0) + 1) + values, return_index=True, return_inverse=True)
     return np.argsort(np.argsort(first))[ids]
 
@@ -197,7 +201,7 @@ class Design:
         spans = panels[cells] >= 0
         if not spans.any():
             return np.zeros((len(cells), 0))
-        panel = np.unique(panels[cells], return_inverse=True)[1]
+        panel = numbered(panels[cells])
         if 1 < len(np.unique(self.within[cells])) <= MOST_STRATA:
             columns = np.hstack([columns, _dummies(self.within[cells])])
         totals = np.bincount(panel, weights)
@@ -251,7 +255,7 @@ class Design:
         label, stratum = self.label[cells][first][~spans], self.stratum[cells][first][~spans]
         if (self.stratum[cells] != self.stratum[cells][first][np.searchsorted(groups, self.group[cells])]).any():
             stratum = 0 * stratum  # a group in several strata cannot be dealt within one
-        label, stratum = np.unique(label, return_inverse=True)[1], np.unique(stratum, return_inverse=True)[1]
+        label, stratum = numbered(label), numbered(stratum)
         sizes = np.zeros((label.max() + 1, stratum.max() + 1), np.int64)
         np.add.at(sizes, (label, stratum), 1)
         alike = Counter(own.tobytes() for own in sizes)  # classes of the same sizes can change names

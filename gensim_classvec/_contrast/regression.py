@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from . import loops
-from .design import Design, Question
+from .design import Design, Question, numbered
 
 CORRELATION = 0.3  # that the weights assume between uses in one group, which therefore counts for about three at most
 LEAST_KEPT = 0.02  # a cluster whose residual keeps less of its noise is fitted by a column of its own, in effect
@@ -19,10 +19,6 @@ LEAST_KEPT = 0.02  # a cluster whose residual keeps less of its noise is fitted 
 def sums(ids: np.ndarray, rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """For each id, the weighted sum of the rows that have it."""
     return loops.sums(ids, np.ascontiguousarray(rows, np.float32), np.ascontiguousarray(weights, float), ids.max() + 1)
-
-
-def numbered(values: np.ndarray) -> np.ndarray:
-    return np.unique(values, return_inverse=True)[1]
 
 
 def squares(rows: np.ndarray) -> np.ndarray:

@@ -3,7 +3,6 @@
 import itertools
 import os
 from collections.abc import Generator, Iterator
-from contextlib import closing
 from typing import Any
 
 import numpy as np
@@ -60,7 +59,7 @@ def _lines(fname: FilePath) -> Generator[bytes, None, None]:
 
 
 def _read(fname: FilePath, unicode_errors: str, limit: int | None, no_header: bool) -> KeyedVectors | None:
-    with closing(_lines(fname)) as lines:
+    with utils.open(fname, "rb") as lines:
         return _parsed(fname, lines, unicode_errors, limit, no_header)
 
 

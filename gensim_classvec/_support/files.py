@@ -139,3 +139,8 @@ def replacing(path: FilePath, afterwards: Callable[[bool], None] = lambda replac
             cause = "it is read-only, or open in another program, such as Excel" if is_refused else error.strerror
             raise OSError(error.errno, f"{given} cannot be written: {cause}") from error
         raise
+
+
+def is_html(path: FilePath) -> bool:
+    """Whether an output's name asks for a page, where any other asks for a table."""
+    return os.fspath(path).lower().endswith((".html", ".htm"))

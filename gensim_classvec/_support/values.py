@@ -7,6 +7,7 @@ Word = Hashable  # nearly always a string, but gensim takes any key
 Label = Hashable
 Sentence = Iterable[Word]  # a list of tokens, a `TaggedSentence`, or gensim's `TaggedDocument`
 RawText = str | Sentence  # a string is tokenised, and tokens are taken as they are
+MOST_CLASSES = 10_000  # of a model or a classifier
 
 
 def is_missing(value: object) -> bool:

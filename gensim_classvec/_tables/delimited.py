@@ -4,7 +4,7 @@ import csv
 import itertools
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from typing import Any, cast
 
 from .._support.notices import warn
 from .cells import Cell, as_written
@@ -99,6 +99,6 @@ def read(source: Source, options: Options, separator: str | None = None) -> File
     table = as_table(lambda: _rows(source.lines(options.encoding), mark, **dialect), options)
 
     def rows(columns: Sequence[int]) -> Iterator[list[Cell] | None]:
-        return (row and [as_written(str(cell)) for cell in row] for row in table.rows(columns))
+        return (row and list(map(as_written, cast("list[str]", row))) for row in table.rows(columns))
 
     return FileTable(list(map(as_written, table.names)), rows)

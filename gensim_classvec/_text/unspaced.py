@@ -12,7 +12,7 @@ UNIT = re.compile(
     "|[\u0e40-\u0e44\u0ec0-\u0ec4]?[\u0e01-\u0e2f\u0e46\u0e81-\u0eaf][\u0e30-\u0e3a\u0e47-\u0e4e\u0eb0-\u0ebc\u0ec8-\u0ecd]*)"
 )
 
-Characters = tuple[str, ...]  # its characters
+Characters = tuple[str, ...]  # of one word
 LONGEST = 8  # characters, as a word in katakana or Thai may have
 LONGEST_HAN = 4
 FEWEST_USES = 5
